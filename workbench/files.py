@@ -1,0 +1,35 @@
+"""Writing a file so that a crash or a full disk never harms the one before it."""
+
+import os
+import uuid
+from pathlib import Path
+
+from workbench.errors import WorkbenchError
+
+PathLike = str | os.PathLike[str]
+
+
+def full_path(path: PathLike) -> Path:
+    return Path(path).expanduser().resolve()
+
+
+def existing_file(path: PathLike) -> Path:
+    found = full_path(path)
+    if not found.is_file():
+        raise WorkbenchError(f"There is no file {str(path)!r}.")
+    return found
+
+
+def write_atomically(path: Path, content: bytes | memoryview) -> None:
+    part = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        with part.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        part.replace(path)
+    except OSError as error:
+        raise WorkbenchError(f"Could not write {path}: {error.strerror}. No earlier file was changed.") from error
+    finally:
+        if part.exists():
+            part.unlink()

@@ -1,0 +1,21 @@
+"""The ready-made scenarios, as their differences from the declared defaults."""
+
+from typing import Any
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "classroom": {
+        "evolution.elk": 60,
+        "evolution.generations": 300,
+        "landscape.rows": 200,
+        "landscape.columns": 200,
+        "landscape.patches": 12,
+        "landscape.patch_sd": 9,
+        "landscape.territories": 2,
+        "landscape.territory_sd": 28,
+        "season.days": 60,
+        "predation.hazard": 1e-3,
+    },
+    "homogeneous": {"landscape.kind": "homogeneous", "landscape.territories": 0},
+    "patchy": {},
+    "foothills": {"landscape.kind": "foothills"},
+}

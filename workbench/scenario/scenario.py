@@ -1,0 +1,161 @@
+"""A whole scenario: its groups, the checks that span them, and its TOML form."""
+
+import functools
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import param
+import tomlkit
+
+from workbench.errors import UnknownParameterError, WorkbenchError
+from workbench.files import PathLike, existing_file, full_path, write_atomically
+from workbench.scenario import groups
+from workbench.scenario.declare import YOURS, File, Group, count, did_you_mean
+from workbench.scenario.presets import PRESETS
+
+FORMAT = 1
+LAYERS = ("forage", "elevation", "risk")
+
+
+def _group(kind: type[Group]) -> Any:
+    return param.ClassSelector(class_=kind, default=kind(), doc=kind.__doc__)
+
+
+class Scenario(Group):
+    """What to simulate. With its seed, it determines the run."""
+
+    seed = count(None, "", (0, 2**63 - 1), YOURS, "Seed of the run; drawn and recorded if unset")
+    evolution = _group(groups.Evolution)
+    landscape = _group(groups.Landscape)
+    release = _group(groups.Release)
+    season = _group(groups.Season)
+    grass = _group(groups.Grass)
+    feeding = _group(groups.Feeding)
+    body = _group(groups.Body)
+    predation = _group(groups.Predation)
+    networks = _group(groups.Networks)
+
+    @classmethod
+    def _prefix(cls) -> str:
+        return ""
+
+    @classmethod
+    def preset(cls, name: str) -> Self:
+        if name not in PRESETS:
+            raise WorkbenchError(f"There is no preset {name!r}. The presets are {', '.join(PRESETS)}.")
+        return cls().updated(PRESETS[name])
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every value by its full name, such as "grass.maturing"."""
+        return {name: functools.reduce(getattr, name.split("."), self) for name in self.declarations()}
+
+    def updated(self, changes: Mapping[str, Any]) -> Self:
+        """A copy with these values, by full name."""
+        copy, values = type(self)(), self.to_dict()
+        for name in changes.keys() - values.keys():
+            raise UnknownParameterError(f"There is no parameter {name}.{did_you_mean(name, values)}")
+        for name, value in (values | dict(changes)).items():
+            group, _, leaf = name.rpartition(".")
+            setattr(getattr(copy, group) if group else copy, leaf, value)
+        return copy
+
+    def copy(self) -> Self:
+        return self.updated({})
+
+    def check(self) -> None:
+        """Refuse values that are each within bounds but cannot go together."""
+        if problems := " ".join(self._problems()):
+            raise WorkbenchError(problems)
+
+    def _problems(self) -> Iterator[str]:
+        land, release, feeding, body = self.landscape, self.release, self.feeding, self.body
+        if not any(getattr(land, layer) for layer in LAYERS) and land.rows * land.columns > groups.MAX_CELLS:
+            cells = land.rows * land.columns
+            yield f"landscape.rows × landscape.columns is {cells:,} cells, past the limit of {groups.MAX_CELLS:,}."
+        if (lives := self.evolution.elk * self.evolution.generations) > groups.MAX_LIVES:
+            yield f"evolution.elk × evolution.generations is {lives:,}, past the limit of {groups.MAX_LIVES:,}."
+        for layer in LAYERS:
+            for option in (f"{layer}_band", f"{layer}_factor"):
+                if not getattr(land, layer) and getattr(land, option) != land.param[option].default:
+                    yield f"landscape.{option} is set, but landscape.{layer} names no raster."
+        if len(given := [f"release.{name}" for name in ("points", "polygon", "file") if getattr(release, name)]) > 1:
+            yield f"Give only one of {' and '.join(given)}."
+        if 0 < len(release.polygon) < 3:
+            yield "release.polygon needs at least three corners."
+        if feeding.min_bout > feeding.max_bout:
+            yield "feeding.min_bout is longer than feeding.max_bout."
+        if feeding.min_bout > self.season.active_hours:
+            yield "feeding.min_bout is longer than season.active_hours."
+        if body.start_lean + body.start_fat > body.max_mass:
+            yield "body.start_lean + body.start_fat is more than body.max_mass."
+        if body.appetite_swing > body.appetite_mean:
+            yield "body.appetite_swing is more than body.appetite_mean, so appetite would be negative."
+        if body.start_fat / body.fat_share * body.fat_energy * (1 - body.fat_share) >= (
+            body.start_lean * body.protein_energy
+        ):
+            yield "With this body.fat_share, body.start_lean would be used up before body.start_fat."
+
+    def to_toml(self) -> str:
+        """Every value, with its unit and help, so that the file means the same whatever the defaults become."""
+        document = tomlkit.document().add("format", tomlkit.item(FORMAT))
+        declarations = self.declarations()
+        for name, value in self.to_dict().items():
+            group, _, leaf = name.rpartition(".")
+            table = document.setdefault(group, tomlkit.table()) if group else document
+            declared = declarations[name]
+            note = "; ".join(filter(None, [declared.metadata["unit"], declared.doc]))
+            if value is None:
+                table.add(tomlkit.comment(f"{leaf} is unset: {note}"))
+            else:
+                table.add(leaf, tomlkit.item(value).comment(note))
+        return tomlkit.dumps(document)
+
+    @classmethod
+    def from_toml(cls, text: str, folder: PathLike = ".") -> Self:
+        """Values left out are those of the file's `preset`, or the defaults. Relative paths start at `folder`."""
+        try:
+            values = dict(_flatten(tomllib.loads(text)))
+        except tomllib.TOMLDecodeError as error:
+            hint = " Put a Windows path in single quotes." if "\\" in text else ""
+            raise WorkbenchError(f"This is not valid TOML: {error}.{hint}") from error
+        if not values:
+            raise WorkbenchError("The scenario sets nothing.")
+        if (version := values.pop("format", FORMAT)) != FORMAT:
+            raise WorkbenchError(f"The scenario has format {version!r}, and this version reads format {FORMAT}.")
+        for name, declared in cls.declarations().items():
+            if isinstance(declared, File) and values.get(name) and isinstance(values[name], str):
+                values[name] = Path(folder) / Path(values[name]).expanduser()
+        return (cls.preset(str(values.pop("preset"))) if "preset" in values else cls()).updated(values)
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        found = existing_file(path)
+        try:
+            return cls.from_toml(found.read_text(encoding="utf-8-sig"), found.parent)
+        except UnicodeDecodeError as error:
+            raise WorkbenchError(f"{path} is not UTF-8 text. A scenario is a TOML file saved as UTF-8.") from error
+        except WorkbenchError as error:
+            raise type(error)(f"{path}: {error}") from error
+
+    def save(self, path: PathLike) -> None:
+        write_atomically(full_path(path), self.to_toml().encode())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Scenario) and self.to_dict() == other.to_dict()
+
+    __hash__ = Group.__hash__  # Param tracks its objects by identity
+
+    def __repr__(self) -> str:
+        declarations = self.declarations()
+        changes = {name: value for name, value in self.to_dict().items() if value != declarations[name].default}
+        return f"Scenario().updated({changes})"
+
+
+def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
