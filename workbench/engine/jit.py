@@ -1,0 +1,61 @@
+"""How the kernels are compiled and cached."""
+
+import functools
+import hashlib
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from types import FunctionType
+from typing import Any, TypeVar
+
+from numba import njit
+from numba.core import event
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Kernels allocate nothing, so they run without reference counting, which would cost more than the model.
+OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+INLINE = OPTIONS | {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+COMPILING = "Compiling the engine, which takes about 10 seconds, and only once"
+compiling = threading.Event()
+
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+
+
+def kernel(function: F) -> F:
+    """A function for other kernels to call. It costs nothing: the compiler writes it into its caller."""
+    return njit(**INLINE)(function)
+
+
+@functools.cache
+def entry_point(function: Callable[..., Any], *layout: object) -> Any:
+    """The function compiled for Python to call, cached on disk under a name of its own for each layout.
+
+    Numba looks only at a function's own file to see if its cache is stale, so the name covers all the engine's.
+    """
+    digest = hashlib.sha256(_SOURCES + repr(layout).encode()).hexdigest()[:12]
+    named = FunctionType(function.__code__, function.__globals__)
+    named.__qualname__ = f"{function.__name__}_{digest}"
+    return njit(cache=True, nogil=True, **OPTIONS)(named)
+
+
+class _Notice(event.Listener):
+    """Explains the wait. Numba reports only real compiling here, not loading from its cache."""
+
+    def on_start(self, started: Any) -> None:
+        if self._is_engine(started):
+            compiling.set()
+            print(f"{COMPILING}.", file=sys.stderr, flush=True)
+
+    def on_end(self, ended: Any) -> None:
+        if self._is_engine(ended):
+            compiling.clear()
+
+    @staticmethod
+    def _is_engine(compilation: Any) -> bool:
+        return bool(compilation.data["dispatcher"].py_func.__qualname__.startswith("live_days_"))
+
+
+event.register("numba:compile", _Notice())

@@ -1,0 +1,100 @@
+"""The engine as Python sees it: release a herd on a landscape, and let days pass."""
+
+import functools
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from workbench.engine import state
+from workbench.engine.behaviour import live_days
+from workbench.engine.grass import growth_table, map_grass
+from workbench.engine.jit import entry_point
+from workbench.engine.lanes import aligned_zeros
+from workbench.engine.scheduler import empty_queue
+from workbench.engine.state import MARGIN, REGION, TILE, Herd, Log, Pasture
+
+DECISIONS_A_CALL = 500_000  # Python hears Ctrl-C and Pause only between calls
+
+
+def constants_record(values: Mapping[str, Any]) -> state.Constants:
+    """Named values as one record. Only their names and types are compiled in, never the values."""
+    kinds = {bool: "?", int: "i8", float: "f8", tuple: "3f4"}
+    layout = _layout(tuple((name, kinds[type(value)]) for name, value in values.items()))
+    return np.array([tuple(values.values())], layout)[0]
+
+
+@functools.cache
+def _layout(fields: tuple[tuple[str, str], ...]) -> np.dtype:
+    return state.record(*fields)  # numba recognises a dtype quickly only if it is the same object
+
+
+class Season:
+    """One herd's season on one landscape. Each release starts a new one, on fresh grass."""
+
+    def __init__(self, ground: np.ndarray, shape: tuple[int, int], constants: Mapping[str, Any]) -> None:
+        height, stride = (side + 2 * MARGIN for side in shape)
+        derived = {
+            "rows": shape[0],
+            "columns": shape[1],
+            "stride": stride,
+            "per_food_scale": 1 / constants["food_scale"],
+        }
+        self.p = constants_record({**constants, **derived})
+        self.pasture = Pasture(
+            ground,
+            aligned_zeros(height * stride, state.GRAZING),
+            aligned_zeros(height * stride, state.GRAZING),
+            aligned_zeros((2, height // TILE + 1, stride // TILE + 1), state.TILE_OF_BLOCKS),
+            np.zeros((height // REGION + 1, stride // REGION + 1), state.BITES),
+            growth_table(*(constants[name] for name in ("maturing", "regrowth", "head_start", "days"))),
+            np.zeros(1, state.TODAY)[0],
+        )
+
+    def release(self, genomes: np.ndarray, rows: np.ndarray, columns: np.ndarray, dice: np.ndarray) -> None:
+        p, today, count = self.p, self.pasture.today, len(genomes)
+        elk = np.zeros(count, state.ELK)
+        elk["row"], elk["column"], elk["dice"] = rows + MARGIN, columns + MARGIN, dice
+        elk["lean"], elk["fat"] = p["start_lean"], p["start_fat"]
+        mind = aligned_zeros(1, state.MIND)[0]
+        self.herd = Herd(elk, genomes, np.zeros((count, 8, 8), state.HABIT), empty_queue(count), mind)
+        mornings = np.full((p["days"] + 1, count), -1, np.int32)
+        mornings[0] = elk["row"] * p["stride"] + elk["column"]
+        self.log = Log(mornings, np.zeros(0, state.BOUT), np.zeros(0, state.MIND))
+        self.pasture.bites.view(np.uint8).fill(0)
+        today["stamp"] += len(self.pasture.growth)
+        today["day"], today["bouts"], today["ungrazed"] = 0, 0, self.pasture.growth["ungrazed"][0]
+
+    def watch(self, elk: np.ndarray, bouts: int, minds: bool = False) -> None:
+        """Log up to this many bouts of these elk, and with `minds` all that their networks perceive and put out."""
+        self.herd.elk["watched"][elk] = True
+        self.log = Log(self.log.mornings, np.zeros(bouts, state.BOUT), np.zeros(bouts * minds, state.MIND))
+
+    @property
+    def day(self) -> int:
+        return int(self.pasture.today["day"])
+
+    def advance(self, until: int) -> int:
+        """Live towards the morning of this day, but come back within a moment. Returns the day reached."""
+        kernel = entry_point(live_days, self.herd.genomes.dtype, self.p.dtype)
+        kernel(self.pasture, self.herd, self.log, self.p, int(until), DECISIONS_A_CALL)
+        return self.day
+
+    def live(self, until: int) -> None:
+        while self.advance(until) < until:
+            pass
+
+    def bouts(self) -> np.ndarray:
+        return self.log.bouts[: self.pasture.today["bouts"]]
+
+    def grass(self, every: int = 1) -> np.ndarray:
+        """This morning's grass in g/m², as [row, column, class], in every n-th cell."""
+        out = np.empty((-(-self.p["rows"] // every), -(-self.p["columns"] // every), 3), np.float32)
+        entry_point(map_grass, self.p.dtype)(self.pasture, int(every), self.p, out)
+        return out
+
+    def rows_and_columns(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """On the map, of logged cells. Both are −1 where an elk was lost."""
+        stride = int(self.p["stride"])
+        rows = cells // stride
+        return np.maximum(rows - MARGIN, -1), np.where(cells < 0, -1, cells - rows * stride - MARGIN)

@@ -1,0 +1,83 @@
+"""What each network perceives (Fig. 1)."""
+
+import numpy as np
+
+from workbench.engine.blocks import block_grass
+from workbench.engine.feeding import TRACE
+from workbench.engine.grass import standing_grass
+from workbench.engine.jit import kernel
+from workbench.engine.lanes import Lanes, across, lanes, store, total
+from workbench.engine.state import BLOCKS, COLUMN_STEP, DIRECTIONS, MARGIN, ROW_STEP, Constants, Elk, Pasture
+from workbench.engine.terrain import cell_at, cell_towards, slopes
+
+CLASSES = ("young", "medium", "mature")
+_SLOPES = [f"slope_{way}" for way in DIRECTIONS]
+SENSES = {
+    "switch": ["gut_fill", "fat", "time_of_day", "date", *CLASSES, "risk"],
+    "diet": ["gut_fill", "gut_fibre", *(f"{name}_share" for name in CLASSES)],
+    "forage": [*(f"{what}_{way}" for what in ("food", "risk") for way in (*DIRECTIONS, "here")), *_SLOPES, "gut_fill"],
+    "explore": [
+        *(f"{what}_{way}_{side}" for side in BLOCKS for way in DIRECTIONS for what in (*CLASSES, "risk")),
+        *_SLOPES,
+        *("fat", "date", "x", "y"),
+    ],
+}
+
+
+@kernel
+def gut_fill(elk: Elk) -> float:
+    return elk.gut / elk.gut_capacity if elk.gut_capacity > 0 else 1.0
+
+
+@kernel
+def date(pasture: Pasture, p: Constants) -> float:
+    return pasture.today.day / p.days
+
+
+@kernel
+def as_food(grass: Lanes, p: Constants) -> Lanes:
+    return grass * p.per_food_scale
+
+
+@kernel
+def sense_for_switch(senses: np.ndarray, pasture: Pasture, elk: Elk, grass: Lanes, p: Constants) -> None:
+    store(senses, lanes((gut_fill(elk), elk.fatness, elk.clock / p.active_hours, date(pasture, p))))
+    store(senses[4:], as_food(grass, p))
+    senses[7] = pasture.ground[0, cell_at(elk.row, elk.column, p)].risk
+
+
+@kernel
+def sense_for_diet(senses: np.ndarray, elk: Elk, grass: Lanes) -> None:
+    senses[0], senses[1] = gut_fill(elk), elk.gut_fibre * 0.01
+    store(senses[2:], grass / (across(grass) + TRACE))
+
+
+@kernel
+def sense_for_foraging(senses: np.ndarray, pasture: Pasture, elk: Elk, p: Constants) -> None:
+    for place in range(9):
+        cell = cell_towards(elk, place, 1, p) if place < 8 else cell_at(elk.row, elk.column, p)
+        senses[place] = total(as_food(standing_grass(pasture, cell), p))
+        senses[9 + place] = pasture.ground[0, cell].risk
+    store(senses[18:], slopes(pasture.ground, elk, p))
+    senses[26] = gut_fill(elk)
+
+
+@kernel
+def sense_place(senses: np.ndarray, pasture: Pasture, elk: Elk, scale: int, way: int, p: Constants) -> None:
+    """Grass and risk in a neighbouring cell (scale 0), or their means in a block further off."""
+    row, column = elk.row + BLOCKS[scale] * ROW_STEP[way], elk.column + BLOCKS[scale] * COLUMN_STEP[way]
+    cell, first = cell_at(row, column, p), 32 * scale + 4 * way
+    grass = block_grass(pasture, scale, row, column, p) if scale else standing_grass(pasture, cell)
+    store(senses[first:], as_food(grass, p))
+    senses[first + 3] = pasture.ground[scale, cell].risk
+
+
+@kernel
+def sense_for_exploring(senses: np.ndarray, pasture: Pasture, elk: Elk, p: Constants) -> None:
+    for way in range(8):
+        sense_place(senses, pasture, elk, 0, way, p)
+        sense_place(senses, pasture, elk, 1, way, p)
+        sense_place(senses, pasture, elk, 2, way, p)
+    store(senses[96:], slopes(pasture.ground, elk, p))
+    east, north = (elk.column - MARGIN + 0.5) / p.columns, 1 - (elk.row - MARGIN + 0.5) / p.rows
+    store(senses[104:], lanes((elk.fatness, date(pasture, p), east, north)))

@@ -1,0 +1,60 @@
+"""The fixed part of the landscape, laid out for the kernels."""
+
+import numpy as np
+from scipy.ndimage import uniform_filter
+
+from workbench.engine.jit import kernel
+from workbench.engine.lanes import Lanes, aligned_zeros, lanes, where
+from workbench.engine.state import BLOCKS, COLUMN_STEP, GROUND, MARGIN, ROW_STEP, STEP_LENGTH, Constants, Elk
+
+
+def without_dust(values: np.ndarray) -> np.ndarray:
+    """Zero in place of values so small that arithmetic on them underflows, which some processors do very slowly."""
+    return np.where(np.abs(values) < 1e-15, 0, values)
+
+
+def lay_ground(capacity: np.ndarray, risk: np.ndarray, elevation: np.ndarray, barrier_edge: bool) -> np.ndarray:
+    """A GROUND record for each cell, margin included.
+
+    A cell with NaN in any layer is barred, and looks bare and safe. So does all beyond a barrier edge. Beyond an
+    open edge, the land seems to go on as it is at the edge.
+    """
+    known = ~(np.isnan(capacity) | np.isnan(risk) | np.isnan(elevation))
+
+    def extended(layer: np.ndarray) -> np.ndarray:
+        layer = np.where(known, layer, False)
+        return np.pad(layer, MARGIN) if barrier_edge else np.pad(layer, MARGIN, mode="edge")
+
+    passable = extended(known).astype(np.uint8)
+    ground = aligned_zeros((len(BLOCKS), *passable.shape), GROUND)
+    for name, layer in ("capacity", extended(capacity)), ("risk", extended(risk)):
+        for scale, side in enumerate(BLOCKS):
+            ground[name][scale] = without_dust(uniform_filter(layer, side).clip(0))
+    ground["elevation"][0] = extended(elevation)
+    ground["on_map"][0] = np.pad(known, MARGIN)
+    steps = enumerate(zip(ROW_STEP, COLUMN_STEP, strict=True))
+    ground["open"][0] = sum(np.roll(passable, (-down, -right), (0, 1)) << way for way, (down, right) in steps)
+    return ground.reshape(len(BLOCKS), -1)
+
+
+@kernel
+def cell_at(row: int, column: int, p: Constants) -> np.uint64:
+    """Unsigned, which spares numba its test for negative indices."""
+    return np.uint64(row * p.stride + column)
+
+
+@kernel
+def cell_towards(elk: Elk, way: int, distance: int, p: Constants) -> np.uint64:
+    return cell_at(elk.row + distance * ROW_STEP[way], elk.column + distance * COLUMN_STEP[way], p)
+
+
+@kernel
+def slopes(ground: np.ndarray, elk: Elk, p: Constants) -> Lanes:
+    """Rise over run in each direction; level where the way is barred."""
+    here = ground[0, cell_at(elk.row, elk.column, p)]
+
+    def height(way: int) -> float:
+        return ground[0, cell_towards(elk, way, 1, p)].elevation
+
+    heights = lanes((height(0), height(1), height(2), height(3), height(4), height(5), height(6), height(7)))
+    return where(here.open, (heights - here.elevation) / (lanes(STEP_LENGTH) * p.cell_size), 0.0)
