@@ -1,0 +1,52 @@
+"""Herbivore Workbench: watch elk evolve their way of moving across a landscape."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from workbench import landscapes, plots
+    from workbench.app import live
+    from workbench.errors import ReplayError, WorkbenchError
+    from workbench.runs import Interrupted, Replay, Run, evolve, load_run
+    from workbench.scenario import Scenario
+    from workbench.tracks import Tracks
+
+# Each name is imported when first used, so a script that only computes never pays for Panel.
+_HOMES = {
+    "Interrupted": "runs",
+    "Replay": "runs",
+    "ReplayError": "errors",
+    "Run": "runs",
+    "Scenario": "scenario",
+    "Tracks": "tracks",
+    "WorkbenchError": "errors",
+    "evolve": "runs",
+    "live": "app",
+    "load_run": "runs",
+}
+__all__ = [
+    "Interrupted",
+    "Replay",
+    "ReplayError",
+    "Run",
+    "Scenario",
+    "Tracks",
+    "WorkbenchError",
+    "evolve",
+    "landscapes",
+    "live",
+    "load_run",
+    "plots",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(importlib.import_module(f"workbench.{_HOMES[name]}"), name)
+    if name in __all__:
+        return importlib.import_module(f"workbench.{name}")
+    raise AttributeError(f"module 'workbench' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,58 @@
+"""Forage, risk and elevation grids, generated or read."""
+
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+
+from workbench.errors import WorkbenchError
+from workbench.landscapes import synthetic
+from workbench.landscapes.grid import Grid
+from workbench.landscapes.release import release_sites
+from workbench.scenario import LAYERS, Scenario
+
+__all__ = ["Grid", "build", "origins"]
+
+ABOUT = {
+    "forage": {"long_name": "peak forage", "units": "g m-2"},
+    "elevation": {"long_name": "elevation", "units": "m"},
+    "risk": {"long_name": "predation risk", "units": "1"},
+    "release": {"long_name": "release sites in the cell"},
+}
+
+
+def build(scenario: Scenario) -> xr.Dataset:
+    """The scenario's maps: forage, elevation and risk (all NaN where any has no data), and release sites."""
+    scenario.check()
+    land = scenario.landscape
+    grid, layers = Grid(0, land.rows * land.cell_size, land.cell_size, land.rows, land.columns), {}
+    if any(getattr(land, layer) for layer in LAYERS):
+        from workbench.landscapes.rasters import read_aligned  # GDAL is slow to import
+
+        grid, layers = read_aligned(land)
+    if "elevation" not in layers:
+        layers["elevation"] = synthetic.elevation(land, grid.shape)
+    if "forage" not in layers:
+        layers["forage"] = synthetic.forage(land, layers["elevation"])
+    if "risk" not in layers:
+        layers["risk"] = synthetic.risk(land, grid.shape)
+    known = np.logical_and.reduce([np.isfinite(values) for values in layers.values()])
+    if not known.any():
+        raise WorkbenchError("No cell has data in all of the rasters.")
+
+    maps = grid.empty_maps()
+    mapping = {"grid_mapping": "spatial_ref"} if grid.crs else {}
+    for name in LAYERS:
+        origin = Path(path).name if (path := getattr(land, name)) else f"synthetic ({land.kind})"
+        values = np.where(known, layers.pop(name), np.nan).astype(np.float32)
+        maps[name] = ("y", "x"), values, ABOUT[name] | mapping | {"source": origin}
+    maps["release"] = ("y", "x"), release_sites(scenario.release, grid, known), ABOUT["release"] | mapping
+    return maps
+
+
+def origins(maps: xr.Dataset) -> str:
+    """Which layers came from which files, and which are synthetic."""
+    sources = {name: maps[name].attrs["source"] for name in LAYERS}
+    if len(set(sources.values())) == 1:
+        return f"maps: {sources['forage']}"
+    return ", ".join(f"{name}: {source}" for name, source in sources.items())

@@ -1,0 +1,65 @@
+"""The one metric grid on which a run's maps lie."""
+
+from typing import NamedTuple
+
+import numpy as np
+import xarray as xr
+
+
+def crs_name(crs: object) -> str:
+    """Its code, such as EPSG:26911, if it has one."""
+    import pyproj
+
+    crs = pyproj.CRS(crs)
+    code = ("EPSG", "4326") if crs.equals("EPSG:4326", ignore_axis_order=True) else crs.to_authority()
+    return ":".join(code) if code else crs.name
+
+
+class Grid(NamedTuple):
+    """Square cells, north up. A generated map has no CRS, and its south-west corner is (0, 0)."""
+
+    west: float
+    north: float
+    cell_size: float
+    rows: int
+    columns: int
+    crs: str | None = None  # as WKT
+
+    @classmethod
+    def of(cls, maps: xr.Dataset) -> "Grid":
+        size = float(maps.attrs["cell_size"])
+        crs = maps["spatial_ref"].attrs["crs_wkt"] if "spatial_ref" in maps.coords else None
+        return cls(
+            float(maps.x[0]) - size / 2, float(maps.y[0]) + size / 2, size, maps.sizes["y"], maps.sizes["x"], crs
+        )
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.rows, self.columns
+
+    @property
+    def bounds(self) -> tuple[float, float, float, float]:
+        """West, south, east, north."""
+        return self.west, self.north - self.rows * self.cell_size, self.west + self.columns * self.cell_size, self.north
+
+    @property
+    def crs_name(self) -> str | None:
+        return crs_name(self.crs) if self.crs else None
+
+    def centres(self, rows: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """x and y."""
+        return self.west + (columns + 0.5) * self.cell_size, self.north - (rows + 0.5) * self.cell_size
+
+    def cells(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Rows and columns, as floats, which may lie off the map."""
+        return np.floor((self.north - y) / self.cell_size), np.floor((x - self.west) / self.cell_size)
+
+    def empty_maps(self) -> xr.Dataset:
+        x, y = self.centres(np.arange(self.rows), np.arange(self.columns))
+        maps = xr.Dataset(attrs={"cell_size": self.cell_size})
+        for name, centres in ("y", y), ("x", x):
+            about = {"units": "m", "axis": name.upper(), "standard_name": f"projection_{name}_coordinate"}
+            maps.coords[name] = name, centres, about
+        if self.crs:
+            maps.coords["spatial_ref"] = (), 0, {"crs_wkt": self.crs}  # as CF, GDAL and rioxarray expect it
+        return maps

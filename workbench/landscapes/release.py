@@ -1,0 +1,82 @@
+"""Where elk may be released."""
+
+from typing import Any
+
+import numpy as np
+
+from workbench.errors import WorkbenchError
+from workbench.files import existing_file
+from workbench.landscapes.grid import Grid
+from workbench.scenario.groups import Release
+
+
+def release_sites(release: Release, grid: Grid, known: np.ndarray) -> np.ndarray:
+    """For each cell, how many release sites it holds. Only cells with data hold any."""
+    sites = np.zeros(grid.shape, np.int32)
+    if name := next((name for name in ("points", "polygon", "file") if getattr(release, name)), None):
+        _mark_places(sites, _places(release, grid), grid, known, f"release.{name}")
+    else:
+        name, side = "square", max(1, round(release.square * min(grid.shape)))
+        top, left = (grid.rows - side) // 2, (grid.columns - side) // 2
+        sites[top : top + side, left : left + side] = 1
+    sites *= known
+    if not sites.any():
+        raise WorkbenchError(f"release.{name} covers no cell that has data. {_where_the_map_is(grid)}")
+    return sites
+
+
+def _where_the_map_is(grid: Grid) -> str:
+    extent = "The map runs from ({:.0f}, {:.0f}) to ({:.0f}, {:.0f}).".format(*grid.bounds)
+    return extent + (" For [longitude, latitude], set release.crs to EPSG:4326." if grid.crs else "")
+
+
+def _places(release: Release, grid: Grid) -> Any:
+    """Single points or polygons, in the map's coordinates."""
+    import geopandas  # slow to import, and most runs use the square
+    import pyogrio
+    import shapely
+
+    from workbench.landscapes.rasters import parse_crs
+
+    if release.file:
+        path = existing_file(release.file)
+        try:
+            if len(layers := pyogrio.list_layers(path)) > 1:
+                raise WorkbenchError(f"release.file has {len(layers)} layers. Save the release sites on their own.")
+            places = geopandas.GeoSeries(geopandas.read_file(path).geometry)
+        except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError, AttributeError) as error:
+            raise WorkbenchError(f"release.file {path} is not a GeoPackage, shapefile or GeoJSON of places.") from error
+        if grid.crs and not places.crs and not release.crs:
+            raise WorkbenchError(f"release.file {path} has no CRS. Set release.crs, as in EPSG:26911.")
+    else:
+        places = geopandas.GeoSeries(
+            shapely.points(release.points) if release.points else shapely.Polygon(release.polygon)
+        )
+    if release.crs and not places.crs:
+        places = places.set_crs(parse_crs(release.crs, "release.crs"))
+    if places.crs and not grid.crs:
+        raise WorkbenchError(
+            "The release sites have a CRS, but a generated map is nowhere on Earth. Give plain metres."
+        )
+    places = places[~(places.isna() | places.is_empty)].explode()
+    return places.to_crs(grid.crs) if places.crs else places
+
+
+def _mark_places(sites: np.ndarray, places: Any, grid: Grid, known: np.ndarray, name: str) -> None:
+    from rasterio.features import rasterize
+
+    from workbench.landscapes.rasters import affine
+
+    kinds = set(places.geom_type)
+    if kinds == {"Polygon"}:
+        rasterize(places, out=sites, transform=affine(grid))
+        if not sites.any():  # it is too small to hold a cell's centre
+            rasterize(places, out=sites, transform=affine(grid), all_touched=True)
+    elif kinds == {"Point"}:
+        for number, (row, column) in enumerate(zip(*grid.cells(places.x, places.y), strict=True), 1):
+            if not (0 <= row < grid.rows and 0 <= column < grid.columns and known[int(row), int(column)]):
+                problem = f"Point {number} of {name} is off the map, or in a cell with no data."
+                raise WorkbenchError(f"{problem} {_where_the_map_is(grid)}")
+            sites[int(row), int(column)] += 1
+    else:
+        raise WorkbenchError(f"{name} must hold only points or only polygons, not {sorted(kinds) or 'nothing'}.")

@@ -1,0 +1,96 @@
+"""How one generation's season ended, and its tables."""
+
+import zlib
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from workbench.engine import body
+from workbench.engine.season import Season
+from workbench.engine.state import ALIVE, FATES, LEFT_MAP, STARVED
+from workbench.runs.world import World
+from workbench.scenario import Scenario
+from workbench.tracks import Tracks
+
+# What is kept of each elk, and of each generation: the type, and what it is.
+ELK_COLUMNS = {
+    "fitness": ("f8", "fat times survival, in kg; 0 for the lost"),
+    "fate": ("u1", ", ".join(f"{code} {fate}" for code, fate in enumerate(FATES))),
+    "fat": ("f8", "kg"),
+    "lean": ("f8", "kg"),
+    "survival": ("f8", "chance of having escaped predators"),
+    "days": ("i4", "days lived to their end"),
+    "decisions": ("i8", "bouts of foraging or exploring"),
+    "explorations": ("i8", "bouts of exploring"),
+}
+HISTORY_COLUMNS = {
+    "mean": ("f8", "mean fitness, in kg; the lost count as 0"),
+    "best": ("f8", "highest fitness, in kg"),
+    "sd": ("f8", "standard deviation of fitness, in kg"),
+    "survivors": ("i4", "elk that neither starved nor left the map"),
+    "starved": ("i4", "elk whose fat ran out"),
+    "left_map": ("i4", "elk that stepped off the map"),
+    "predation": ("f8", "survivors that predators are expected to have killed"),
+    "decisions": ("i8", "bouts of foraging or exploring"),
+    "explorations": ("i8", "bouts of exploring"),
+    "checksum": ("u4", "CRC-32 of the outcome, which a replay must match"),
+}
+OUTCOME = np.dtype([(name, kind) for name, (kind, _) in ELK_COLUMNS.items()])
+HISTORY = np.dtype([(name, kind) for name, (kind, _) in HISTORY_COLUMNS.items()])
+
+
+def clock_times(scenario: Scenario, days: np.ndarray, hours: np.ndarray | float = 0.0) -> pd.DatetimeIndex:
+    """UTC times, from days since the release and hours since that day's activity began."""
+    season = scenario.season
+    hours = 24.0 * (days + season.first_day - 1) + season.start_hour + hours
+    since_new_year = np.rint(hours * 3.6e9).astype("timedelta64[us]")
+    return pd.DatetimeIndex(np.datetime64(f"{season.year}-01-01") + since_new_year, tz="UTC")
+
+
+@dataclass(frozen=True)
+class Generation:
+    number: int
+    genomes: np.ndarray
+    outcome: np.ndarray  # an OUTCOME for each elk
+    rows: np.ndarray  # [day, elk] each morning; −1 once lost
+    columns: np.ndarray
+
+    @classmethod
+    def at_end_of(cls, season: Season, number: int) -> Self:
+        elk, hazard = season.herd.elk, season.p["hazard"]
+        derived = {"fitness": body.fitness(elk, hazard), "survival": body.survival(elk, hazard)}
+        outcome = np.empty(len(elk), OUTCOME)
+        for name in ELK_COLUMNS:
+            outcome[name] = derived[name] if name in derived else elk[name]
+        return cls(number, season.herd.genomes, outcome, *season.rows_and_columns(season.log.mornings))
+
+    def checksum(self) -> int:
+        """Of where each elk was every day, and of its body to single precision."""
+        bodies = self.outcome["fat"].astype(np.float32)
+        return zlib.crc32(b"".join(part.tobytes() for part in (self.rows, self.columns, bodies)))
+
+    def history_row(self) -> tuple[float, ...]:
+        elk = self.outcome
+        fitness, fates = elk["fitness"], np.bincount(elk["fate"], minlength=len(FATES))
+        predation = (1 - elk["survival"][elk["fate"] == ALIVE]).sum()
+        losses = fates[ALIVE], fates[STARVED], fates[LEFT_MAP], predation
+        bouts = elk["decisions"].sum(), elk["explorations"].sum()
+        return fitness.mean(), fitness.max(), fitness.std(), *losses, *bouts, self.checksum()
+
+    def elk_table(self) -> pd.DataFrame:
+        table = pd.DataFrame(self.outcome).rename_axis("id")
+        return table.assign(fate=pd.Categorical.from_codes(table["fate"], FATES), delta=self.genomes["delta"])
+
+    def positions(self, world: World) -> tuple[np.ndarray, np.ndarray]:
+        """x and y as [day, elk], and NaN once lost."""
+        x, y = world.grid.centres(self.rows, self.columns)
+        return np.where(self.rows < 0, np.nan, x), np.where(self.rows < 0, np.nan, y)
+
+    def tracks(self, world: World, survivors_only: bool) -> Tracks:
+        wanted = self.outcome["fate"] == ALIVE if survivors_only else True
+        elk, day = np.nonzero(((self.rows >= 0) & wanted).T)
+        x, y = world.grid.centres(self.rows[day, elk], self.columns[day, elk])
+        fixes = pd.DataFrame({"id": elk, "time": clock_times(world.scenario, day), "x": x, "y": y})
+        return Tracks(fixes, world.grid.crs, self.elk_table())

@@ -1,0 +1,253 @@
+"""A population evolving on a landscape."""
+
+import copy
+import sys
+import time
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from tqdm.auto import tqdm
+
+from workbench import landscapes
+from workbench.engine.genetics import genes_of
+from workbench.engine.season import Season
+from workbench.errors import ReplayError, WorkbenchError, whole_number
+from workbench.files import PathLike, existing_file, full_path, write_atomically
+from workbench.runs import store
+from workbench.runs.generation import Generation
+from workbench.runs.lineage import Lineage
+from workbench.runs.replay import Replay
+from workbench.runs.world import World
+from workbench.scenario import Scenario
+from workbench.tracks import Tracks
+
+CHECKPOINT_SECONDS = 15
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during a run. `run` holds every generation that had finished."""
+
+    def __init__(self, run: "Run") -> None:
+        super().__init__(f"Stopped after generation {run.generations}. In a notebook, sys.last_value.run is the run.")
+        self.run = run
+
+
+class Run:
+    """The generations so far. Get one from `evolve` or `load_run`."""
+
+    def __init__(self, world: World, lineage: Lineage) -> None:
+        self.world, self._lineage = world, lineage
+
+    @classmethod
+    def start(cls, scenario: Scenario, population: "Run | None" = None) -> Self:
+        """A run with no generation lived yet."""
+        world = World(as_scenario(scenario))
+        founders = world.founders_from(population.last.genomes, population.world) if population else None
+        return cls(world, Lineage({1: world.random_founders() if founders is None else founders}, []))
+
+    @property
+    def scenario(self) -> Scenario:
+        """A copy, with the seed that was used."""
+        return self.world.scenario.copy()
+
+    @property
+    def maps(self) -> xr.Dataset:
+        return self.world.maps.copy()
+
+    @property
+    def generations(self) -> int:
+        """How many have finished."""
+        return self._lineage.done
+
+    @property
+    def last(self) -> Generation:
+        if self._lineage.last is None:
+            raise WorkbenchError("No generation has finished yet.")
+        return self._lineage.last
+
+    @property
+    def fitness(self) -> pd.DataFrame:
+        """A row for each generation: fitness in kg, survivors, losses by cause, and decisions made."""
+        history = self._lineage.history(self.generations)
+        return pd.DataFrame(history, pd.RangeIndex(1, len(history) + 1, name="generation")).drop(columns="checksum")
+
+    @property
+    def elk(self) -> pd.DataFrame:
+        """Each elk's fitness, fate and body at the end of the last generation."""
+        return self.last.elk_table()
+
+    def genomes(self, generation: int | None = None) -> np.ndarray:
+        """[elk, gene] for the last generation, or another."""
+        return genes_of(self.last.genomes if generation is None else self.replay(generation).end.genomes).copy()
+
+    def tracks(self, survivors_only: bool = True) -> Tracks:
+        """The last generation's positions at the start of each day."""
+        return self.last.tracks(self.world, survivors_only)
+
+    def replay(self, generation: int | None = None) -> Replay:
+        """The last generation, or another, lived again and checked against what the run recorded."""
+        last = self.last.number
+        number = last if generation is None else whole_number(generation, "generation", 1, last)
+        replay = Replay(self.world, number, self._lineage.genomes(self.world, number))
+        if replay.end.checksum() != self._lineage.history(number)["checksum"][-1]:
+            then = [entry for entry in self._lineage.provenance if entry["generation"] <= number][-1]
+            changes = [
+                f"{name} {then.get(name)} (now {now})"
+                for name, now in store.versions().items()
+                if then.get(name) != now
+            ]
+            raise ReplayError(
+                f"This installation cannot reproduce generation {number}, which ran with "
+                f"{', '.join(changes) or 'another processor or build'}. The run's history, last elk and tracks stand."
+            )
+        return replay
+
+    def release(self, scenario: Scenario) -> Replay:
+        """One season for the last generation's elk, unchanged, in another scenario."""
+        world = World(as_scenario(scenario))
+        return Replay(world, 1, world.founders_from(self.last.genomes, self.world))
+
+    def aim_for(self, generations: int) -> None:
+        """Set how many generations the run is to have in all."""
+        scenario = self.world.scenario.updated({"evolution.generations": generations})
+        scenario.check()
+        if generations < self.generations:
+            raise WorkbenchError(f"generations counts in all, and the run already has {self.generations:,}.")
+        self.world.scenario = scenario
+
+    def steps(self) -> Iterator[Season]:
+        """Evolve, yielding the season in hand after each generation, and every moment or so within a long one."""
+        world, lineage = self.world, self._lineage
+        season, days = world.new_season(), world.scenario.season.days
+        while (number := lineage.done + 1) <= world.scenario.evolution.generations:
+            if not lineage.provenance or not store.versions().items() <= lineage.provenance[-1].items():
+                lineage.provenance.append({"generation": number, **store.versions()})
+            genomes, parents = lineage.next_genomes(world)
+            world.release(season, number, genomes)
+            while season.advance(days) < days:
+                yield season
+            if lineage.add(Generation.at_end_of(season, number), parents):
+                yield season
+
+    def resume(
+        self,
+        generations: int | None = None,
+        *,
+        out: PathLike | None = None,
+        overwrite: bool = False,
+        progress: bool = True,
+    ) -> Self:
+        """Go on, in place, up to this many generations in all. With `out`, save there as it goes."""
+        path = None if out is None else self._place_to_save(out, overwrite)
+        if generations is not None:
+            self.aim_for(generations)
+        began = self.generations
+        try:
+            self._evolve(path, overwrite, progress)
+        except KeyboardInterrupt:
+            if path and self.generations > began:
+                self.save(path, overwrite)
+            raise Interrupted(self) from None
+        if barren := int((self.fitness["survivors"][began:] == 0).sum()):
+            warnings.warn(
+                f"No elk survived in {barren:,} of the generations, so parents were drawn evenly.", stacklevel=2
+            )
+        return self
+
+    def _evolve(self, path: Path | None, overwrite: bool, progress: bool) -> None:
+        saved, due = self.generations, 0.0
+        self.world.compile()  # before the bar, whose estimate it would spoil
+        with _progress_bar(self.generations, self.world.scenario.evolution.generations, progress) as bar:
+            for _ in self.steps():
+                if progress and bar.n < self.generations:
+                    bar.set_postfix_str(f"fitness {self.last.outcome['fitness'].mean():.1f} kg", refresh=False)
+                    bar.update(self.generations - bar.n)
+                if path and saved < self.generations and time.monotonic() >= due:
+                    self.save(path, overwrite)
+                    saved, due = self.generations, time.monotonic() + CHECKPOINT_SECONDS
+        if path:
+            self.save(path, overwrite)
+
+    def _place_to_save(self, path: PathLike, overwrite: bool) -> Path:
+        place = full_path(path)
+        if place.is_dir() or not place.parent.is_dir():
+            raise WorkbenchError(f"Cannot save to {path}: it is a folder, or its folder does not exist.")
+        if place.exists() and not overwrite and not store.holds_earlier_state(place, self.world, self._lineage):
+            raise WorkbenchError(
+                f"{path} already exists, and is not an earlier state of this run. "
+                "Choose another name, or replace it with --overwrite (in Python, overwrite=True)."
+            )
+        return place
+
+    def save(self, path: PathLike, overwrite: bool = False) -> None:
+        """Write one NetCDF file. It replaces only an earlier state of this same run, unless told to overwrite."""
+        write_atomically(self._place_to_save(path, overwrite), self.to_bytes())
+
+    def to_bytes(self) -> memoryview:
+        """What `save` writes."""
+        return store.to_bytes(self.world, self._lineage, self.last)
+
+    def copy(self) -> Self:
+        """A run that can go on without this one."""
+        return type(self)(copy.copy(self.world), self._lineage.copy())
+
+    def summary(self) -> dict[str, Any]:
+        scenario, grid, fitness = self.world.scenario, self.world.grid, self.fitness
+        return {
+            "kind": "run",
+            "generations": len(fitness),
+            "generations_planned": scenario.evolution.generations,
+            "elk": scenario.evolution.elk,
+            "days": scenario.season.days,
+            "seed": scenario.seed,
+            "landscape": landscapes.origins(self.world.maps),
+            "shape": list(grid.shape),
+            "cell_size": grid.cell_size,
+            "crs": grid.crs_name,
+            "last_generation": next(iter(fitness.tail(1).to_dict("records")), None),
+            "generations_without_survivors": int((fitness["survivors"] == 0).sum()),
+            "provenance": [dict(entry) for entry in self._lineage.provenance],
+        }
+
+    def __repr__(self) -> str:
+        scenario, last = self.world.scenario, self._lineage.last
+        fitness = f", mean fitness {last.outcome['fitness'].mean():.1f} kg" if last else ""
+        return (
+            f"<Run: {self.generations:,} of {scenario.evolution.generations:,} generations{fitness}; "
+            f"seed {scenario.seed}; {landscapes.origins(self.world.maps)}>"
+        )
+
+
+def _progress_bar(done: int, planned: int, shown: bool) -> Any:
+    # A log file gets a line now and then, where a terminal or a notebook is redrawn.
+    watched = sys.stderr.isatty() or "ipykernel" in sys.modules
+    layout = "Generation {n_fmt}/{total_fmt} {bar} {remaining} left{postfix}"
+    interval = 0.2 if watched else 5
+    return tqdm(initial=done, total=planned, disable=not shown, bar_format=layout, mininterval=interval, smoothing=0.1)
+
+
+def as_scenario(scenario: Scenario) -> Scenario:
+    if not isinstance(scenario, Scenario):
+        raise WorkbenchError(f'A Scenario is needed, such as Scenario.preset("patchy"), not {scenario!r}.')
+    return scenario
+
+
+def evolve(
+    scenario: Scenario,
+    *,
+    population: Run | None = None,
+    out: PathLike | None = None,
+    overwrite: bool = False,
+    progress: bool = True,
+) -> Run:
+    """Evolve elk from random networks, or from the last generation of `population`. With `out`, save as it goes."""
+    return Run.start(scenario, population).resume(out=out, overwrite=overwrite, progress=progress)
+
+
+def load_run(path: PathLike) -> Run:
+    return Run(*store.read(existing_file(path)))

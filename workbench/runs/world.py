@@ -1,0 +1,107 @@
+"""A scenario and its maps, put in the engine's terms. All of a run's randomness is drawn here."""
+
+import enum
+import functools
+import secrets
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from workbench import landscapes
+from workbench.engine import genetics
+from workbench.engine.networks import genome_layout
+from workbench.engine.season import Season
+from workbench.engine.terrain import lay_ground
+from workbench.errors import WorkbenchError
+from workbench.scenario import Scenario
+
+
+class Stream(enum.IntEnum):
+    """Each generation has one of each, so any can be drawn again without those before it."""
+
+    FOUNDERS = 0
+    PARENTS = 1
+    MUTATIONS = 2
+    RELEASE = 3
+
+
+def model_constants(scenario: Scenario) -> dict[str, Any]:
+    groups = scenario.season, scenario.grass, scenario.feeding, scenario.body, scenario.predation, scenario.networks
+    values = {name: value for group in groups for name, value in group.values().items()}
+    values["tapering_growth"] = values.pop("growth_form") == "tapering"
+    return values | {"cell_size": scenario.landscape.cell_size}
+
+
+def network_sizes(scenario: Scenario) -> dict[str, int]:
+    return {name: value for name, value in scenario.networks.values().items() if name.endswith("_nodes")}
+
+
+class World:
+    """What stays the same from one generation to the next."""
+
+    def __init__(self, scenario: Scenario, maps: xr.Dataset | None = None) -> None:
+        self.scenario = scenario.updated({"seed": secrets.randbits(32)} if scenario.seed is None else {})
+        self.maps = landscapes.build(self.scenario) if maps is None else maps
+        for layer in self.maps.data_vars.values():
+            layer.values.flags.writeable = False
+        self.grid = landscapes.Grid.of(self.maps)
+        self.layout = genome_layout(**network_sizes(self.scenario))
+        evolution = self.scenario.evolution
+        self._gene_ranges = genetics.gene_ranges(self.layout, evolution.weight_limit, evolution.delta_limit)
+
+    @functools.cached_property
+    def _ground(self) -> np.ndarray:
+        capacity = self.maps["forage"].values * np.float32(self.scenario.grass.usable_share)
+        barrier = self.scenario.landscape.edge == "barrier"
+        return lay_ground(capacity, self.maps["risk"].values, self.maps["elevation"].values, barrier)
+
+    @functools.cached_property
+    def _sites(self) -> np.ndarray:
+        counts = self.maps["release"].values.reshape(-1)
+        cells = np.flatnonzero(counts)
+        return cells.repeat(counts[cells])
+
+    def _rng(self, stream: Stream, generation: int) -> np.random.Generator:
+        return np.random.default_rng(np.random.SeedSequence(self.scenario.seed, spawn_key=(stream, generation)))
+
+    def _shared_out(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """One of `count` things for each elk, with none given twice until all have been given."""
+        elk = self.scenario.evolution.elk
+        return np.resize(rng.choice(count, min(count, elk), replace=False), elk)
+
+    def new_season(self) -> Season:
+        return Season(self._ground, self.grid.shape, model_constants(self.scenario))
+
+    def compile(self) -> None:
+        season = self.new_season()
+        season.release(genetics.genomes_from(np.zeros((1, 1)), self.layout), np.zeros(1), np.zeros(1), np.zeros(1))
+        season.advance(0)
+
+    def random_founders(self) -> np.ndarray:
+        shape = self.scenario.evolution.elk, len(self._gene_ranges[0])
+        return genetics.genomes_from(self._rng(Stream.FOUNDERS, 1).uniform(*self._gene_ranges, shape), self.layout)
+
+    def founders_from(self, genomes: np.ndarray, home: "World") -> np.ndarray:
+        """Another world's elk, drawn evenly if the herds differ in size."""
+        for name, size in network_sizes(home.scenario).items():
+            if size != (wanted := getattr(self.scenario.networks, name)):
+                raise WorkbenchError(f"The population has networks.{name} = {size}, but the scenario has {wanted}.")
+        if len(genomes) == self.scenario.evolution.elk:
+            return genomes
+        chosen = self._shared_out(len(genomes), self._rng(Stream.FOUNDERS, 1))
+        return genetics.genomes_from(genetics.genes_of(genomes)[chosen], self.layout)
+
+    def parents_of(self, generation: int, fitness: np.ndarray) -> np.ndarray:
+        return genetics.select_parents(fitness, self._rng(Stream.PARENTS, generation))
+
+    def breed(self, generation: int, elders: np.ndarray, parents: np.ndarray) -> np.ndarray:
+        evolution, rng = self.scenario.evolution, self._rng(Stream.MUTATIONS, generation)
+        return genetics.offspring(
+            elders, parents, evolution.mutation_rate, evolution.mutation_sd, self._gene_ranges, rng
+        )
+
+    def release(self, season: Season, generation: int, genomes: np.ndarray) -> None:
+        rng = self._rng(Stream.RELEASE, generation)
+        rows, columns = np.divmod(self._sites[self._shared_out(len(self._sites), rng)], self.grid.columns)
+        season.release(genomes, rows, columns, rng.bit_generator.random_raw(len(genomes)))
