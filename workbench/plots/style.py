@@ -1,0 +1,20 @@
+"""Colours that stay distinct to colour-blind eyes, and the look that all figures share."""
+
+from typing import Any
+
+INK, BLUE, VERMILION, PURPLE, GREY = "#1b2a41", "#0072b2", "#d55e00", "#7b3294", "#c9c9c9"
+GRASS = ["#f7f4e4", "#dfe8b8", "#b9d795", "#8cc07a", "#5ea668"]
+
+
+def _calm(plot: Any, _: Any) -> None:
+    figure = plot.state
+    figure.sizing_mode = None  # the frame sets the size
+    figure.toolbar.logo = None
+    figure.axis.axis_label_text_font_style = "normal"
+    figure.axis.minor_tick_line_color = None
+    figure.outline_line_color = GREY
+    for legend in figure.legend:
+        legend.update(border_line_color=None, margin=0, spacing=14)
+
+
+FIGURE: dict[str, Any] = {"hooks": [_calm], "toolbar": "above", "fontsize": {"title": 11}}
