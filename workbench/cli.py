@@ -42,6 +42,8 @@ def _changes(generations: int | None, seed: int | None, settings: tuple[str, ...
             raise WorkbenchError(f"--set takes NAME=VALUE, as in grass.maturing=0.1, not {setting!r}.")
         is_text = isinstance(declarations.get(name), param.String | param.Selector)
         changes[name] = value.strip("\"'") if is_text else _value(value)
+        if isinstance(declarations.get(name), param.Integer) and "." in value:
+            changes[name] = value  # 1.000 may mean a thousand, so it is refused
     flags = {"evolution.generations": generations, "seed": seed} | {f"landscape.{k}": v for k, v in rasters.items()}
     return changes | {name: value for name, value in flags.items() if value is not None}
 

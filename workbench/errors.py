@@ -4,6 +4,8 @@
 class WorkbenchError(ValueError):
     """Something asked for cannot be done, and the message says why."""
 
+    run: object = None  # if a run could not be saved, here it is
+
 
 class UnknownParameterError(WorkbenchError, AttributeError):
     """A parameter's name is misspelt."""

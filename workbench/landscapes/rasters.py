@@ -14,6 +14,7 @@ from rasterio import warp, windows
 from rasterio.enums import Resampling
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.io import DatasetReader
+from rasterio.transform import rowcol
 
 from workbench.errors import WorkbenchError
 from workbench.files import PathLike, existing_file
@@ -46,7 +47,7 @@ class Source(NamedTuple):
     def bounds(self) -> Bounds:
         """Whichever way up the raster is."""
         width, height = self.raster.width, self.raster.height
-        x, y = self.raster.transform * np.array([[0, 0, width, width], [0, height, 0, height]])
+        x, y = np.array(self.raster.xy([0, height, 0, height], [0, 0, width, width], offset="ul"))
         return x.min(), y.min(), x.max(), y.max()
 
 
@@ -202,7 +203,7 @@ def common_grid(sources: list[Source], cell_size: float) -> Grid:
 def _window(source: Source, grid: Grid) -> windows.Window:
     """The pixels under the grid, and two more all round for interpolation."""
     west, south, east, north = _part_within(source, grid.bounds, pyproj.CRS(grid.crs))
-    columns, rows = ~source.raster.transform * np.array([[west, west, east, east], [south, north, south, north]])
+    rows, columns = np.array(rowcol(source.raster.transform, [west, west, east, east], [south, north] * 2, op=float))
     spans = [(max(0, math.floor(at.min()) - 2), math.ceil(at.max()) + 2) for at in (rows, columns)]
     return windows.Window.from_slices(*spans).crop(*source.raster.shape)
 

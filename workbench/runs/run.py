@@ -153,6 +153,9 @@ class Run:
             if path and self.generations > began:
                 self.save(path, overwrite)
             raise Interrupted(self) from None
+        except WorkbenchError as error:
+            error.run = self
+            raise
         if barren := int((self.fitness["survivors"][began:] == 0).sum()):
             warnings.warn(
                 f"No elk survived in {barren:,} of the generations, so parents were drawn evenly.", stacklevel=2

@@ -129,7 +129,7 @@ def expected(declared: Any) -> str:
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A hint for a misspelt or misplaced name, or nothing."""
     names = list(known)
-    leaves = {full.rpartition(".")[2]: full for full in names}
+    leaves = {full.rpartition(".")[2]: full for full in reversed(names)}
     leaf = name.rpartition(".")[2]
     close = [full for full in names if full.rpartition(".")[2] == leaf]
     close = close or difflib.get_close_matches(name, names, 1, 0.85)

@@ -4,15 +4,16 @@ from typing import Any
 
 PRESETS: dict[str, dict[str, Any]] = {
     "classroom": {
-        "evolution.elk": 60,
-        "evolution.generations": 300,
+        "evolution.elk": 80,
+        "evolution.generations": 200,
         "landscape.rows": 200,
         "landscape.columns": 200,
-        "landscape.patches": 12,
-        "landscape.patch_sd": 9,
+        "landscape.seed": 3,
+        "landscape.patches": 16,
+        "landscape.patch_sd": 11,
         "landscape.territories": 2,
         "landscape.territory_sd": 28,
-        "season.days": 60,
+        "season.days": 45,
         "predation.hazard": 1e-3,
     },
     "homogeneous": {"landscape.kind": "homogeneous", "landscape.territories": 0},

@@ -16,6 +16,7 @@ from workbench.scenario.declare import YOURS, File, Group, count, did_you_mean
 from workbench.scenario.presets import PRESETS
 
 FORMAT = 1
+WINDOWS_PATH = "Put a Windows path in single quotes."
 LAYERS = ("forage", "elevation", "risk")
 
 
@@ -118,7 +119,7 @@ class Scenario(Group):
         try:
             values = dict(_flatten(tomllib.loads(text)))
         except tomllib.TOMLDecodeError as error:
-            hint = " Put a Windows path in single quotes." if "\\" in text else ""
+            hint = f" {WINDOWS_PATH}" if "\\" in text else ""
             raise WorkbenchError(f"This is not valid TOML: {error}.{hint}") from error
         if not values:
             raise WorkbenchError("The scenario sets nothing.")
@@ -126,6 +127,8 @@ class Scenario(Group):
             raise WorkbenchError(f"The scenario has format {version!r}, and this version reads format {FORMAT}.")
         for name, declared in cls.declarations().items():
             if isinstance(declared, File) and values.get(name) and isinstance(values[name], str):
+                if min(values[name]) < " ":  # as when "C:\new" is read as holding a line break
+                    raise WorkbenchError(f"{name} has a backslash in double quotes. {WINDOWS_PATH}")
                 values[name] = Path(folder) / Path(values[name]).expanduser()
         return (cls.preset(str(values.pop("preset"))) if "preset" in values else cls()).updated(values)
 

@@ -1,0 +1,86 @@
+import json
+import sys
+
+import numpy as np
+import pytest
+from conftest import small, write_raster
+from test_runs import assert_same
+
+import workbench as wb
+from workbench.cli import main
+
+
+@pytest.fixture
+def workbench(tmp_path, monkeypatch, capsys):
+    """Runs a command line, and returns its output or, if it failed, its message."""
+
+    def command(line, fails=False):
+        monkeypatch.setattr(sys, "argv", ["workbench", *line.split()])
+        with pytest.raises(SystemExit) as end:
+            main()
+        assert bool(end.value.code) == fails, end.value.code
+        output = capsys.readouterr()
+        return f"{output.err}{end.value.code}" if fails else output.out
+
+    monkeypatch.chdir(tmp_path)
+    small().save("study.toml")
+    return command
+
+
+def test_evolve_resume_and_describe(workbench, run):
+    first = json.loads(workbench("evolve study.toml --generations 2 --out run.nc --json"))
+    assert (first["generations"], first["seed"]) == (2, 1)
+    workbench("evolve run.nc --generations 4")
+    workbench("evolve run.nc --generations 6 --out longer.nc")
+    assert_same(wb.load_run("longer.nc"), run)
+    assert json.loads(workbench("describe run.nc --json"))["last_generation"]["mean"] == run.fitness["mean"][4]
+    assert "synthetic" in workbench("describe run.nc")
+
+
+def test_options_reach_the_scenario(workbench, tmp_path):
+    write_raster("2024.tif", np.ones((30, 30)))
+    settings = (
+        "--set grass.fibre=[1,2,3.5] --set landscape.edge=barrier --set grass.maturing=.5 --set predation.hazard=1e-3"
+    )
+    workbench(f"evolve study.toml --seed 5 --risk 2024.tif {settings} --out run.nc")
+    expected = {"seed": 5, "landscape.risk": tmp_path / "2024.tif", "grass.fibre": (1, 2, 3.5)}
+    expected |= {"landscape.edge": "barrier", "grass.maturing": 0.5, "predation.hazard": 0.001}
+    workbench("scenario run.nc --out again.toml")
+    assert wb.Scenario.load("again.toml") == small(expected)
+    assert json.loads(workbench("describe 2024.tif --json"))["shape"] == [30, 30]
+
+
+def test_a_population_goes_on_elsewhere(workbench, run):
+    run.save("home.nc")
+    workbench("evolve study.toml --set landscape.kind=foothills --population home.nc --out away.nc")
+    np.testing.assert_array_equal(wb.load_run("away.nc").genomes(1), run.genomes())
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("evolve pachy --out new.nc", "no preset 'pachy'"),
+        ("evolve missing.toml --out new.nc", "no file 'missing.toml'"),
+        ("evolve patchy", "--out"),
+        ("evolve patchy --out new.nc --set grass.maturin=1", "Did you mean grass.maturing"),
+        ("evolve patchy --out new.nc --set grass.maturing=0,5", "grass.maturing must be a number"),
+        ("evolve patchy --out new.nc --set grass.maturing", "NAME=VALUE"),
+        ("evolve patchy --out new.nc --set evolution.elk=10001", "from 1 to 10,000"),
+        ("evolve patchy --out new.nc --set evolution.elk=1.000", "evolution.elk must be"),
+        ("evolve patchy --out new.nc --forage study.toml", "GeoTIFF"),
+        ("evolve study.toml --out nowhere/new.nc", "folder"),
+        ("evolve study.toml --out run.nc", "already exists"),
+        ("evolve study.toml --out study.toml", "already exists"),
+        ("evolve run.nc --seed 2", "--population"),
+        ("evolve run.nc --generations 2", "already has 6"),
+        ("scenario patchy --out study.toml", "already exists"),
+        ("describe missing.nc", "no file"),
+        ("serve foothills --risk missing.tif --no-browser", "missing.tif"),
+    ],
+)
+def test_a_mistake_is_one_message_and_changes_nothing(line, message, workbench, run, tmp_path):
+    run.save("run.nc")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    said = workbench(line, fails=True)
+    assert message in said and len(said.splitlines()) == 1
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
