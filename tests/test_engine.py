@@ -12,7 +12,7 @@ from numba.core import event
 
 from workbench.engine import jit, networks, state
 from workbench.engine.lanes import store
-from workbench.engine.terrain import lay_ground
+from workbench.engine.terrain import lay_terrain
 from workbench.runs.world import network_sizes
 
 
@@ -58,7 +58,7 @@ for size in {sizes}:
 
 def test_on_a_3_by_3_map_with_a_barrier_cells_have_3_5_or_8_neighbours():
     flat = np.ones((3, 3), np.float32)
-    ways = lay_ground(flat, flat, flat, barrier_edge=True)[0]
+    ways = lay_terrain(flat, flat, flat, barrier_edge=True).ground
     assert list(np.bitwise_count(ways["open"][ways["on_map"]])) == [3, 5, 3, 5, 8, 5, 3, 5, 3]
 
 

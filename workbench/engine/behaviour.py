@@ -54,7 +54,7 @@ def best_foraging_moves(pasture: Pasture, elk: Elk, genome: Genome, mind: Mind, 
     sense_for_foraging(mind.forage_senses, pasture, elk, p)
     sums = think(mind.forage_senses, genome.forage_hidden, genome.forage_output)
     store(mind.move_sums, sums)
-    return best_outputs(sums, pasture.ground[0, cell_at(elk.row, elk.column, p)].open, p)
+    return best_outputs(sums, pasture.ground[cell_at(elk.row, elk.column, p)].open, p)
 
 
 @kernel
@@ -69,16 +69,16 @@ def best_exploring_moves(
         sums = think(mind.explore_senses, genome.explore_hidden, genome.explore_output)
         store(mind.move_sums, sums)
         habit.cell, habit.stamp, habit.bites = cell, pasture.today.stamp, bites
-        habit.best = best_outputs(sums, pasture.ground[0, cell].open, p)
+        habit.best = best_outputs(sums, pasture.ground[cell].open, p)
     return habit.best
 
 
 @kernel
 def step(ground: np.ndarray, elk: Elk, way: int, p: Constants) -> None:
-    here = ground[0, cell_at(elk.row, elk.column, p)]
+    here = ground[cell_at(elk.row, elk.column, p)]
     elk.row += ROW_STEP[way]
     elk.column += COLUMN_STEP[way]
-    there = ground[0, cell_at(elk.row, elk.column, p)]
+    there = ground[cell_at(elk.row, elk.column, p)]
     elk.spent += step_cost(elk, DISTANCE[way] * p.cell_size, there.elevation - here.elevation, p)
     if not there.on_map:
         elk.fate = LEFT_MAP
@@ -89,7 +89,7 @@ def look_ahead(pasture: Pasture, elk: Elk, p: Constants) -> None:
     """Have the cells around an elk fetched from memory while the others take their turns."""
     for corner in 1, 3, 5, 7, 0, 4:
         cell = cell_towards(elk, corner, 1, p)
-        prefetch(pasture.ground[0, cell])
+        prefetch(pasture.ground[cell])
         prefetch(pasture.grazing[cell])
 
 
@@ -143,7 +143,7 @@ def decide(pasture: Pasture, herd: Herd, index: int, log: Log, p: Constants) -> 
     if elk.watched:
         log_bout(log, pasture, herd, index, behaviour, hours, meal, way, p)
     elk.decisions += 1
-    elk.exposure += pasture.ground[0, cell].risk * hours
+    elk.exposure += pasture.ground[cell].risk * hours
     # Rounding must not leave a sliver of the day, with one more decision in it.
     elk.clock = elk.clock + hours if hours < hours_left - 1e-9 else p.active_hours
     if way != STAY:

@@ -23,13 +23,13 @@ def tile_at(pasture: Pasture, scale: int, down: int, across: int) -> Tile:
 
 
 @kernel
-def block_grass(pasture: Pasture, scale: int, row: int, column: int, p: Constants) -> Lanes:
-    """g/m² by class, as the mean of the block centred here."""
+def block_means(pasture: Pasture, scale: int, row: int, column: int) -> tuple[Lanes, float]:
+    """Grass by class in g/m², and risk, in the block centred here."""
     tile = tile_at(pasture, scale, row // TILE, column // TILE)
     centre = row % TILE * TILE + column % TILE
     then = lanes((tile.deficit[0, centre], tile.deficit[1, centre], tile.deficit[2, centre]))
-    capacity = pasture.ground[scale, cell_at(row, column, p)].capacity
-    return grass_given(pasture, capacity, weigh(then, growth_since(pasture, tile.stamp).recovery))
+    block = pasture.blocks[scale - 1, np.uint64(row // TILE), np.uint64(column // TILE), centre]
+    return grass_given(pasture, block.capacity, weigh(then, growth_since(pasture, tile.stamp).recovery)), block.risk
 
 
 @kernel

@@ -7,7 +7,7 @@ the deficit left by grazing, on which each day acts as a 3 × 3 matrix.
 import numpy as np
 
 from workbench.engine.jit import kernel
-from workbench.engine.lanes import Lanes, load, maximum, store, weigh
+from workbench.engine.lanes import Lanes, load, maximum, prefetch, store, weigh
 from workbench.engine.state import GROWTH, MARGIN, REGION, Constants, Elk, Grazing, Growth, Pasture
 from workbench.engine.terrain import cell_at, without_dust
 
@@ -48,13 +48,15 @@ def grass_given(pasture: Pasture, capacity: float, deficit: Lanes) -> Lanes:
 
 @kernel
 def standing_grass(pasture: Pasture, cell: np.uint64) -> Lanes:
-    return grass_given(pasture, pasture.ground[0, cell].capacity, deficit(pasture, pasture.grazing[cell]))
+    return grass_given(pasture, pasture.ground[cell].capacity, deficit(pasture, pasture.grazing[cell]))
 
 
 @kernel
 def graze(pasture: Pasture, elk: Elk, bite: Lanes, p: Constants) -> None:
     """Take g/m² from the elk's cell, and note that the block means have not seen it yet."""
-    grazing = pasture.grazing[cell_at(elk.row, elk.column, p)]
+    cell = cell_at(elk.row, elk.column, p)
+    grazing = pasture.grazing[cell]
+    prefetch(pasture.grazing_seen[cell])
     store(grazing.deficit, deficit(pasture, grazing) - bite)
     grazing.stamp = pasture.today.stamp
     bites = pasture.bites[np.uint64(elk.row // REGION), np.uint64(elk.column // REGION)]

@@ -12,7 +12,7 @@ from workbench.engine.grass import growth_table, map_grass
 from workbench.engine.jit import entry_point
 from workbench.engine.lanes import aligned_zeros
 from workbench.engine.scheduler import empty_queue
-from workbench.engine.state import MARGIN, REGION, TILE, Herd, Log, Pasture
+from workbench.engine.state import MARGIN, REGION, Herd, Log, Pasture
 
 DECISIONS_A_CALL = 500_000  # Python hears Ctrl-C and Pause only between calls
 
@@ -32,7 +32,7 @@ def _layout(fields: tuple[tuple[str, str], ...]) -> np.dtype:
 class Season:
     """One herd's season on one landscape. Each release starts a new one, on fresh grass."""
 
-    def __init__(self, ground: np.ndarray, shape: tuple[int, int], constants: Mapping[str, Any]) -> None:
+    def __init__(self, terrain: state.Terrain, shape: tuple[int, int], constants: Mapping[str, Any]) -> None:
         height, stride = (side + 2 * MARGIN for side in shape)
         derived = {
             "rows": shape[0],
@@ -42,10 +42,10 @@ class Season:
         }
         self.p = constants_record({**constants, **derived})
         self.pasture = Pasture(
-            ground,
+            *terrain,
             aligned_zeros(height * stride, state.GRAZING),
             aligned_zeros(height * stride, state.GRAZING),
-            aligned_zeros((2, height // TILE + 1, stride // TILE + 1), state.TILE_OF_BLOCKS),
+            aligned_zeros(terrain.blocks.shape[:-1], state.TILE_OF_BLOCKS),
             np.zeros((height // REGION + 1, stride // REGION + 1), state.BITES),
             growth_table(*(constants[name] for name in ("maturing", "regrowth", "head_start", "days"))),
             np.zeros(1, state.TODAY)[0],

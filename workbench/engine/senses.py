@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from workbench.engine.blocks import block_grass
+from workbench.engine.blocks import block_means
 from workbench.engine.feeding import TRACE
 from workbench.engine.grass import standing_grass
 from workbench.engine.jit import kernel
-from workbench.engine.lanes import Lanes, across, lanes, store, total
+from workbench.engine.lanes import Lanes, across, lane, lanes, store, total
 from workbench.engine.state import BLOCKS, COLUMN_STEP, DIRECTIONS, MARGIN, ROW_STEP, Constants, Elk, Pasture
 from workbench.engine.terrain import cell_at, cell_towards, slopes
 
@@ -43,7 +43,7 @@ def as_food(grass: Lanes, p: Constants) -> Lanes:
 def sense_for_switch(senses: np.ndarray, pasture: Pasture, elk: Elk, grass: Lanes, p: Constants) -> None:
     store(senses, lanes((gut_fill(elk), elk.fatness, elk.clock / p.active_hours, date(pasture, p))))
     store(senses[4:], as_food(grass, p))
-    senses[7] = pasture.ground[0, cell_at(elk.row, elk.column, p)].risk
+    senses[7] = pasture.ground[cell_at(elk.row, elk.column, p)].risk
 
 
 @kernel
@@ -57,27 +57,38 @@ def sense_for_foraging(senses: np.ndarray, pasture: Pasture, elk: Elk, p: Consta
     for place in range(9):
         cell = cell_towards(elk, place, 1, p) if place < 8 else cell_at(elk.row, elk.column, p)
         senses[place] = total(as_food(standing_grass(pasture, cell), p))
-        senses[9 + place] = pasture.ground[0, cell].risk
+        senses[9 + place] = pasture.ground[cell].risk
     store(senses[18:], slopes(pasture.ground, elk, p))
     senses[26] = gut_fill(elk)
 
 
 @kernel
-def sense_place(senses: np.ndarray, pasture: Pasture, elk: Elk, scale: int, way: int, p: Constants) -> None:
+def sense_place(pasture: Pasture, elk: Elk, scale: int, way: int, p: Constants) -> Lanes:
     """Grass and risk in a neighbouring cell (scale 0), or their means in a block further off."""
     row, column = elk.row + BLOCKS[scale] * ROW_STEP[way], elk.column + BLOCKS[scale] * COLUMN_STEP[way]
-    cell, first = cell_at(row, column, p), 32 * scale + 4 * way
-    grass = block_grass(pasture, scale, row, column, p) if scale else standing_grass(pasture, cell)
-    store(senses[first:], as_food(grass, p))
-    senses[first + 3] = pasture.ground[scale, cell].risk
+    if scale:
+        grass, risk = block_means(pasture, scale, row, column)
+    else:
+        grass, risk = standing_grass(pasture, cell_at(row, column, p)), pasture.ground[cell_at(row, column, p)].risk
+    food = as_food(grass, p)
+    return lanes((lane(food, 0), lane(food, 1), lane(food, 2), risk))
+
+
+@kernel
+def sense_all_round(senses: np.ndarray, pasture: Pasture, elk: Elk, scale: int, p: Constants) -> None:
+    def place(way: int) -> Lanes:
+        return sense_place(pasture, elk, scale, way, p)
+
+    # Written out, and all read before any is stored, so that the eight share their arithmetic.
+    for way, seen in enumerate((place(0), place(1), place(2), place(3), place(4), place(5), place(6), place(7))):
+        store(senses[32 * scale + 4 * way :], seen)
 
 
 @kernel
 def sense_for_exploring(senses: np.ndarray, pasture: Pasture, elk: Elk, p: Constants) -> None:
-    for way in range(8):
-        sense_place(senses, pasture, elk, 0, way, p)
-        sense_place(senses, pasture, elk, 1, way, p)
-        sense_place(senses, pasture, elk, 2, way, p)
+    sense_all_round(senses, pasture, elk, 0, p)
+    sense_all_round(senses, pasture, elk, 1, p)
+    sense_all_round(senses, pasture, elk, 2, p)
     store(senses[96:], slopes(pasture.ground, elk, p))
     east, north = (elk.column - MARGIN + 0.5) / p.columns, 1 - (elk.row - MARGIN + 0.5) / p.rows
     store(senses[104:], lanes((elk.fatness, date(pasture, p), east, north)))

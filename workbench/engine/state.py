@@ -35,6 +35,7 @@ GROUND = record(
     ("open", "u1"),  # a bit for each direction that is not barred
     ("on_map", "?"),
 )
+BLOCK = record(("capacity", "f4"), ("risk", "f4"))  # means
 GRAZING = record(
     ("deficit", "f4", 3),  # grass less ungrazed grass, in g/m²,
     ("stamp", "i4"),  # as it stood on this day
@@ -106,10 +107,18 @@ BOUT = record(
 )
 
 
+class Terrain(NamedTuple):
+    """The part of a Pasture that never changes, and so can be shared."""
+
+    ground: np.ndarray
+    blocks: np.ndarray
+
+
 class Pasture(NamedTuple):
     """The landscape. Maps are flat, row after row, margin included."""
 
-    ground: np.ndarray  # [scale, cell]; for blocks, only the mean capacity and risk
+    ground: np.ndarray  # [cell]
+    blocks: np.ndarray  # [scale − 1, row, column] of tiles, then the centre within the tile
     grazing: np.ndarray  # [cell]
     grazing_seen: np.ndarray  # [cell], as the block means last saw it
     tiles: np.ndarray  # [scale − 1, row, column] of tiles

@@ -5,7 +5,19 @@ from scipy.ndimage import uniform_filter
 
 from workbench.engine.jit import kernel
 from workbench.engine.lanes import Lanes, aligned_zeros, lanes, where
-from workbench.engine.state import BLOCKS, COLUMN_STEP, GROUND, MARGIN, ROW_STEP, STEP_LENGTH, Constants, Elk
+from workbench.engine.state import (
+    BLOCK,
+    BLOCKS,
+    COLUMN_STEP,
+    GROUND,
+    MARGIN,
+    ROW_STEP,
+    STEP_LENGTH,
+    TILE,
+    Constants,
+    Elk,
+    Terrain,
+)
 
 
 def without_dust(values: np.ndarray) -> np.ndarray:
@@ -13,8 +25,8 @@ def without_dust(values: np.ndarray) -> np.ndarray:
     return np.where(np.abs(values) < 1e-15, 0, values)
 
 
-def lay_ground(capacity: np.ndarray, risk: np.ndarray, elevation: np.ndarray, barrier_edge: bool) -> np.ndarray:
-    """A GROUND record for each cell, margin included.
+def lay_terrain(capacity: np.ndarray, risk: np.ndarray, elevation: np.ndarray, barrier_edge: bool) -> Terrain:
+    """Each cell and the blocks around it, margin included.
 
     A cell with NaN in any layer is barred, and looks bare and safe. So does all beyond a barrier edge. Beyond an
     open edge, the land seems to go on as it is at the edge.
@@ -26,15 +38,23 @@ def lay_ground(capacity: np.ndarray, risk: np.ndarray, elevation: np.ndarray, ba
         return np.pad(layer, MARGIN) if barrier_edge else np.pad(layer, MARGIN, mode="edge")
 
     passable = extended(known).astype(np.uint8)
-    ground = aligned_zeros((len(BLOCKS), *passable.shape), GROUND)
+    ground = aligned_zeros(passable.shape, GROUND)
+    blocks = aligned_zeros((len(BLOCKS) - 1, *(side // TILE + 1 for side in ground.shape), TILE * TILE), BLOCK)
     for name, layer in ("capacity", extended(capacity)), ("risk", extended(risk)):
-        for scale, side in enumerate(BLOCKS):
-            ground[name][scale] = without_dust(uniform_filter(layer, side).clip(0))
-    ground["elevation"][0] = extended(elevation)
-    ground["on_map"][0] = np.pad(known, MARGIN)
+        ground[name] = without_dust(layer)
+        for means, side in zip(blocks[name], BLOCKS[1:], strict=True):
+            means[:] = _in_tiles(without_dust(uniform_filter(layer, side).clip(0)))
+    ground["elevation"] = extended(elevation)
+    ground["on_map"] = np.pad(known, MARGIN)
     steps = enumerate(zip(ROW_STEP, COLUMN_STEP, strict=True))
-    ground["open"][0] = sum(np.roll(passable, (-down, -right), (0, 1)) << way for way, (down, right) in steps)
-    return ground.reshape(len(BLOCKS), -1)
+    ground["open"] = sum(np.roll(passable, (-down, -right), (0, 1)) << way for way, (down, right) in steps)
+    return Terrain(ground.reshape(-1), blocks)
+
+
+def _in_tiles(layer: np.ndarray) -> np.ndarray:
+    layer = np.pad(layer, [(0, TILE - side % TILE) for side in layer.shape])
+    down, across = (side // TILE for side in layer.shape)
+    return layer.reshape(down, TILE, across, TILE).swapaxes(1, 2).reshape(down, across, -1)
 
 
 @kernel
@@ -51,10 +71,10 @@ def cell_towards(elk: Elk, way: int, distance: int, p: Constants) -> np.uint64:
 @kernel
 def slopes(ground: np.ndarray, elk: Elk, p: Constants) -> Lanes:
     """Rise over run in each direction; level where the way is barred."""
-    here = ground[0, cell_at(elk.row, elk.column, p)]
+    here = ground[cell_at(elk.row, elk.column, p)]
 
     def height(way: int) -> float:
-        return ground[0, cell_towards(elk, way, 1, p)].elevation
+        return ground[cell_towards(elk, way, 1, p)].elevation
 
     heights = lanes((height(0), height(1), height(2), height(3), height(4), height(5), height(6), height(7)))
     return where(here.open, (heights - here.elevation) / (lanes(STEP_LENGTH) * p.cell_size), 0.0)

@@ -12,7 +12,8 @@ from workbench import landscapes
 from workbench.engine import genetics
 from workbench.engine.networks import genome_layout
 from workbench.engine.season import Season
-from workbench.engine.terrain import lay_ground
+from workbench.engine.state import Terrain
+from workbench.engine.terrain import lay_terrain
 from workbench.errors import WorkbenchError
 from workbench.scenario import Scenario
 
@@ -51,10 +52,10 @@ class World:
         self._gene_ranges = genetics.gene_ranges(self.layout, evolution.weight_limit, evolution.delta_limit)
 
     @functools.cached_property
-    def _ground(self) -> np.ndarray:
+    def _terrain(self) -> Terrain:
         capacity = self.maps["forage"].values * np.float32(self.scenario.grass.usable_share)
         barrier = self.scenario.landscape.edge == "barrier"
-        return lay_ground(capacity, self.maps["risk"].values, self.maps["elevation"].values, barrier)
+        return lay_terrain(capacity, self.maps["risk"].values, self.maps["elevation"].values, barrier)
 
     @functools.cached_property
     def _sites(self) -> np.ndarray:
@@ -71,7 +72,7 @@ class World:
         return np.resize(rng.choice(count, min(count, elk), replace=False), elk)
 
     def new_season(self) -> Season:
-        return Season(self._ground, self.grid.shape, model_constants(self.scenario))
+        return Season(self._terrain, self.grid.shape, model_constants(self.scenario))
 
     def compile(self) -> None:
         season = self.new_season()
