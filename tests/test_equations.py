@@ -2,17 +2,16 @@
 
 import numpy as np
 import pytest
+from conftest import small
 from numba import njit
 
-import workbench as wb
 from workbench.engine import body, feeding, genetics, grass, networks, scheduler, state
 from workbench.engine.lanes import exp, lane, lanes, load, store, tanh
-from workbench.engine.season import constants_record
-from workbench.runs.world import model_constants
+from workbench.runs.world import World
 
 
 def constants(changes=None):
-    return constants_record(model_constants(wb.Scenario().updated(changes or {})))
+    return World(small(changes)).new_season().p
 
 
 P = constants()

@@ -17,8 +17,7 @@ class Charts:
         self._run = run
         self.fitness = hv.render(fitness(run), backend="bokeh")
         self.map = hv.render(season_map(run.world, frame.generation, frame.grass), backend="bokeh")
-        body = run.world.scenario.body
-        self.fitness.y_range = Range1d(0, body.start_fat * 2)
+        self.fitness.sizing_mode = self.map.sizing_mode = None  # their frames set their sizes
         self._sources = {
             item.label.value: item.renderers[0].data_source
             for figure in (self.fitness, self.map)
@@ -35,7 +34,7 @@ class Charts:
         # The axes move only when the run outgrows them, so a zoom survives the frames.
         _reach(self.fitness.x_range, self._run.world.scenario.evolution.generations)
         top = 10 * np.ceil(history["best"].to_numpy().max(initial=0) / 10 + 0.2)
-        _reach(self.fitness.y_range, max(top, self.fitness.y_range.reset_end or 10))
+        _reach(self.fitness.y_range, max(top, 50))
 
 
 def _reach(axis: Range1d, end: float) -> None:

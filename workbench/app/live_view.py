@@ -1,10 +1,11 @@
 """Fitness, grass and paths, drawn while generations run."""
 
+import asyncio
 import html
 import io
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from typing import Any
 
 import panel as pn
@@ -28,11 +29,11 @@ class LiveView:
     """`run` is the run so far. It can be read, replayed and saved while it goes on."""
 
     def __init__(self, source: Scenario | Run) -> None:
-        self._play = pn.widgets.Button(name="Start", button_type="primary", width=90, align="end")
+        self._play = pn.widgets.Button(label="Start", color="primary", width=90, align="end")
         self._play.on_click(self.guarded(lambda: self.pause() if self._background.running else self.start()))
-        reset = pn.widgets.Button(name="Reset", width=90, align="end")
+        reset = pn.widgets.Button(label="Reset", width=90, align="end")
         reset.on_click(self.guarded(self.reset))
-        self._generations = pn.widgets.IntInput(name="Generations", start=1, step=100, width=110)
+        self._generations = pn.widgets.IntInput(label="Generations", start=1, step=100, width=110)
         self._download = pn.widgets.FileDownload(
             callback=lambda: io.BytesIO(self.run.to_bytes()), filename="run.nc", label="Save run", align="end"
         )
@@ -48,6 +49,7 @@ class LiveView:
         self.layout = pn.Column(*parts, sizing_mode="stretch_width")
 
         self._ticker: Any = None
+        self._awaited = False
         self._shown_in_cell: int | None = None
         self._open(source)
         self._generations.param.watch(self.guarded(self._aim), "value")
@@ -74,6 +76,17 @@ class LiveView:
         """Block until the run is finished or paused. In a notebook, nothing is drawn meanwhile."""
         return self._background.wait()
 
+    def __await__(self) -> Generator[Any, None, Run]:
+        """`await view` waits in a notebook too, but goes on drawing."""
+        self._awaited = True
+        try:
+            while self._background.busy:
+                yield from asyncio.sleep(TICK_MS / 1000).__await__()
+            self._tick()
+        finally:
+            self._awaited = False
+        return self.wait()
+
     def close(self) -> None:
         """Stop the run of a page that is gone."""
         self._background.pause()
@@ -89,7 +102,7 @@ class LiveView:
         self._refresh()
 
     def _aim(self) -> None:
-        self.run.aim_for(self._generations.value)
+        self.run.aim_for(self._generations.value or 0)
         self._charts.show(self._background.frame)
 
     def guarded(self, action: Callable[[], None]) -> Callable[..., None]:
@@ -112,7 +125,8 @@ class LiveView:
 
     def _tick(self) -> None:
         idle, frame = not self._background.busy, self._background.frame
-        if self._drawn.value != self._sent.value and time.monotonic() < self._sent_at + ACK_SECONDS:
+        patience = 0 if self._awaited else ACK_SECONDS  # a kernel hears no echo while a cell is running
+        if self._drawn.value != self._sent.value and time.monotonic() < self._sent_at + patience:
             return
         with pn.io.hold():
             if frame is not self._frame:
@@ -121,7 +135,7 @@ class LiveView:
                     self._charts.show(frame)
                 except Exception as error:
                     self._problem = _explained(error)
-                self._sent.value += 1
+                self._sent.value = (self._sent.value or 0) + 1
             self._describe()
         if idle:
             self._ticker.stop()
@@ -131,10 +145,11 @@ class LiveView:
         scenario, frame = run.world.scenario, self._frame or background.frame
         planned, number = scenario.evolution.generations, frame.generation.number if frame.generation else 0
         finished = run.generations == planned
-        self._play.param.update(name="Pause" if background.running else "Start", disabled=finished)
+        running = background.running or (number < run.generations and not background.error)  # until the frame is here
+        self._play.param.update(label="Pause" if background.running else "Start", disabled=finished)
         self._download.disabled = not run.generations
 
-        state = "Running" if background.running else "Finished" if finished else "Paused" if number else "Ready"
+        state = "Running" if running else "Finished" if finished else "Paused" if number else "Ready"
         line = f"Generation {number:,} of {planned:,}"
         if frame.generation:
             now = run.fitness.loc[number]

@@ -17,7 +17,7 @@ def page(source: Scenario | Run, name: str) -> pn.template.BootstrapTemplate:
     """Each visit gets a run of its own, which stops when the tab closes."""
     sources = {preset: Scenario.preset(preset) for preset in PRESETS} | {name: source}
     view = LiveView(source)
-    choice = pn.widgets.Select(name="Scenario", options=list(sources), value=name, width=170)
+    choice = pn.widgets.Select(label="Scenario", options=list(sources), value=name, width=170)
     choice.param.watch(view.guarded(lambda: view.reset(sources[choice.value])), "value")
     view.controls.insert(0, choice)
     pn.state.on_session_destroyed(lambda session_context: view.close())

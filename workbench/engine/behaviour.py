@@ -26,6 +26,7 @@ from workbench.engine.state import (
     Log,
     Mind,
     Pasture,
+    Records,
 )
 from workbench.engine.terrain import cell_at, cell_towards
 
@@ -58,9 +59,7 @@ def best_foraging_moves(pasture: Pasture, elk: Elk, genome: Genome, mind: Mind, 
 
 
 @kernel
-def best_exploring_moves(
-    pasture: Pasture, elk: Elk, genome: Genome, mind: Mind, habits: np.ndarray, p: Constants
-) -> int:
+def best_exploring_moves(pasture: Pasture, elk: Elk, genome: Genome, mind: Mind, habits: Records, p: Constants) -> int:
     """Elk often pace. Back in a cell on the same day, with no new bite in sight, the network's answer stands."""
     cell, bites = cell_at(elk.row, elk.column, p), update_blocks_in_sight(pasture, elk, p)
     habit = habits[elk.row & 7, elk.column & 7]
@@ -74,7 +73,7 @@ def best_exploring_moves(
 
 
 @kernel
-def step(ground: np.ndarray, elk: Elk, way: int, p: Constants) -> None:
+def step(ground: Records, elk: Elk, way: int, p: Constants) -> None:
     here = ground[cell_at(elk.row, elk.column, p)]
     elk.row += ROW_STEP[way]
     elk.column += COLUMN_STEP[way]

@@ -5,11 +5,10 @@ blocks. It is added to them only once some elk explores nearby, and to a tile of
 """
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from workbench.engine.grass import deficit, grass_given, growth_since
 from workbench.engine.jit import kernel
-from workbench.engine.lanes import Lanes, lane, lanes, store, weigh, where
+from workbench.engine.lanes import Lanes, lane, lanes, lowest_bit, store, weigh, where
 from workbench.engine.state import BLOCKS, REGION, SIGHT, TILE, Constants, Elk, Pasture, Tile
 from workbench.engine.terrain import cell_at
 
@@ -67,8 +66,8 @@ def add_to_blocks(pasture: Pasture, scale: int, row: int, column: int, change: L
 def add_unseen_bites(pasture: Pasture, down: int, across: int, p: Constants) -> None:
     bites = pasture.bites[down, across]
     while bites.unseen_rows:
-        line = trailing_zeros(bites.unseen_rows)
-        row, column = down * REGION + line, across * REGION + trailing_zeros(bites.unseen[line])
+        line = lowest_bit(bites.unseen_rows)
+        row, column = down * REGION + line, across * REGION + lowest_bit(bites.unseen[line])
         bites.unseen[line] &= bites.unseen[line] - 1
         bites.unseen_rows &= ~((bites.unseen[line] == 0) << line)
 

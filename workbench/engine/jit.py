@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 from types import FunctionType
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from numba import njit
 from numba.core import event
@@ -16,7 +16,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Kernels allocate nothing, so they run without reference counting, which would cost more than the model.
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
-INLINE = OPTIONS | {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+INLINE: Any = OPTIONS | {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 COMPILING = "Compiling the engine, which takes about 10 seconds, and only once"
 compiling = threading.Event()
@@ -26,7 +26,7 @@ _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.g
 
 def kernel(function: F) -> F:
     """A function for other kernels to call. It costs nothing: the compiler writes it into its caller."""
-    return njit(**INLINE)(function)
+    return cast(F, njit(**INLINE)(function))
 
 
 @functools.cache

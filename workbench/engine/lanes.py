@@ -12,13 +12,14 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core.cgutils import get_or_insert_function
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 from workbench.engine.jit import INLINE, kernel
 
 Lanes = Any
+intrinsic: Any = extending.intrinsic  # its type hints describe the definition, not the call
 FLOAT, INT = ir.FloatType(), ir.IntType(32)
 FUSED = ("contract",)  # a multiply and an add may become one instruction
 LN2 = math.log(2)
@@ -169,6 +170,12 @@ def prefetch(_: Any, record: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(record), emit
+
+
+@intrinsic
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """The place of the lowest bit that is set."""
+    return bits(bits), lambda context, builder, signature, args: builder.cttz(args[0], ir.IntType(1)(0))
 
 
 def _unary(emit: Callable[[Any, Any], Any], result: Any = None) -> Any:

@@ -5,8 +5,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 # In annotations, each of these is one record of the dtype of that name.
-Elk = Genome = Mind = Grazing = Growth = Tile = Today = Any
+Elk = Any
+Genome = Any
+Mind = Any
+Grazing = Any
+Growth = Any
+Tile = Any
+Today = Any
 Constants = Any  # the scenario's numbers under their own names, and the map's size
+Records = Any  # an array of them; kernels reach fields as attributes, which NumPy's own types do not allow
 
 ALIVE, STARVED, LEFT_MAP = range(3)
 FATES = ("alive", "starved", "left_map")
@@ -110,32 +117,32 @@ BOUT = record(
 class Terrain(NamedTuple):
     """The part of a Pasture that never changes, and so can be shared."""
 
-    ground: np.ndarray
-    blocks: np.ndarray
+    ground: Records
+    blocks: Records
 
 
 class Pasture(NamedTuple):
     """The landscape. Maps are flat, row after row, margin included."""
 
-    ground: np.ndarray  # [cell]
-    blocks: np.ndarray  # [scale − 1, row, column] of tiles, then the centre within the tile
-    grazing: np.ndarray  # [cell]
-    grazing_seen: np.ndarray  # [cell], as the block means last saw it
-    tiles: np.ndarray  # [scale − 1, row, column] of tiles
-    bites: np.ndarray  # [row, column] of regions
-    growth: np.ndarray  # [days]
+    ground: Records  # [cell]
+    blocks: Records  # [scale − 1, row, column] of tiles, then the centre within the tile
+    grazing: Records  # [cell]
+    grazing_seen: Records  # [cell], as the block means last saw it
+    tiles: Records  # [scale − 1, row, column] of tiles
+    bites: Records  # [row, column] of regions
+    growth: Records  # [days]
     today: Today
 
 
 class Herd(NamedTuple):
-    elk: np.ndarray
-    genomes: np.ndarray
-    habits: np.ndarray  # [elk, 8, 8]
+    elk: Records
+    genomes: Records
+    habits: Records  # [elk, 8, 8]
     queue: np.ndarray
     mind: Mind
 
 
 class Log(NamedTuple):
     mornings: np.ndarray  # [day, elk]: the cell, or −1 once lost
-    bouts: np.ndarray  # of the watched elk
-    minds: np.ndarray  # one for each bout, or none
+    bouts: Records  # of the watched elk
+    minds: Records  # one for each bout, or none

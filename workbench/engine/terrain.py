@@ -16,6 +16,7 @@ from workbench.engine.state import (
     TILE,
     Constants,
     Elk,
+    Records,
     Terrain,
 )
 
@@ -69,7 +70,7 @@ def cell_towards(elk: Elk, way: int, distance: int, p: Constants) -> np.uint64:
 
 
 @kernel
-def slopes(ground: np.ndarray, elk: Elk, p: Constants) -> Lanes:
+def slopes(ground: Records, elk: Elk, p: Constants) -> Lanes:
     """Rise over run in each direction; level where the way is barred."""
     here = ground[cell_at(elk.row, elk.column, p)]
 

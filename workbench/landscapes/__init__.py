@@ -25,7 +25,8 @@ def build(scenario: Scenario) -> xr.Dataset:
     """The scenario's maps: forage, elevation and risk (all NaN where any has no data), and release sites."""
     scenario.check()
     land = scenario.landscape
-    grid, layers = Grid(0, land.rows * land.cell_size, land.cell_size, land.rows, land.columns), {}
+    grid = Grid(0, land.rows * land.cell_size, land.cell_size, land.rows, land.columns)
+    layers: dict[str, np.ndarray] = {}
     if any(getattr(land, layer) for layer in LAYERS):
         from workbench.landscapes.rasters import read_aligned  # GDAL is slow to import
 

@@ -1,5 +1,6 @@
 """The one metric grid on which a run's maps lie."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,11 @@ def crs_name(crs: object) -> str:
     crs = pyproj.CRS(crs)
     code = ("EPSG", "4326") if crs.equals("EPSG:4326", ignore_axis_order=True) else crs.to_authority()
     return ":".join(code) if code else crs.name
+
+
+def thinning(shape: tuple[int, ...], side: int) -> int:
+    """Take every n-th cell to leave about this many on the longer side, and at least two on the shorter."""
+    return min(math.ceil(max(shape) / side), min(shape) - 1)
 
 
 class Grid(NamedTuple):

@@ -1,7 +1,6 @@
 """Maps of the land, and of the paths across it."""
 
 import itertools
-import math
 from typing import Any
 
 import holoviews as hv
@@ -12,7 +11,7 @@ from holoviews.operation import contours
 from holoviews.plotting.util import linear_gradient
 
 from workbench.engine.state import ALIVE
-from workbench.landscapes import Grid
+from workbench.landscapes.grid import thinning
 from workbench.plots.style import FIGURE, GRASS, GREY, INK, PURPLE, VERMILION
 from workbench.runs import Run
 from workbench.runs.generation import Generation
@@ -36,8 +35,8 @@ def _frame(x: xr.DataArray, y: xr.DataArray, size: int) -> dict[str, Any]:
 
 
 def _thinned(layer: xr.DataArray, side: int) -> xr.DataArray:
-    every = math.ceil(max(layer.shape) / side)
-    return layer[:: min(every, len(layer.y) - 1), :: min(every, len(layer.x) - 1)]
+    every = thinning(layer.shape, side)
+    return layer[::every, ::every]
 
 
 def image_of(layer: xr.DataArray) -> np.ndarray:
@@ -74,7 +73,9 @@ def landscape(maps: xr.Dataset) -> hv.Layout:
     }
     images = [
         # Braces would be read as fields of the title's template.
-        _image(maps[name], *look, size=220).opts(title=maps[name].attrs["source"].replace("{", "(").replace("}", ")"))
+        _image(maps[name], *look, size=220).opts(
+            title=f"{name.title()}: {maps[name].attrs['source']}".replace("{", "(").replace("}", ")")
+        )
         for name, look in looks.items()
     ]
     return hv.Layout([image.redim(value=name) for image, name in zip(images, looks, strict=True)])
@@ -113,7 +114,7 @@ def _risk_contours(risk: xr.DataArray) -> list[hv.Contours]:
 def season_map(world: World, generation: Generation | None, grass: xr.DataArray) -> hv.Overlay:
     marks = elk_marks(world, generation)
     most = float(world.maps["forage"].max()) * world.scenario.grass.usable_share
-    west, south, east, north = Grid.of(world.maps).bounds
+    west, south, east, north = world.grid.bounds
     layers = [
         vegetation(grass, most),
         *_risk_contours(world.maps["risk"]),
@@ -134,6 +135,6 @@ def season_map(world: World, generation: Generation | None, grass: xr.DataArray)
 def season(run: Run, generation: int | None = None) -> hv.Overlay:
     """A generation's daily paths on the grass it left, with contours at a quarter, half and three quarters of risk."""
     replay = run.replay(generation)
-    every = math.ceil(max(run.world.grid.shape) / MAX_SIDE)
+    every = thinning(run.world.grid.shape, MAX_SIDE)
     figure = season_map(run.world, replay.end, replay.grass(run.world.scenario.season.days, every))
     return figure.opts(title=f"Generation {replay.generation:,}")

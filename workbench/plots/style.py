@@ -8,7 +8,6 @@ GRASS = ["#f7f4e4", "#dfe8b8", "#b9d795", "#8cc07a", "#5ea668"]
 
 def _calm(plot: Any, _: Any) -> None:
     figure = plot.state
-    figure.sizing_mode = None  # the frame sets the size
     figure.toolbar.logo = None
     figure.axis.axis_label_text_font_style = "normal"
     figure.axis.minor_tick_line_color = None

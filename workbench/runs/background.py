@@ -1,6 +1,5 @@
 """A run that goes on in a thread of its own, for a view to watch."""
 
-import math
 import threading
 import time
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 import xarray as xr
 
 from workbench.errors import ReplayError
+from workbench.landscapes.grid import thinning
 from workbench.runs.generation import Generation
 from workbench.runs.replay import grass_map
 from workbench.runs.run import Run
@@ -28,7 +28,7 @@ class Background:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.error: Exception | None = None
-        self._every = math.ceil(max(run.world.grid.shape) / FRAME_SIDE)
+        self._every = thinning(run.world.grid.shape, FRAME_SIDE)
         capacity = run.maps["forage"][:: self._every, :: self._every] * run.world.scenario.grass.usable_share
         self.frame = Frame(run.last if run.generations else None, capacity, grazed=False)
         self._steps = run.steps()

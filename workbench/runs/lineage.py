@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,7 @@ class Lineage:
     """Rebinding `last` is what adds a generation, so an interrupt or another thread never sees half of one."""
 
     keyframes: dict[int, np.ndarray]  # whole genomes, by generation; the first are the founders
-    provenance: list[dict[str, object]]  # the versions that ran it, from which generation on
+    provenance: list[dict[str, Any]]  # the versions that ran it, from which generation on
     last: Generation | None = None
     rows: list[tuple[float, ...]] = field(default_factory=list)  # of HISTORY
     parents: list[np.ndarray] = field(default_factory=list)

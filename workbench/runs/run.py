@@ -163,17 +163,17 @@ class Run:
         return self
 
     def _evolve(self, path: Path | None, overwrite: bool, progress: bool) -> None:
-        saved, due = self.generations, 0.0
+        began, saved, due = self.generations, 0, 0.0
         self.world.compile()  # before the bar, whose estimate it would spoil
         with _progress_bar(self.generations, self.world.scenario.evolution.generations, progress) as bar:
             for _ in self.steps():
                 if progress and bar.n < self.generations:
                     bar.set_postfix_str(f"fitness {self.last.outcome['fitness'].mean():.1f} kg", refresh=False)
                     bar.update(self.generations - bar.n)
-                if path and saved < self.generations and time.monotonic() >= due:
+                if path and max(began, saved) < self.generations and time.monotonic() >= due:
                     self.save(path, overwrite)
                     saved, due = self.generations, time.monotonic() + CHECKPOINT_SECONDS
-        if path:
+        if path and saved < self.generations:
             self.save(path, overwrite)
 
     def _place_to_save(self, path: PathLike, overwrite: bool) -> Path:

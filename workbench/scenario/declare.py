@@ -113,7 +113,7 @@ def expected(declared: Any) -> str:
         case param.Number() | PerClass():
             kind = {param.Integer: "a whole number", PerClass: "three numbers"}.get(type(declared), "a number")
             low, high = (f"{bound:,}".removesuffix(".0") for bound in declared.bounds)  # type: ignore[union-attr]
-            unit = declared.metadata["unit"]  # type: ignore[index]
+            unit = declared.metadata["unit"]
             return f"{kind} from {low} to {high}" + (f" ({unit})" if unit else "")
         case param.ClassSelector():
             return "a group of parameters"
@@ -166,7 +166,7 @@ class Group(param.Parameterized):
     @classmethod
     def declarations(cls) -> dict[str, Any]:
         """Every parameter by its full name."""
-        found = {}
+        found: dict[str, Any] = {}
         for name, declared in cls.param.objects(instance=False).items():
             if isinstance(declared, param.ClassSelector):
                 found |= declared.class_.declarations()  # type: ignore[union-attr]

@@ -8,7 +8,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "evolution.generations": 200,
         "landscape.rows": 200,
         "landscape.columns": 200,
-        "landscape.seed": 3,
+        "landscape.seed": 4,
         "landscape.patches": 16,
         "landscape.patch_sd": 11,
         "landscape.territories": 2,
