@@ -1,0 +1,31 @@
+# From this folder: conda env create -f environment.yml && conda activate workbench
+name: workbench
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - click>=8.2
+  - geopandas>=1.0
+  - h5netcdf>=1.6
+  - h5py>=3.11
+  - holoviews>=1.22
+  - ipywidgets>=8.1
+  - jupyterlab>=4.4
+  - linkify-it-py<3
+  - numba>=0.68
+  - numpy>=2.0
+  - pandas>=2.2
+  - panel>=1.9.4
+  - param>=2.4
+  - pyogrio>=0.10
+  - pyproj>=3.7
+  - rasterio>=1.4
+  - scipy>=1.14
+  - shapely>=2.0
+  - tomlkit>=0.13
+  - tqdm>=4.66
+  - xarray>=2025.9.1
+  - pip
+  - pip:
+      - --editable .
