@@ -1,3 +1,4 @@
+import contextlib
 import json
 
 import geopandas
@@ -55,6 +56,23 @@ def test_an_ascii_grid_is_not_shifted(origin, tmp_path):
     forage = maps_of(forage=tmp_path / "a.asc", cell_size=10, crs="+proj=tmerc +lon_0=10 +datum=WGS84").forage
     assert forage.shape == (2, 2)
     assert (forage.sel(x=9, y=11, method="nearest"), forage.sel(x=11, y=9, method="nearest")) == (1, 4)
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("1,5 2\n-9999 4e1", [[1.5, 2], [np.nan, 40]]),
+        ("1.5\t2\r\nNaN\t4\r\n\r\n", [[1.5, 2], [np.nan, 4]]),
+        ("1 2\n3 NA", "line 8"),
+        ("1 1,207.5\n3 4", "line 7"),
+        ("1 2 3\n4 5 6", "6 values"),
+    ],
+)
+def test_an_ascii_grid_is_read_rightly_or_refused(rows, expected, tmp_path):
+    header = "ncols 2\nnrows 2\nxllcorner 581460\nyllcorner 5715460\ncellsize 28.5\nNODATA_value -9999\n"
+    (tmp_path / "a.asc").write_bytes((header + rows).encode())
+    with pytest.raises(wb.WorkbenchError, match=expected) if isinstance(expected, str) else contextlib.nullcontext():
+        np.testing.assert_array_equal(maps_of(forage=tmp_path / "a.asc", crs="EPSG:26911").forage, expected)
 
 
 def plane_in(path, crs, lon, lat, cell, side):

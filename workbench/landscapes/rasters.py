@@ -2,6 +2,8 @@
 
 import contextlib
 import math
+import os
+import re
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,6 +23,10 @@ from workbench.files import PathLike, existing_file
 from workbench.landscapes.grid import Grid, crs_name
 from workbench.scenario import LAYERS
 from workbench.scenario.groups import MAX_CELLS, Landscape
+
+# Conda lets PROJ download datum grids. Maps would then depend on the network, and be blank without it.
+os.environ["PROJ_NETWORK"] = "OFF"
+pyproj.network.set_network_enabled(False)
 
 DRIVERS = ["GTiff", "AAIGrid"]  # other formats can point to further files, or to the network
 MAX_PIXELS = 400_000_000  # read from one raster
@@ -80,12 +86,36 @@ def open_raster(path: PathLike) -> Iterator[DatasetReader]:
             yield raster
 
 
+def _check_ascii_grid(raster: DatasetReader) -> None:
+    """GDAL reads a word such as NA as 0, and 1,207.5 as 1.207, and shears the map if ncols is too small."""
+    count = 0
+    with Path(raster.name).open("rb") as file:
+        for number, line in enumerate(file, 1):
+            if not count and re.match(rb"(?i)\W*(ncols|nrows|[xy]ll|cellsize|d[xy]|nodata)", line):
+                continue
+            if line.lower().replace(b"nan", b"").translate(None, b"0123456789+-.,e \t\r\n") or (
+                b"," in line and b"." in line
+            ):
+                raise WorkbenchError(
+                    f"{raster.name}, line {number}, has something other than plain numbers. "
+                    "Write missing cells as the header's NODATA_value, such as -9999."
+                )
+            count += len(line.split())
+    if count != raster.width * raster.height:
+        raise WorkbenchError(
+            f"{raster.name} has {count:,} values, not nrows × ncols = {raster.height} × {raster.width}."
+        )
+
+
 def _read(raster: DatasetReader, band: int, window: windows.Window) -> np.ndarray:
     """Values in the file's own unit, with NaN for no data."""
     if (pixels := int(window.width * window.height)) > MAX_PIXELS:
         raise WorkbenchError(f"{raster.name} has {pixels:,} pixels to read, past the limit of {MAX_PIXELS:,}.")
     with _readable(raster.name):
-        values = raster.read(band, window=window, masked=True, out_dtype=np.float32).filled(np.nan)
+        values = raster.read(band, window=window, out_dtype=np.float32)
+        values[raster.read_masks(band, window=window) == 0] = np.nan
+    if raster.driver == "AAIGrid":
+        _check_ascii_grid(raster)
     values *= raster.scales[band - 1]
     values += raster.offsets[band - 1]
     return values

@@ -191,7 +191,7 @@ class Run:
         """Write one NetCDF file. It replaces only an earlier state of this same run, unless told to overwrite."""
         write_atomically(self._place_to_save(path, overwrite), self.to_bytes())
 
-    def to_bytes(self) -> memoryview:
+    def to_bytes(self) -> bytes:
         """What `save` writes."""
         return store.to_bytes(self.world, self._lineage, self.last)
 

@@ -59,12 +59,12 @@ def _as_dataset(world: World, lineage: Lineage, last: Generation) -> xr.Dataset:
     )
 
 
-def to_bytes(world: World, lineage: Lineage, last: Generation) -> memoryview:
+def to_bytes(world: World, lineage: Lineage, last: Generation) -> bytes:
     """Built in memory, because HDF5 does not recover from a full disk."""
     data = _as_dataset(world, lineage, last)
     packed = {"compression": "gzip", "compression_opts": 1, "fletcher32": True}
     encoding = {name: packed | {"shuffle": name in LAYERS} for name in data.data_vars}
-    return data.to_netcdf(engine="h5netcdf", encoding=encoding)
+    return bytes(data.to_netcdf(engine="h5netcdf", encoding=encoding))
 
 
 @contextlib.contextmanager
