@@ -101,10 +101,11 @@ def test_start_pause_save_and_reset(page, tmp_path):
         assert drawn(page, "generation") >= min(paused, 1000) and drawn(page, "x") > 60
         assert grass_drawn(page) == pytest.approx(float(run.replay().grass(60).sum()), rel=1e-5)
         assert_same(run, wb.evolve(run.scenario.updated({"evolution.generations": paused}), progress=False))
+        for name, said in ("classroom", "80 elk"), ("study.toml", f"Paused · Generation {paused:,} of"):
+            page.get_by_label("Scenario").select_option(name)
+            expect(status(page)).to_contain_text(said)
         click(page, "Reset")
         expect(status(page)).to_contain_text("Generation 0 of")
-        page.get_by_label("Scenario").select_option("classroom")
-        expect(status(page)).to_contain_text("80 elk")
         assert not page.outside
 
 
@@ -115,10 +116,11 @@ def test_a_saved_run_opens_and_goes_on_and_names_stay_text(page, tmp_path):
         page.goto(url)
         expect(status(page)).to_contain_text(re.compile("Finished · Generation 6 of 6"))
         expect(status(page)).to_contain_text(name)
-        for typed, said in ("3", "already has 6"), ("9", "Generation 6 of 9"):
+        for typed, said, kept in ("3", "already has 6", "6"), ("9", "Generation 6 of 9", "9"):
             page.get_by_label("Generations").fill(typed)
             page.keyboard.press("Enter")
             expect(status(page)).to_contain_text(said)
+            expect(page.get_by_label("Generations")).to_have_value(kept)
         click(page, "Start")
         expect(status(page)).to_contain_text("Finished · Generation 9 of 9")
         assert drawn(page, "generation") == 9

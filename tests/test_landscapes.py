@@ -3,6 +3,8 @@ import json
 
 import geopandas
 import numpy as np
+import pandas as pd
+import pyogrio
 import pyproj
 import pytest
 import rasterio
@@ -126,6 +128,16 @@ def test_a_south_up_raster_is_turned_over(tmp_path):
     np.testing.assert_array_equal(maps_of(forage=path).forage, values[::-1])
 
 
+@pytest.mark.parametrize("layer", ["forage", "risk", "elevation"])
+@pytest.mark.parametrize(("cell", "width"), [(30, 1), (10, 3)])
+def test_a_masked_river_stays_a_barrier(layer, cell, width, tmp_path):
+    for start in range(20, 29):
+        values = np.ones((12, 60))
+        values[:, start : start + width] = np.nan
+        barred = maps_of(**{layer: write_raster(tmp_path / "a.tif", values, cell=cell)})[layer].isnull()
+        assert 1 <= barred.all("y").sum() == barred.any("y").sum() <= 2
+
+
 def test_no_data_is_a_barrier_and_zero_is_not(tmp_path):
     forage = np.pad(np.zeros((4, 4)), 3, constant_values=-9999)
     forage[1, 1] = 50  # an island
@@ -141,6 +153,7 @@ def test_no_data_is_a_barrier_and_zero_is_not(tmp_path):
     [
         ({"values": [ONES, ONES]}, "2 bands. Set landscape.forage_band"),
         ({"crs": None}, "no CRS. Set landscape.crs"),
+        ({"crs": 'LOCAL_CS["site",UNIT["metre",1]]'}, "no CRS. Set landscape.crs"),
         ({"crs": "EPSG:4326"}, "not on Earth"),
         ({"values": ONES - 10_000 * np.eye(20)}, "holds -9999"),
         ({"values": ONES * np.inf}, "holds inf"),
@@ -192,6 +205,23 @@ def test_elk_are_shared_evenly_among_points(tmp_path):
         assert where.value_counts(["x", "y"]).to_dict() == dict.fromkeys(centres, 10)
     with pytest.raises(wb.WorkbenchError, match=r"Point 1 of release.points is off the map.*EPSG:4326"):
         starts(land | {"release.points": degrees})
+
+
+def test_release_files_as_people_save_them(tmp_path):
+    places = [shapely.box(0, 0, 285, 285), shapely.box(1000, 1000, 1002, 1002)]  # 100 cells, and part of one
+    (tmp_path / "plain.geojson").write_text(shapely.to_geojson(shapely.MultiPolygon(places)))
+    assert build(small({"release.file": tmp_path / "plain.geojson"})).release.sum() == 101
+
+    on_earth = geopandas.GeoSeries(places, crs=26911).translate(581_460, 5_738_830)
+    on_earth.to_file(tmp_path / "styled.gpkg")
+    pyogrio.write_dataframe(pd.DataFrame({"style": ["x"]}), tmp_path / "styled.gpkg", layer="layer_styles")
+    (tmp_path / "utm.geojson").write_text(shapely.to_geojson(on_earth.union_all()))
+    land = {"landscape.forage": write_raster(tmp_path / "a.tif", np.ones((60, 60)))}
+    assert build(small(land | {"release.file": tmp_path / "styled.gpkg"})).release.sum() == 101
+    utm = land | {"release.file": tmp_path / "utm.geojson"}
+    assert build(small(utm | {"release.crs": "EPSG:26911"})).release.sum() == 101
+    with pytest.raises(wb.WorkbenchError, match="has no CRS"):
+        build(small(utm))
 
 
 def test_elk_start_inside_a_polygon():

@@ -27,7 +27,7 @@ def test_maps_of_any_shape_with_holes_are_drawn(shape, tmp_path):
     values = np.random.default_rng(0).random(shape)
     values[0, 0] = np.nan
     run = evolved({"landscape.risk": write_raster(tmp_path / "{a}.tif", values), "release.square": 1})
-    for figure in wb.plots.season(run), wb.plots.landscape(run.maps):
+    for figure in wb.plots.season(run), wb.plots.season(run.release(small())), wb.plots.landscape(run):
         assert hv.render(figure).references()
     view = wb.live(run, start=False)
     assert view.wait().generations == 6

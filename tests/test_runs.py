@@ -95,6 +95,8 @@ def test_one_elks_bouts_are_those_it_had_in_the_herd(run):
     everyone = replay.bouts()
     assert everyone["time"].is_monotonic_increasing
     pd.testing.assert_frame_equal(replay.bouts(7), everyone[everyone["id"] == 7].reset_index(drop=True))
+    alive = replay.elk["fate"] == "alive"
+    assert set(replay.bouts(alive)["id"]) == set(replay.elk.index[alive])
 
 
 @pytest.mark.parametrize(
@@ -104,6 +106,9 @@ def test_one_elks_bouts_are_those_it_had_in_the_herd(run):
         (lambda run: run.replay(2.5), "generation must be"),
         (lambda run: run.replay().grass(9), "day must be a whole number from 0 to 8"),
         (lambda run: run.replay().bouts([1, -1]), "elk must be a whole number from 0 to 19"),
+        (lambda run: run.replay().bouts([True, False]), "elk must be"),
+        (lambda run: run.replay().networks([1, 2]), "elk must be"),
+        (lambda run: run.release(small({"evolution.delta_limit": 1})), "evolution.delta_limit = 10"),
         (lambda run: run.resume(5), "already has 6"),
         (lambda run: run.release(small({"networks.diet_nodes": 6})), "networks.diet_nodes = 5"),
         (lambda run: wb.evolve("patchy"), "Scenario.preset"),

@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -14,7 +15,6 @@ from conftest import SMALL, evolved, small, write_raster
 from test_runs import assert_same
 
 import workbench as wb
-from workbench.runs import run as run_module
 from workbench.runs import store
 
 SAVED = Path(__file__).parent / "saved"
@@ -99,18 +99,36 @@ def test_a_full_disk_harms_no_earlier_file_and_keeps_the_run(run, path, monkeypa
     assert failure.value.run.generations == 7
 
 
-def test_ctrl_c_saves_and_hands_over_the_run(run, path, monkeypatch):
-    def interrupt_the_fourth(self, generation, parents, add=run_module.Lineage.add):
-        if generation.number == 4:
-            self.rows.append(generation.history_row())
-            raise KeyboardInterrupt
-        return add(self, generation, parents)
+def test_ctrl_c_even_twice_and_in_a_save_loses_nothing(run, path, monkeypatch):
+    def interrupted(*args, to_bytes=store.to_bytes):
+        signal.raise_signal(signal.SIGINT)
+        signal.raise_signal(signal.SIGINT)
+        return to_bytes(*args)
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt) as stop:
-        patch.setattr(run_module.Lineage, "add", interrupt_the_fourth)
-        evolved(out=path)
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
+    monkeypatch.setattr(store, "to_bytes", interrupted)
+    with pytest.raises(wb.Interrupted) as stop:
+        evolved({"evolution.generations": 2}).resume(6, out=path, progress=False)
+    assert signal.signal(signal.SIGINT, usual) is signal.default_int_handler
     assert wb.load_run(path).generations == 3
     assert_same(stop.value.run.resume(progress=False), run)
+
+
+def test_a_file_that_is_locked_for_a_moment_is_still_saved(run, path, monkeypatch):
+    def locked_once(part, target):
+        monkeypatch.undo()
+        raise PermissionError
+
+    monkeypatch.setattr(Path, "replace", locked_once)
+    run.save(path)
+    assert_same(wb.load_run(path), run)
+
+
+def test_a_scenario_is_not_saved_over_a_run(run, path):
+    run.save(path)
+    with pytest.raises(wb.WorkbenchError, match="not a scenario"):
+        run.scenario.save(path)
+    assert_same(wb.load_run(path), run)
 
 
 def test_a_killed_run_resumes_to_the_same_result(path):

@@ -112,6 +112,8 @@ def test_numpy_values_become_plain_ones():
         {"release.points": [[1, 1]], "release.polygon": [[0, 0], [1, 1], [0, 1]]},
         {"release.polygon": [[0, 0], [1, 1]]},
         {"landscape.risk_factor": 0.5},
+        {"landscape.crs": "EPSG:26911"},
+        {"release.crs": "EPSG:4326"},
     ],
 )
 def test_an_impossible_combination_is_refused_by_name(changes):

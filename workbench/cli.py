@@ -129,7 +129,7 @@ def evolve(
         scenario.check()
         if not out:
             raise WorkbenchError("Say where to save the run, as in --out run.nc.")
-        run = wb.Run.start(scenario, wb.load_run(population) if population else None)
+        run = wb.Run.start(scenario, population)
     began = run.generations
     try:
         run.resume(out=out, overwrite=overwrite, progress=not quiet)

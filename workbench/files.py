@@ -1,6 +1,8 @@
 """Writing a file so that a crash or a full disk never harms the one before it."""
 
+import contextlib
 import os
+import time
 import uuid
 from pathlib import Path
 
@@ -20,6 +22,16 @@ def existing_file(path: PathLike) -> Path:
     return found
 
 
+def _replace(part: Path, path: Path) -> None:
+    """Windows refuses while a virus scanner or a sync client has the file open, which is usually brief."""
+    for _ in range(10):
+        with contextlib.suppress(PermissionError):
+            part.replace(path)
+            return
+        time.sleep(0.2)
+    part.replace(path)
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     part = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
@@ -27,7 +39,7 @@ def write_atomically(path: Path, content: bytes) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        part.replace(path)
+        _replace(part, path)
     except OSError as error:
         raise WorkbenchError(f"Could not write {path}: {error.strerror}. No earlier file was changed.") from error
     finally:

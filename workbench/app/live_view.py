@@ -5,6 +5,7 @@ import html
 import io
 import sys
 import time
+import weakref
 from collections.abc import Callable, Generator
 from typing import Any
 
@@ -20,6 +21,7 @@ from workbench.scenario import Scenario
 
 TICK_MS = 200
 ACK_SECONDS = 3  # a hidden tab never acknowledges a frame
+_VIEWS: "weakref.WeakKeyDictionary[LiveView, str]" = weakref.WeakKeyDictionary()  # the notebook cell of each
 
 if "ipykernel" in sys.modules:
     pn.extension(inline=True)
@@ -66,10 +68,14 @@ class LiveView:
         self._background.pause()
         self._refresh()
 
-    def reset(self, source: Scenario | Run | None = None) -> None:
-        """Back to the scenario or run that was opened, or on to another. An unset seed is drawn anew."""
+    def reset(self) -> None:
+        """Back to the scenario or run that was opened. An unset seed is drawn anew."""
+        self.switch(self._source)
+
+    def switch(self, source: Scenario | Run, so_far: Run | None = None) -> None:
+        """Pause this run and show another: a fresh one, or one that was begun from `source` earlier."""
         previous = self._background
-        self._open(source or self._source)
+        self._open(source, so_far)
         previous.pause()
 
     def wait(self) -> Run:
@@ -91,8 +97,8 @@ class LiveView:
         """Stop the run of a page that is gone."""
         self._background.pause()
 
-    def _open(self, source: Scenario | Run) -> None:
-        self._background = Background(source.copy() if isinstance(source, Run) else Run.start(source))
+    def _open(self, source: Scenario | Run, so_far: Run | None = None) -> None:
+        self._background = Background(so_far or (source.copy() if isinstance(source, Run) else Run.start(source)))
         self._source = source.copy()
         self._charts = Charts(self.run, self._background.frame)
         self._figures.objects = [pn.pane.Bokeh(self._charts.fitness), pn.pane.Bokeh(self._charts.map)]
@@ -102,7 +108,10 @@ class LiveView:
         self._refresh()
 
     def _aim(self) -> None:
-        self.run.aim_for(self._generations.value or 0)
+        try:
+            self.run.aim_for(self._generations.value or 0)
+        finally:  # if it was refused, the box goes back to the truth
+            self._generations.value = self.run.world.scenario.evolution.generations
         self._charts.show(self._background.frame)
 
     def guarded(self, action: Callable[[], None]) -> Callable[..., None]:
@@ -185,11 +194,23 @@ def _explained(error: Exception) -> str:
     return str(error) if isinstance(error, WorkbenchError) else f"{type(error).__name__}: {error}"
 
 
+def _pause_the_cells_last_view(view: LiveView) -> None:
+    """Running a cell again removes its view, Pause button and all, but would leave that run computing unseen."""
+    from IPython import get_ipython
+
+    if cell := get_ipython().get_parent().get("metadata", {}).get("cellId"):
+        for earlier, its_cell in list(_VIEWS.items()):
+            if its_cell == cell and earlier._shown_in_cell != view._shown_in_cell:
+                earlier.close()
+        _VIEWS[view] = cell
+
+
 def live(source: Scenario | Run, start: bool = True) -> LiveView:
     """Evolve a scenario, or a copy of a run, in the background. In a notebook it is drawn in the cell as it goes."""
     view = LiveView(source)
     if "ipykernel" in sys.modules:
         view._ipython_display_()
+        _pause_the_cells_last_view(view)
     if start:
         view.start()
     return view

@@ -18,7 +18,16 @@ def page(source: Scenario | Run, name: str) -> pn.template.BootstrapTemplate:
     sources = {preset: Scenario.preset(preset) for preset in PRESETS} | {name: source}
     view = LiveView(source)
     choice = pn.widgets.Select(label="Scenario", options=list(sources), value=name, width=170)
-    choice.param.watch(view.guarded(lambda: view.reset(sources[choice.value])), "value")
+    shown, parked = name, dict[str, Run]()
+
+    def switch() -> None:
+        """A run is kept while another is looked at."""
+        nonlocal shown
+        parked[shown] = view.run
+        view.switch(sources[choice.value], parked.get(choice.value))
+        shown = choice.value
+
+    choice.param.watch(view.guarded(switch), "value")
     view.controls.insert(0, choice)
     pn.state.on_session_destroyed(lambda session_context: view.close())
     return pn.template.BootstrapTemplate(

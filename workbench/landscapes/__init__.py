@@ -28,7 +28,7 @@ def build(scenario: Scenario) -> xr.Dataset:
     grid = Grid(0, land.rows * land.cell_size, land.cell_size, land.rows, land.columns)
     layers: dict[str, np.ndarray] = {}
     if any(getattr(land, layer) for layer in LAYERS):
-        from workbench.landscapes.rasters import read_aligned  # GDAL is slow to import
+        from workbench.landscapes.align import read_aligned  # GDAL is slow to import
 
         grid, layers = read_aligned(land)
     if "elevation" not in layers:

@@ -1,28 +1,23 @@
-"""Reading a user's rasters, and aligning them on one metric grid."""
+"""Reading a user's rasters."""
 
 import contextlib
-import math
 import os
 import re
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyproj
 import rasterio
-from rasterio import warp, windows
-from rasterio.enums import Resampling
+from rasterio import windows
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.io import DatasetReader
-from rasterio.transform import rowcol
 
 from workbench.errors import WorkbenchError
 from workbench.files import PathLike, existing_file
 from workbench.landscapes.grid import Grid, crs_name
-from workbench.scenario import LAYERS
-from workbench.scenario.groups import MAX_CELLS, Landscape
 
 # Conda lets PROJ download datum grids. Maps would then depend on the network, and be blank without it.
 os.environ["PROJ_NETWORK"] = "OFF"
@@ -30,31 +25,6 @@ pyproj.network.set_network_enabled(False)
 
 DRIVERS = ["GTiff", "AAIGrid"]  # other formats can point to further files, or to the network
 MAX_PIXELS = 400_000_000  # read from one raster
-MAX_SCALE_ERROR = 0.005
-# Values beyond these are no-data codes that the file does not declare, or are in another unit.
-PLAUSIBLE = {"forage": (0, 30_000), "elevation": (-500, 9000), "risk": (0, 1e6)}
-UNITS = {"forage": "g/m²", "elevation": "m", "risk": ""}
-
-Bounds = tuple[float, float, float, float]
-
-
-class Source(NamedTuple):
-    layer: str
-    raster: DatasetReader
-    band: int
-    crs: pyproj.CRS
-    factor: float
-
-    @property
-    def name(self) -> str:
-        return f"The {self.layer} raster {Path(self.raster.name).name}"
-
-    @property
-    def bounds(self) -> Bounds:
-        """Whichever way up the raster is."""
-        width, height = self.raster.width, self.raster.height
-        x, y = np.array(self.raster.xy([0, height, 0, height], [0, 0, width, width], offset="ul"))
-        return x.min(), y.min(), x.max(), y.max()
 
 
 def parse_crs(text: str, parameter: str) -> pyproj.CRS:
@@ -107,7 +77,7 @@ def _check_ascii_grid(raster: DatasetReader) -> None:
         )
 
 
-def _read(raster: DatasetReader, band: int, window: windows.Window) -> np.ndarray:
+def read_band(raster: DatasetReader, band: int, window: windows.Window) -> np.ndarray:
     """Values in the file's own unit, with NaN for no data."""
     if (pixels := int(window.width * window.height)) > MAX_PIXELS:
         raise WorkbenchError(f"{raster.name} has {pixels:,} pixels to read, past the limit of {MAX_PIXELS:,}.")
@@ -127,7 +97,7 @@ def describe_raster(path: PathLike) -> dict[str, Any]:
         crs = pyproj.CRS(raster.crs) if raster.crs else None
         bands = []
         for band in raster.indexes:
-            values = _read(raster, band, windows.Window(0, 0, raster.width, raster.height))
+            values = read_band(raster, band, windows.Window(0, 0, raster.width, raster.height))
             known = values[np.isfinite(values)]
             low, high = (float(known.min()), float(known.max())) if known.size else (None, None)
             bands.append({"min": low, "max": high, "nodata_cells": values.size - known.size})
@@ -140,142 +110,3 @@ def describe_raster(path: PathLike) -> dict[str, Any]:
             "cell_unit": crs and crs.axis_info[0].unit_name.lower(),
             "bounds_wsen": list(raster.bounds),
         } | (bands[0] if len(bands) == 1 else {key: [band[key] for band in bands] for key in bands[0]})
-
-
-def _source(layer: str, raster: DatasetReader, land: Landscape) -> Source:
-    band, name = getattr(land, f"{layer}_band"), f"The {layer} raster {Path(raster.name).name}"
-    if (band or raster.count) > (raster.count if band else 1):
-        raise WorkbenchError(
-            f"{name} has {raster.count} band{'s' * (raster.count > 1)}. "
-            f"Set landscape.{layer}_band to the one to read, from 1 to {raster.count}."
-        )
-    if raster.transform.is_identity:
-        raise WorkbenchError(f"{name} does not say where its cells are. Export it with its georeferencing.")
-    if not raster.crs and not land.crs:
-        raise WorkbenchError(f"{name} has no CRS. Set landscape.crs, as in EPSG:26911, or put its .prj beside it.")
-    crs = pyproj.CRS(raster.crs) if raster.crs else parse_crs(land.crs, "landscape.crs")
-    source = Source(layer, raster, band or 1, crs.to_2d(), getattr(land, f"{layer}_factor"))
-    if not crs.geodetic_crs or not (np.abs(_corners(source.bounds, crs)[1]) <= 91).all():
-        raise WorkbenchError(f"{name} has coordinates that are not on Earth in its CRS, {crs_name(crs)}.")
-    return source
-
-
-def _corners(bounds: Bounds, crs: pyproj.CRS) -> np.ndarray:
-    """Longitudes and latitudes of the centre, then of the corners."""
-    west, south, east, north = bounds
-    x, y = [(west + east) / 2, west, east, east, west], [(south + north) / 2, south, south, north, north]
-    return np.array(pyproj.Transformer.from_crs(crs, 4326, always_xy=True).transform(x, y))
-
-
-def _reach(source: Source) -> float:
-    """Metres from the centre to the furthest corner."""
-    lon, lat = _corners(source.bounds, source.crs)
-    return max(pyproj.Geod(ellps="WGS84").inv([lon[0]] * 5, [lat[0]] * 5, lon, lat.clip(-90, 90))[2])
-
-
-def _is_true_to_scale(crs: pyproj.CRS, lon: np.ndarray, lat: np.ndarray) -> bool:
-    """Web Mercator's metres, for one, are not metres on the ground."""
-    if not crs.is_projected or crs.axis_info[0].unit_conversion_factor != 1:
-        return False
-    factors = pyproj.Proj(crs).get_factors(lon, lat)
-    scales = np.array([factors.tissot_semimajor, factors.tissot_semiminor])
-    return bool((np.abs(scales - 1) < MAX_SCALE_ERROR).all())
-
-
-def _metric_crs(sources: list[Source], lon: np.ndarray, lat: np.ndarray) -> pyproj.CRS:
-    """The first raster's that is true to scale at these places; failing that, UTM, or one centred on the first."""
-    utm = pyproj.CRS.from_epsg((32601 if lat[0] >= 0 else 32701) + int((lon[0] + 180) % 360 // 6))
-    centred = pyproj.CRS(proj="aeqd", lon_0=lon[0], lat_0=lat[0], datum="WGS84")
-    return next((crs for crs in [*(s.crs for s in sources), utm] if _is_true_to_scale(crs, lon, lat)), centred)
-
-
-def _moved(bounds: Bounds, old: pyproj.CRS, new: pyproj.CRS) -> Bounds:
-    return bounds if old == new else pyproj.Transformer.from_crs(old, new, always_xy=True).transform_bounds(*bounds)
-
-
-def _part_within(source: Source, bounds: Bounds, crs: pyproj.CRS) -> Bounds:
-    """Of a raster, in its own CRS."""
-    west, south, east, north = _moved(bounds, crs, source.crs)
-    if source.crs.is_geographic:  # its longitudes may run past 180°
-        east += 360 * (east < west)
-        turns = round((source.bounds[0] + source.bounds[2] - west - east) / 720)
-        west, east = west + 360 * turns, east + 360 * turns
-    return _overlap((west, south, east, north), source.bounds, source)
-
-
-def _overlap(a: Bounds, b: Bounds, source: Source) -> Bounds:
-    west, south, east, north = max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])
-    if not (west < east and south < north):
-        raise WorkbenchError(f"{source.name} does not overlap the other rasters. Check each one's CRS.")
-    return west, south, east, north
-
-
-def common_grid(sources: list[Source], cell_size: float) -> Grid:
-    """Over the ground that all the rasters cover."""
-    smallest = min(sources, key=_reach)
-    crs = _metric_crs(sources, *_corners(smallest.bounds, smallest.crs))
-    bounds = _moved(smallest.bounds, smallest.crs, crs)
-    for source in sources:
-        if source is not smallest:
-            bounds = _overlap(bounds, _moved(_part_within(source, bounds, crs), source.crs, crs), source)
-    west, south, east, north = bounds
-    rows, columns = (math.floor(side / cell_size + 1e-6) for side in (north - south, east - west))
-    size = f"The rasters cover {east - west:,.0f} × {north - south:,.0f} m, which in cells of {cell_size:g} m is"
-    if rows * columns > MAX_CELLS:
-        raise WorkbenchError(
-            f"{size} {rows * columns:,}, past the limit of {MAX_CELLS:,}. Crop them, or raise landscape.cell_size."
-        )
-    if min(rows, columns) < 2:
-        raise WorkbenchError(f"{size} fewer than 2 × 2. Check their CRS, or lower landscape.cell_size.")
-    return Grid(west, north, cell_size, rows, columns, crs.to_wkt())
-
-
-def _window(source: Source, grid: Grid) -> windows.Window:
-    """The pixels under the grid, and two more all round for interpolation."""
-    west, south, east, north = _part_within(source, grid.bounds, pyproj.CRS(grid.crs))
-    rows, columns = np.array(rowcol(source.raster.transform, [west, west, east, east], [south, north] * 2, op=float))
-    spans = [(max(0, math.floor(at.min()) - 2), math.ceil(at.max()) + 2) for at in (rows, columns)]
-    return windows.Window.from_slices(*spans).crop(*source.raster.shape)
-
-
-def _check_values(source: Source, values: np.ndarray) -> None:
-    low, high = PLAUSIBLE[source.layer]
-    if np.isnan(values).all():
-        raise WorkbenchError(f"{source.name} has no data where the rasters overlap.")
-    for value in np.nanmin(values), np.nanmax(values):
-        if not low <= float(value) * source.factor <= high:
-            raise WorkbenchError(
-                f"{source.name} holds {value:g}, but {source.layer} must be from {low:,} to {high:,.0f}"
-                f"{' ' + UNITS[source.layer] if UNITS[source.layer] else ''}. If that value means no data, declare "
-                f"it in the file. If the unit differs, set landscape.{source.layer}_factor."
-            )
-
-
-def resampled(source: Source, grid: Grid) -> np.ndarray:
-    """Forage and risk are averaged over each cell. Elevation is interpolated, or coarse pixels would be cliffs."""
-    window = _window(source, grid)
-    values = _read(source.raster, source.band, window)
-    _check_values(source, values)
-    return (
-        source.factor
-        * warp.reproject(
-            values,
-            np.full(grid.shape, np.nan, np.float32),
-            src_transform=source.raster.window_transform(window),
-            src_crs=source.crs.to_wkt(),
-            src_nodata=np.nan,
-            dst_transform=affine(grid),
-            dst_crs=grid.crs,
-            dst_nodata=np.nan,
-            resampling=Resampling.bilinear if source.layer == "elevation" else Resampling.average,
-        )[0]
-    )
-
-
-def read_aligned(land: Landscape) -> tuple[Grid, dict[str, np.ndarray]]:
-    """The layers for which the landscape names a file."""
-    with contextlib.ExitStack() as stack:
-        paths = {layer: getattr(land, layer) for layer in LAYERS if getattr(land, layer)}
-        sources = [_source(layer, stack.enter_context(open_raster(path)), land) for layer, path in paths.items()]
-        grid = common_grid(sources, land.cell_size)
-        return grid, {source.layer: resampled(source, grid) for source in sources}

@@ -27,7 +27,7 @@ def release_sites(release: Release, grid: Grid, known: np.ndarray) -> np.ndarray
 
 def _where_the_map_is(grid: Grid) -> str:
     extent = "The map runs from ({:.0f}, {:.0f}) to ({:.0f}, {:.0f}).".format(*grid.bounds)
-    return extent + (" For [longitude, latitude], set release.crs to EPSG:4326." if grid.crs else "")
+    return extent + (" Degrees go as [longitude, latitude], with release.crs EPSG:4326." if grid.crs else "")
 
 
 def _places(release: Release, grid: Grid) -> Any:
@@ -41,19 +41,22 @@ def _places(release: Release, grid: Grid) -> Any:
     if release.file:
         path = existing_file(release.file)
         try:
-            if len(layers := pyogrio.list_layers(path)) > 1:
-                raise WorkbenchError(f"release.file has {len(layers)} layers. Save the release sites on their own.")
-            places = geopandas.GeoSeries(geopandas.read_file(path).geometry)
-        except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError, AttributeError) as error:
-            raise WorkbenchError(f"release.file {path} is not a GeoPackage, shapefile or GeoJSON of places.") from error
+            layers = [name for name, geometry in pyogrio.list_layers(path) if geometry]
+            if len(layers) != 1:
+                raise WorkbenchError(f"release.file must have one layer of places, and {path} has {len(layers)}.")
+            places = geopandas.read_file(path, layer=layers[0]).geometry
+        except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
+            raise WorkbenchError(f"release.file {path} is not a GeoPackage, shapefile or GeoJSON.") from error
+        if places.crs and places.crs.is_geographic and np.abs(places.total_bounds).max() > 360:
+            places = places.set_crs(None, allow_override=True)  # a GeoJSON that names no CRS is taken for degrees
         if grid.crs and not places.crs and not release.crs:
             raise WorkbenchError(f"release.file {path} has no CRS. Set release.crs, as in EPSG:26911.")
     else:
         places = geopandas.GeoSeries(
             shapely.points(release.points) if release.points else shapely.Polygon(release.polygon)
         )
-    if release.crs and not places.crs:
-        places = places.set_crs(parse_crs(release.crs, "release.crs"))
+    if release.crs:
+        places = places.set_crs(parse_crs(release.crs, "release.crs"), allow_override=True)
     if places.crs and not grid.crs:
         raise WorkbenchError(
             "The release sites have a CRS, but a generated map is nowhere on Earth. Give plain metres."
@@ -69,9 +72,10 @@ def _mark_places(sites: np.ndarray, places: Any, grid: Grid, known: np.ndarray, 
 
     kinds = set(places.geom_type)
     if kinds == {"Polygon"}:
+        specks = places[places.area < grid.cell_size * places.length / 2]  # too thin to be sure of a cell's centre
         rasterize(places, out=sites, transform=affine(grid))
-        if not sites.any():  # it is too small to hold a cell's centre
-            rasterize(places, out=sites, transform=affine(grid), all_touched=True)
+        if len(specks):
+            rasterize(specks.representative_point(), out=sites, transform=affine(grid))
     elif kinds == {"Point"}:
         for number, (row, column) in enumerate(zip(*grid.cells(places.x, places.y), strict=True), 1):
             if not (0 <= row < grid.rows and 0 <= column < grid.columns and known[int(row), int(column)]):

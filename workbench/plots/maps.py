@@ -13,7 +13,7 @@ from holoviews.plotting.util import linear_gradient
 from workbench.engine.state import ALIVE
 from workbench.landscapes.grid import thinning
 from workbench.plots.style import FIGURE, GRASS, GREY, INK, PURPLE, VERMILION
-from workbench.runs import Run
+from workbench.runs import Replay, Run
 from workbench.runs.generation import Generation
 from workbench.runs.world import World
 
@@ -64,8 +64,9 @@ def vegetation(grass: xr.DataArray, most: float | None = None) -> hv.Image:
     return _image(total, "Usable grass (g/m²)", _ramp(*GRASS)).opts(clim=(0, most or float(total.max()) or 1))
 
 
-def landscape(maps: xr.Dataset) -> hv.Layout:
+def landscape(source: Run | xr.Dataset) -> hv.Layout:
     """Forage, elevation and risk side by side, each titled with where it came from."""
+    maps = source.maps if isinstance(source, Run) else source
     looks = {
         "forage": ("Peak forage (g/m²)", _ramp(*GRASS)),
         "elevation": ("Elevation (m)", _ramp("#3d3027", "#a08a6b", "#fbf8f1")),
@@ -132,9 +133,9 @@ def season_map(world: World, generation: Generation | None, grass: xr.DataArray)
     )
 
 
-def season(run: Run, generation: int | None = None) -> hv.Overlay:
+def season(run: Run | Replay, generation: int | None = None) -> hv.Overlay:
     """A generation's daily paths on the grass it left, with contours at a quarter, half and three quarters of risk."""
-    replay = run.replay(generation)
+    replay = run if isinstance(run, Replay) else run.replay(generation)
     every = thinning(run.world.grid.shape, MAX_SIDE)
     figure = season_map(run.world, replay.end, replay.grass(run.world.scenario.season.days, every))
     return figure.opts(title=f"Generation {replay.generation:,}")

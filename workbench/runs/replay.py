@@ -28,16 +28,16 @@ class Replay:
     """A generation's season. Nothing but its outcome is stored: each question lives the season again."""
 
     def __init__(self, world: World, number: int, genomes: np.ndarray) -> None:
-        self._world, self._genomes, self.generation = world, genomes, number
+        self.world, self._genomes, self.generation = world, genomes, number
         self._season = world.new_season()
         self.end = Generation.at_end_of(self._lived(self._days), number)
 
     @property
     def _days(self) -> int:
-        return int(self._world.scenario.season.days)
+        return int(self.world.scenario.season.days)
 
     def _released(self) -> Season:
-        self._world.release(self._season, self.generation, self._genomes)
+        self.world.release(self._season, self.generation, self._genomes)
         return self._season
 
     def _lived(self, days: int) -> Season:
@@ -47,14 +47,15 @@ class Replay:
 
     def _watched(self, elk: int | Sequence[int] | None, minds: bool = False) -> Season:
         everyone = range(len(self._genomes))
-        ids = np.unique(
-            [whole_number(one, "elk", 0, everyone[-1]) for one in np.ravel(everyone if elk is None else elk)]
-        )
-        outcome = self.end.outcome[ids.astype(int)]
+        asked = np.ravel(everyone if elk is None else elk)
+        if asked.dtype == bool and len(asked) == len(everyone):
+            asked = np.flatnonzero(asked)
+        ids = sorted({whole_number(one, "elk", 0, everyone[-1]) for one in asked.tolist()})
+        outcome = self.end.outcome[ids]
         if (count := int(outcome["decisions"].sum() + outcome["days"].sum())) > MAX_BOUTS:
             raise WorkbenchError(f"That is {count:,} bouts, past the limit of {MAX_BOUTS:,}. Ask for fewer, with elk=.")
         season = self._released()
-        season.watch(ids.astype(int), count, minds)
+        season.watch(np.array(ids, int), count, minds)
         season.live(self._days)
         return season
 
@@ -65,17 +66,17 @@ class Replay:
 
     def tracks(self, survivors_only: bool = True) -> Tracks:
         """Positions at the start of each day."""
-        return self.end.tracks(self._world, survivors_only)
+        return self.end.tracks(self.world, survivors_only)
 
     def bouts(self, elk: int | Sequence[int] | None = None) -> pd.DataFrame:
-        """Every bout of all elk, or of these, in the order lived. Intake, by class too, and gut are in grams."""
+        """Every bout of all elk, or of these ids or this mask, in the order lived. Intake and gut are in grams."""
         season = self._watched(elk)
         log = season.bouts()
         rows, columns = season.rows_and_columns(log["cell"])
-        x, y = self._world.grid.centres(rows, columns)
+        x, y = self.world.grid.centres(rows, columns)
         table = {
             "id": log["elk"].astype(np.int64),
-            "time": clock_times(self._world.scenario, log["day"], log["start"]),
+            "time": clock_times(self.world.scenario, log["day"], log["start"]),
             "day": log["day"],
             "duration": log["hours"] * 3600,
             "behaviour": pd.Categorical.from_codes(log["behaviour"], BEHAVIOURS),
@@ -93,7 +94,7 @@ class Replay:
 
     def networks(self, elk: int) -> dict[str, pd.DataFrame]:
         """For each network, what one elk perceived and the sums at its output nodes, indexed like `bouts(elk)`."""
-        season = self._watched([elk], minds=True)
+        season = self._watched(whole_number(elk, "elk", 0, len(self._genomes) - 1), minds=True)
         behaviour, tables = season.bouts()["behaviour"], {}
         for name, (behaviours, sums, outputs) in NETWORKS.items():
             bouts = np.flatnonzero(np.isin(behaviour, behaviours))
@@ -106,7 +107,7 @@ class Replay:
         day = whole_number(day, "day", 0, self._days)
         season = self._season if day >= self._season.day else self._released()
         season.live(day)
-        return grass_map(self._world, season, whole_number(every, "every", 1, max(self._world.grid.shape)))
+        return grass_map(self.world, season, whole_number(every, "every", 1, max(self.world.grid.shape)))
 
     def __repr__(self) -> str:
         return f"<Replay of generation {self.generation}: mean fitness {self.end.outcome['fitness'].mean():.1f} kg>"

@@ -20,6 +20,7 @@ from workbench.errors import ReplayError, WorkbenchError, whole_number
 from workbench.files import PathLike, existing_file, full_path, write_atomically
 from workbench.runs import store
 from workbench.runs.generation import Generation
+from workbench.runs.interrupts import interrupts_held
 from workbench.runs.lineage import Lineage
 from workbench.runs.replay import Replay
 from workbench.runs.world import World
@@ -44,11 +45,13 @@ class Run:
         self.world, self._lineage = world, lineage
 
     @classmethod
-    def start(cls, scenario: Scenario, population: "Run | None" = None) -> Self:
+    def start(cls, scenario: Scenario, population: "Run | PathLike | None" = None) -> Self:
         """A run with no generation lived yet."""
         world = World(as_scenario(scenario))
-        founders = world.founders_from(population.last.genomes, population.world) if population else None
-        return cls(world, Lineage({1: world.random_founders() if founders is None else founders}, []))
+        if population is None:
+            return cls(world, Lineage({1: world.random_founders()}, []))
+        home = population if isinstance(population, Run) else load_run(population)
+        return cls(world, Lineage({1: world.founders_from(home.last.genomes, home.world)}, []))
 
     @property
     def scenario(self) -> Scenario:
@@ -150,8 +153,6 @@ class Run:
         try:
             self._evolve(path, overwrite, progress)
         except KeyboardInterrupt:
-            if path and self.generations > began:
-                self.save(path, overwrite)
             raise Interrupted(self) from None
         except WorkbenchError as error:
             error.run = self
@@ -165,7 +166,8 @@ class Run:
     def _evolve(self, path: Path | None, overwrite: bool, progress: bool) -> None:
         began, saved, due = self.generations, 0, 0.0
         self.world.compile()  # before the bar, whose estimate it would spoil
-        with _progress_bar(self.generations, self.world.scenario.evolution.generations, progress) as bar:
+        planned = self.world.scenario.evolution.generations
+        with interrupts_held() as interrupted, _progress_bar(began, planned, progress) as bar:
             for _ in self.steps():
                 if progress and bar.n < self.generations:
                     bar.set_postfix_str(f"fitness {self.last.outcome['fitness'].mean():.1f} kg", refresh=False)
@@ -173,8 +175,10 @@ class Run:
                 if path and max(began, saved) < self.generations and time.monotonic() >= due:
                     self.save(path, overwrite)
                     saved, due = self.generations, time.monotonic() + CHECKPOINT_SECONDS
-        if path and saved < self.generations:
-            self.save(path, overwrite)
+                if interrupted:
+                    break
+            if path and saved < self.generations:
+                self.save(path, overwrite)
 
     def _place_to_save(self, path: PathLike, overwrite: bool) -> Path:
         place = full_path(path)
@@ -189,7 +193,8 @@ class Run:
 
     def save(self, path: PathLike, overwrite: bool = False) -> None:
         """Write one NetCDF file. It replaces only an earlier state of this same run, unless told to overwrite."""
-        write_atomically(self._place_to_save(path, overwrite), self.to_bytes())
+        with interrupts_held():
+            write_atomically(self._place_to_save(path, overwrite), self.to_bytes())
 
     def to_bytes(self) -> bytes:
         """What `save` writes."""
@@ -243,7 +248,7 @@ def as_scenario(scenario: Scenario) -> Scenario:
 def evolve(
     scenario: Scenario,
     *,
-    population: Run | None = None,
+    population: Run | PathLike | None = None,
     out: PathLike | None = None,
     overwrite: bool = False,
     progress: bool = True,

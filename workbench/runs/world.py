@@ -88,6 +88,9 @@ class World:
         for name, size in network_sizes(home.scenario).items():
             if size != (wanted := getattr(self.scenario.networks, name)):
                 raise WorkbenchError(f"The population has networks.{name} = {size}, but the scenario has {wanted}.")
+        for name in "weight_limit", "delta_limit":
+            if (limit := getattr(home.scenario.evolution, name)) > getattr(self.scenario.evolution, name):
+                raise WorkbenchError(f"The population has evolution.{name} = {limit:g}, and the scenario's is lower.")
         if len(genomes) == self.scenario.evolution.elk:
             return genomes
         chosen = self._shared_out(len(genomes), self._rng(Stream.FOUNDERS, 1))

@@ -83,6 +83,10 @@ class Scenario(Group):
                     yield f"landscape.{option} is set, but landscape.{layer} names no raster."
         if len(given := [f"release.{name}" for name in ("points", "polygon", "file") if getattr(release, name)]) > 1:
             yield f"Give only one of {' and '.join(given)}."
+        if release.crs and not given:
+            yield "release.crs is set, but there are no release points, polygon or file."
+        if land.crs and not any(getattr(land, layer) for layer in LAYERS):
+            yield "landscape.crs is set, but there is no raster."
         if 0 < len(release.polygon) < 3:
             yield "release.polygon needs at least three corners."
         if feeding.min_bout > feeding.max_bout:
@@ -142,7 +146,13 @@ class Scenario(Group):
         except WorkbenchError as error:
             raise type(error)(f"{path}: {error}") from error
 
-    def save(self, path: PathLike) -> None:
+    def save(self, path: PathLike, overwrite: bool = False) -> None:
+        """Write TOML. It replaces only another scenario, unless told to overwrite."""
+        if full_path(path).exists() and not overwrite:
+            try:
+                self.load(path)
+            except WorkbenchError as error:
+                raise WorkbenchError(f"{path} exists, and is not a scenario. To replace it: overwrite=True.") from error
         write_atomically(full_path(path), self.to_toml().encode())
 
     def __eq__(self, other: object) -> bool:
