@@ -11,16 +11,20 @@ dependencies:
   - h5py>=3.11
   - holoviews>=1.22
   - ipywidgets>=8.1
+  - jinja2>=3.1
   - jupyterlab>=4.4
   - linkify-it-py<3
   - numba>=0.68
   - numpy>=2.0
+  - openpyxl>=3.1
   - pandas>=2.2
   - panel>=1.9.4
   - param>=2.4
+  - pyarrow>=17
   - pyogrio>=0.10
   - pyproj>=3.7
   - rasterio>=1.4
+  - ruptures>=1.1.9
   - scipy>=1.14
   - shapely>=2.0
   - tomlkit>=0.13

@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from workbench import landscapes, plots
+    from workbench import landscapes, paths, plots
     from workbench.app import live
     from workbench.errors import ReplayError, WorkbenchError
     from workbench.runs import Interrupted, Replay, Run, evolve, load_run
@@ -36,6 +36,7 @@ __all__ = [
     "landscapes",
     "live",
     "load_run",
+    "paths",
     "plots",
 ]
 

@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pyproj
 from rasterio import warp, windows
 from rasterio.enums import Resampling
 from rasterio.io import DatasetReader
 from rasterio.transform import rowcol
 
 from workbench.errors import WorkbenchError
-from workbench.landscapes.grid import Grid, crs_name
-from workbench.landscapes.rasters import affine, open_raster, parse_crs, read_band
+from workbench.landscapes.grid import Grid
+from workbench.landscapes.rasters import affine, open_raster, read_band
+from workbench.proj import crs_name, parse_crs, pyproj
 from workbench.scenario import LAYERS
 from workbench.scenario.groups import MAX_CELLS, Landscape
 

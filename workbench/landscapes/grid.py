@@ -6,14 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import xarray as xr
 
-
-def crs_name(crs: object) -> str:
-    """Its code, such as EPSG:26911, if it has one."""
-    import pyproj
-
-    crs = pyproj.CRS(crs)
-    code = ("EPSG", "4326") if crs.equals("EPSG:4326", ignore_axis_order=True) else crs.to_authority()
-    return ":".join(code) if code else crs.name
+from workbench.proj import crs_name
 
 
 def thinning(shape: tuple[int, ...], side: int) -> int:

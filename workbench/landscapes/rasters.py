@@ -1,7 +1,6 @@
 """Reading a user's rasters."""
 
 import contextlib
-import os
 import re
 import warnings
 from collections.abc import Iterator
@@ -9,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyproj
 import rasterio
 from rasterio import windows
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
@@ -17,21 +15,11 @@ from rasterio.io import DatasetReader
 
 from workbench.errors import WorkbenchError
 from workbench.files import PathLike, existing_file
-from workbench.landscapes.grid import Grid, crs_name
-
-# Conda lets PROJ download datum grids. Maps would then depend on the network, and be blank without it.
-os.environ["PROJ_NETWORK"] = "OFF"
-pyproj.network.set_network_enabled(False)
+from workbench.landscapes.grid import Grid
+from workbench.proj import crs_name, pyproj
 
 DRIVERS = ["GTiff", "AAIGrid"]  # other formats can point to further files, or to the network
 MAX_PIXELS = 400_000_000  # read from one raster
-
-
-def parse_crs(text: str, parameter: str) -> pyproj.CRS:
-    try:
-        return pyproj.CRS.from_user_input(text)
-    except pyproj.exceptions.CRSError as error:
-        raise WorkbenchError(f"{parameter} must be a CRS such as EPSG:26911, not {text!r}.") from error
 
 
 def affine(grid: Grid) -> rasterio.Affine:

@@ -36,7 +36,7 @@ def _places(release: Release, grid: Grid) -> Any:
     import pyogrio
     import shapely
 
-    from workbench.landscapes.rasters import parse_crs
+    from workbench.proj import parse_crs
 
     if release.file:
         path = existing_file(release.file)

@@ -1,5 +1,5 @@
 """The one type for everything that moves."""
 
-from workbench.tracks.tracks import Tracks
+from workbench.tracks.tracks import Reading, Tracks
 
-__all__ = ["Tracks"]
+__all__ = ["Reading", "Tracks"]

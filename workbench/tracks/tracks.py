@@ -1,22 +1,152 @@
 """Animals' positions through time."""
 
-from typing import Any
+import functools
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
+
+from workbench.errors import WorkbenchError
+from workbench.proj import parse_crs, pyproj
+from workbench.tracks.sampling import nearest_to_schedule
+from workbench.units import Duration
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Where tracks came from, and what was left out on the way."""
+
+    source: str = ""
+    columns: Mapping[str, str] = field(default_factory=dict)  # the file's column for each role
+    dropped: Mapping[str, int] = field(default_factory=dict)  # rows, by reason
+    notes: tuple[str, ...] = ()  # each assumption made, and each thing flagged, as a sentence
+    suspect: pd.DataFrame | None = None  # the spikes that were set aside, with the columns of `fixes`
 
 
 class Tracks:
-    """`fixes` has id, time (UTC), x and y (metres, in `crs`), in order of animal and time. `animals` is by id."""
+    """`fixes` has id, time (UTC), x and y (metres, in `crs`), in order of animal and time. `animals` is by id.
 
-    def __init__(self, fixes: pd.DataFrame, crs: Any = None, animals: pd.DataFrame | None = None) -> None:
-        import pyproj
+    Treat both as read-only: `select` and `where` make new tracks. `interval` is set, in seconds, on sampled tracks.
+    """
 
-        self.fixes = fixes.sort_values(["id", "time"], ignore_index=True)
-        self.crs = pyproj.CRS(crs) if crs else None
-        times = self.fixes.groupby("id")["time"]
-        self.animals = pd.DataFrame({"fixes": times.size(), "span": times.max() - times.min()})
+    def __init__(
+        self,
+        fixes: pd.DataFrame,
+        crs: Any = None,
+        animals: pd.DataFrame | None = None,
+        reading: Reading | None = None,
+        interval: float | None = None,
+    ) -> None:
+        self.crs = parse_crs(crs, "crs") if crs else None
+        self.reading, self.interval = reading or Reading(), interval
+        codes, ids = pd.factorize(fixes["id"], sort=True)
+        ticks = fixes["time"].dt.as_unit("us").astype("int64").to_numpy()
+        later = np.diff(codes)
+        if ((later < 0) | ((later == 0) & (np.diff(ticks) < 0))).any():
+            order = np.lexsort((ticks, codes))
+            fixes, codes, ticks = fixes.take(order), codes[order], ticks[order]
+        self.fixes = fixes.reset_index(drop=True)
+        self.animal = codes  # each fix's animal, as a row of `animals`
+        self.seconds = ticks / 1e6  # since 1970
+        self.starts = np.searchsorted(codes, np.arange(len(ids) + 1))  # each animal's first fix, then the end
+
+        first, last = (self.fixes["time"].array[at] for at in (self.starts[:-1], self.starts[1:] - 1))
+        table = {"fixes": np.diff(self.starts), "span": last - first, "first": first, "last": last}
+        self.animals = pd.DataFrame(table, pd.Index(ids, name="id"))
         if animals is not None:
-            self.animals = self.animals.join(animals)
+            self.animals = self.animals.join(animals.drop(columns=list(table), errors="ignore"))
+
+    def replace(self, fixes: pd.DataFrame, interval: float | None = None) -> Self:
+        """The same animals and CRS, with other fixes."""
+        return type(self)(fixes, self.crs, self.animals, self.reading, interval)
+
+    def where(self, keep: Any) -> Self:
+        """The fixes for which `keep` is true, as in `tracks.where(tracks.fixes.time.dt.month == 6)`."""
+        return self.replace(self.fixes[np.asarray(keep, bool)], self.interval)
+
+    def select(self, ids: Any) -> Self:
+        """One animal, or several."""
+        wanted = list(ids) if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
+        if unknown := [one for one in wanted if one not in self.animals.index]:
+            raise WorkbenchError(f"There is no animal {unknown[0]!r}. The first are {self.animals.index[:5].tolist()}.")
+        return self.where(self.animals.index.isin(wanted)[self.animal])
+
+    def sample(self, every: Duration, at: str | None = None, tolerance: Duration | None = None) -> Self:
+        """The fix nearest to each time of a schedule, if it is within `tolerance` (an eighth of `every` unless given).
+
+        `at` is one of the schedule's times of day, in UTC. Unless given, it is where most fixes fall.
+        Fixes keep their own times, and the column `slot` has the scheduled ones.
+        """
+        rows, slots, interval = nearest_to_schedule(self.animal, self.seconds, every, at, tolerance)
+        return self.replace(self.fixes.take(rows).assign(slot=slots), interval)
+
+    @functools.cached_property
+    def xy(self) -> np.ndarray:
+        """[x or y, fix]."""
+        return np.array([self.fixes["x"], self.fixes["y"]], float)
+
+    @functools.cached_property
+    def lon_lat(self) -> np.ndarray:
+        """[longitude or latitude, fix], on the CRS's own datum."""
+        return np.array(self._to_degrees.transform(*self.xy))
+
+    @functools.cached_property
+    def _to_degrees(self) -> pyproj.Transformer:
+        if self.crs is None:
+            raise WorkbenchError("These tracks have no CRS, so they have no longitude or latitude.")
+        degrees = pyproj.crs.GeographicCRS(datum=self.crs.datum)
+        return pyproj.Transformer.from_crs(self.crs, degrees, always_xy=True)
+
+    @functools.cached_property
+    def points(self) -> np.ndarray:
+        """[fix, 3] in a space where straight distances are true metres: around the Earth's centre, given a CRS."""
+        if self.crs is None:
+            return np.column_stack([*self.xy, np.zeros(len(self.fixes))])
+        (lon, lat), earth = np.radians(self.lon_lat), self.crs.get_geod()
+        sine = np.sin(lat)
+        normal = earth.a / np.sqrt(1 - earth.es * sine**2)
+        from_axis = normal * np.cos(lat)
+        return np.column_stack([from_axis * np.cos(lon), from_axis * np.sin(lon), normal * (1 - earth.es) * sine])
+
+    def xy_of(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The reverse of `points`."""
+        x, y, z = points.T
+        if self.crs is None:
+            return x, y
+        lon, lat = np.arctan2(y, x), np.arctan2(z, np.hypot(x, y) * (1 - self.crs.get_geod().es))
+        return self._to_degrees.transform(np.degrees(lon), np.degrees(lat), direction="INVERSE")
+
+    def between(self, start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """From fixes to fixes: metres, and the headings on leaving and on arriving, anticlockwise from east.
+
+        With a CRS, these follow the geodesic.
+        """
+        if self.crs is None:
+            dx, dy = self.xy[:, end] - self.xy[:, start]
+            heading = np.arctan2(dy, dx)
+            return np.hypot(dx, dy), heading, heading
+        places = *self.lon_lat[:, start], *self.lon_lat[:, end]
+        *azimuths, length = self.crs.get_geod().inv(*places, return_back_azimuth=False)
+        leaving, arriving = (wrapped(np.radians(90 - azimuth)) for azimuth in azimuths)
+        return length, leaving, arriving
+
+    def summary(self) -> dict[str, Any]:
+        from workbench.tracks.summary import summarise
+
+        return summarise(self)
+
+    def save(self, path: Any, overwrite: bool = False) -> None:
+        """As CSV, GeoPackage or Parquet, by the name's ending."""
+        from workbench.tracks.writing import write_tracks
+
+        write_tracks(self, path, overwrite)
 
     def __repr__(self) -> str:
         return f"<Tracks: {len(self.animals):,} animals, {len(self.fixes):,} fixes>"
+
+
+def wrapped(angle: np.ndarray) -> np.ndarray:
+    """Into (−π, π]."""
+    return np.pi - (np.pi - angle) % (2 * np.pi)

@@ -1,0 +1,153 @@
+"""Time spent in a circle around each fix: residence time, visits and first-passage time.
+
+The path is straight and steady between fixes, and every crossing of the circle is exact. A pyramid of boxes around
+runs of steps lets a search leap over any run that lies wholly inside or outside the circle.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numba import njit
+
+from workbench.tracks import Tracks
+from workbench.units import Duration, metres, seconds
+
+kernel = njit(cache=True, nogil=True, error_model="numpy")
+inner = njit(error_model="numpy", forceinline=True, _nrt=False)  # type: ignore[call-overload]
+FAN = 3  # each box holds 2³ of the level below
+
+
+@kernel
+def _pyramid(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Boxes as [box, low or high, axis] around 8, 64, ... steps, and where each level starts among them."""
+    levels, count = [0, 0], len(points) - 1
+    while count > 1:
+        count = ((count - 1) >> FAN) + 1
+        levels.append(levels[-1] + count)
+    boxes = np.empty((levels[-1], 2, 3))
+    boxes[:, 0], boxes[:, 1] = np.inf, -np.inf
+    for level in range(1, len(levels) - 1):
+        for step in range(len(points) - 1):
+            box = boxes[levels[level] + (step >> FAN * level)]
+            for axis in range(3):
+                box[0, axis] = min(box[0, axis], points[step, axis], points[step + 1, axis])
+                box[1, axis] = max(box[1, axis], points[step, axis], points[step + 1, axis])
+    return boxes, np.array(levels)
+
+
+@inner
+def _leap(points: np.ndarray, boxes: np.ndarray, levels: np.ndarray, centre: int, step: int, radius: float) -> int:
+    """The end of the longest run from this step that stays on one side of the circle; the step itself if none does."""
+    end, level = step, 1
+    while level < len(levels) - 1 and step % (1 << FAN * level) == 0:
+        box, nearest, furthest = levels[level] + (step >> FAN * level), 0.0, 0.0
+        for axis in range(3):
+            below, above = boxes[box, 0, axis] - points[centre, axis], points[centre, axis] - boxes[box, 1, axis]
+            nearest += max(below, above, 0.0) ** 2
+            furthest += min(below, above) ** 2
+        if nearest <= radius**2 <= furthest:
+            break
+        end, level = min(step + (1 << FAN * level), len(points) - 1), level + 1
+    return end
+
+
+@inner
+def _squared_distance(points: np.ndarray, a: int, b: int) -> float:
+    return (points[a, 0] - points[b, 0]) ** 2 + (points[a, 1] - points[b, 1]) ** 2 + (points[a, 2] - points[b, 2]) ** 2
+
+
+@inner
+def _inside(points: np.ndarray, centre: int, step: int, radius: float) -> tuple[float, float]:
+    """The shares of a step at which its line enters and leaves the circle; NaN if it misses."""
+    before, after = _squared_distance(points, step, centre), _squared_distance(points, step + 1, centre)
+    length = _squared_distance(points, step, step + 1)
+    closest = 0.5 * (before - after + length)
+    half = math.sqrt(closest**2 + length * (radius**2 - before))
+    return (closest - half) / length, (closest + half) / length
+
+
+@kernel
+def _look_ahead(points: np.ndarray, times: np.ndarray, radius: float, max_absence: float, whole: bool) -> np.ndarray:
+    """From each fix onward: seconds inside until a long absence, and with `whole` the count of later visits."""
+    boxes, levels = _pyramid(points)
+    found, last = np.zeros((2, len(points))), len(points) - 1
+    for centre in range(len(points)):
+        step, left, inside, stay, returns, ever_out = centre, times[centre], True, 0.0, 0, False
+        while step < last and (whole or times[step] - left <= max_absence):
+            end = _leap(points, boxes, levels, centre, step, radius)
+            if end > step:
+                enters, leaves = (0.0, 1.0) if inside else (1.0, 0.0)
+            else:
+                end, was_inside = step + 1, inside
+                inside = _squared_distance(points, end, centre) <= radius**2
+                enters, leaves = (0.0, 1.0) if inside and was_inside else _inside(points, centre, step, radius)
+                enters, leaves = 0.0 if was_inside else max(enters, 0.0), 1.0 if inside else min(leaves, 1.0)
+            ever_out |= not inside
+            if enters <= leaves:
+                lag = times[end] - times[step]
+                returns += times[step] + enters * lag - left > max_absence + 1e-6
+                stay += 0.0 if returns else (leaves - enters) * lag
+                left = times[step] + leaves * lag
+            step = end
+        found[0, centre], found[1, centre] = stay if ever_out else np.nan, returns
+    return found
+
+
+@kernel
+def _first_exits(points: np.ndarray, times: np.ndarray, radii: np.ndarray) -> np.ndarray:
+    """From each fix onward: seconds until the path first reaches each radius, from the smallest up."""
+    boxes, levels = _pyramid(points)
+    found, last = np.full((len(points), len(radii)), np.nan), len(points) - 1
+    for centre in range(len(points)):
+        step = centre
+        for ring, radius in enumerate(radii):
+            while step < last and _squared_distance(points, step + 1, centre) < radius**2:
+                far_in = step > centre + 64  # most passages are over before a box would help
+                step = max(step + 1, _leap(points, boxes, levels, centre, step, radius)) if far_in else step + 1
+            if step == last:
+                break
+            leaves = _inside(points, centre, step, radius)[1]
+            found[centre, ring] = times[step] + leaves * (times[step + 1] - times[step]) - times[centre]
+    return found
+
+
+def _both_ways(tracks: Tracks, look: Any, *args: object) -> list[tuple[np.ndarray, np.ndarray]]:
+    """For each animal, what a kernel finds ahead of each fix, and behind it with the fixes in reverse."""
+    found = []
+    for start, end in zip(tracks.starts[:-1], tracks.starts[1:], strict=True):
+        points, times = (
+            tracks.points[start:end] - tracks.points[start],
+            tracks.seconds[start:end] - tracks.seconds[start],
+        )
+        found.append((look(points, times, *args), look(points[::-1].copy(), -times[::-1], *args)))
+    return found
+
+
+def _circle(tracks: Tracks, radius: float, max_absence: Duration, whole: bool) -> np.ndarray:
+    limits = metres(radius, "radius"), seconds(max_absence, "max_absence", zero=True)
+    sums = [ahead + behind[:, ::-1] for ahead, behind in _both_ways(tracks, _look_ahead, *limits, whole)]
+    return np.concatenate([np.empty((2, 0)), *sums], axis=1)
+
+
+def residence_time(tracks: Tracks, radius: float, max_absence: Duration = 0) -> pd.Series:
+    """Seconds spent within `radius` of each fix, before and after it, up to an absence longer than `max_absence`.
+
+    It is missing where the track begins or ends without ever having been outside the circle.
+    """
+    return pd.Series(_circle(tracks, radius, max_absence, False)[0], name="residence_time")
+
+
+def visits(tracks: Tracks, radius: float, max_absence: Duration = 0) -> pd.Series:
+    """How many times the circle around each fix was visited, with more than `max_absence` between visits."""
+    return pd.Series(1 + _circle(tracks, radius, max_absence, True)[1].astype(int), name="visits")
+
+
+def first_passage_time(tracks: Tracks, radius: float | Sequence[float]) -> pd.Series | pd.DataFrame:
+    """Seconds taken to cross the circle around each fix. Several radii give a column each."""
+    radii = np.unique([metres(one, "radius") for one in np.ravel(radius).tolist()])
+    sums = [ahead + behind[::-1] for ahead, behind in _both_ways(tracks, _first_exits, radii)]
+    table = pd.DataFrame(np.concatenate([np.empty((0, len(radii))), *sums]), columns=pd.Index(radii, name="radius"))
+    return table if np.ndim(radius) else table.iloc[:, 0].rename("first_passage_time")
