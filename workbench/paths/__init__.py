@@ -1,6 +1,42 @@
-"""Analyses of any Tracks."""
+"""Analyses of any Tracks. Distances are metres, times seconds and angles radians."""
 
+from workbench.paths.displacement import (
+    daily,
+    daily_displacement,
+    mean_squared_displacement,
+    net_displacement,
+    redistribution_kernels,
+)
+from workbench.paths.emergent import compare_quantiles, pattern_intervals, patterns, returns
+from workbench.paths.rediscretising import rediscretise
 from workbench.paths.residence import first_passage_time, residence_time, visits
+from workbench.paths.scales import by_interval, by_radius, by_step_length
 from workbench.paths.stepping import steps
+from workbench.paths.tortuosity import diffusion_coefficient, mean_free_path, sinuosity, statistics, straightness
+from workbench.paths.weibull import fit_weibull
 
-__all__ = ["first_passage_time", "residence_time", "steps", "visits"]
+__all__ = [
+    "by_interval",
+    "by_radius",
+    "by_step_length",
+    "compare_quantiles",
+    "daily",
+    "daily_displacement",
+    "diffusion_coefficient",
+    "first_passage_time",
+    "fit_weibull",
+    "mean_free_path",
+    "mean_squared_displacement",
+    "net_displacement",
+    "pattern_intervals",
+    "patterns",
+    "rediscretise",
+    "redistribution_kernels",
+    "residence_time",
+    "returns",
+    "sinuosity",
+    "statistics",
+    "steps",
+    "straightness",
+    "visits",
+]

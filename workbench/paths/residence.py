@@ -4,6 +4,7 @@ The path is straight and steady between fixes, and every crossing of the circle 
 runs of steps lets a search leap over any run that lies wholly inside or outside the circle.
 """
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -70,11 +71,13 @@ def _inside(points: np.ndarray, centre: int, step: int, radius: float) -> tuple[
 
 
 @kernel
-def _look_ahead(points: np.ndarray, times: np.ndarray, radius: float, max_absence: float, whole: bool) -> np.ndarray:
-    """From each fix onward: seconds inside until a long absence, and with `whole` the count of later visits."""
+def _look_ahead(
+    points: np.ndarray, times: np.ndarray, centres: np.ndarray, radius: float, max_absence: float, whole: bool
+) -> np.ndarray:
+    """From each centre onward: seconds inside until a long absence, and with `whole` the count of later visits."""
     boxes, levels = _pyramid(points)
-    found, last = np.zeros((2, len(points))), len(points) - 1
-    for centre in range(len(points)):
+    found, last = np.zeros((len(centres), 2)), len(points) - 1
+    for row, centre in enumerate(centres):
         step, left, inside, stay, returns, ever_out = centre, times[centre], True, 0.0, 0, False
         while step < last and (whole or times[step] - left <= max_absence):
             end = _leap(points, boxes, levels, centre, step, radius)
@@ -92,16 +95,16 @@ def _look_ahead(points: np.ndarray, times: np.ndarray, radius: float, max_absenc
                 stay += 0.0 if returns else (leaves - enters) * lag
                 left = times[step] + leaves * lag
             step = end
-        found[0, centre], found[1, centre] = stay if ever_out else np.nan, returns
+        found[row, 0], found[row, 1] = stay if ever_out else np.nan, returns
     return found
 
 
 @kernel
-def _first_exits(points: np.ndarray, times: np.ndarray, radii: np.ndarray) -> np.ndarray:
-    """From each fix onward: seconds until the path first reaches each radius, from the smallest up."""
+def _first_exits(points: np.ndarray, times: np.ndarray, centres: np.ndarray, radii: np.ndarray) -> np.ndarray:
+    """From each centre onward: seconds until the path first reaches each radius, from the smallest up."""
     boxes, levels = _pyramid(points)
-    found, last = np.full((len(points), len(radii)), np.nan), len(points) - 1
-    for centre in range(len(points)):
+    found, last = np.full((len(centres), len(radii)), np.nan), len(points) - 1
+    for row, centre in enumerate(centres):
         step = centre
         for ring, radius in enumerate(radii):
             while step < last and _squared_distance(points, step + 1, centre) < radius**2:
@@ -110,26 +113,26 @@ def _first_exits(points: np.ndarray, times: np.ndarray, radii: np.ndarray) -> np
             if step == last:
                 break
             leaves = _inside(points, centre, step, radius)[1]
-            found[centre, ring] = times[step] + leaves * (times[step + 1] - times[step]) - times[centre]
+            found[row, ring] = times[step] + leaves * (times[step + 1] - times[step]) - times[centre]
     return found
 
 
-def _both_ways(tracks: Tracks, look: Any, *args: object) -> list[tuple[np.ndarray, np.ndarray]]:
-    """For each animal, what a kernel finds ahead of each fix, and behind it with the fixes in reverse."""
-    found = []
-    for start, end in zip(tracks.starts[:-1], tracks.starts[1:], strict=True):
-        points, times = (
-            tracks.points[start:end] - tracks.points[start],
-            tracks.seconds[start:end] - tracks.seconds[start],
-        )
-        found.append((look(points, times, *args), look(points[::-1].copy(), -times[::-1], *args)))
+def _both_ways(tracks: Tracks, look: Any, width: int, most: float, *args: object) -> np.ndarray:
+    """What a kernel finds ahead of a fix, plus what it finds with time reversed. NaN past `most` fixes an animal."""
+    found = np.full((len(tracks.fixes), width), np.nan)
+    for start, end in itertools.pairwise(tracks.starts):
+        points = tracks.points[start:end] - tracks.points[start]
+        times = tracks.seconds[start:end] - tracks.seconds[start]
+        centres = np.arange(0, end - start, max(1, math.ceil((end - start) / most)))
+        behind = look(points[::-1].copy(), -times[::-1], end - start - 1 - centres, *args)
+        found[start + centres] = look(points, times, centres, *args) + behind
     return found
 
 
-def _circle(tracks: Tracks, radius: float, max_absence: Duration, whole: bool) -> np.ndarray:
+def circle_use(tracks: Tracks, radius: float, max_absence: Duration, whole: bool, most: float = math.inf) -> np.ndarray:
+    """[fix, residence time or visits]. Visits are counted only with `whole`, which searches the whole track."""
     limits = metres(radius, "radius"), seconds(max_absence, "max_absence", zero=True)
-    sums = [ahead + behind[:, ::-1] for ahead, behind in _both_ways(tracks, _look_ahead, *limits, whole)]
-    return np.concatenate([np.empty((2, 0)), *sums], axis=1)
+    return _both_ways(tracks, _look_ahead, 2, most, *limits, whole) + np.array([0, 1])
 
 
 def residence_time(tracks: Tracks, radius: float, max_absence: Duration = 0) -> pd.Series:
@@ -137,17 +140,17 @@ def residence_time(tracks: Tracks, radius: float, max_absence: Duration = 0) -> 
 
     It is missing where the track begins or ends without ever having been outside the circle.
     """
-    return pd.Series(_circle(tracks, radius, max_absence, False)[0], name="residence_time")
+    return pd.Series(circle_use(tracks, radius, max_absence, False)[:, 0], name="residence_time")
 
 
 def visits(tracks: Tracks, radius: float, max_absence: Duration = 0) -> pd.Series:
     """How many times the circle around each fix was visited, with more than `max_absence` between visits."""
-    return pd.Series(1 + _circle(tracks, radius, max_absence, True)[1].astype(int), name="visits")
+    return pd.Series(circle_use(tracks, radius, max_absence, True)[:, 1].astype(int), name="visits")
 
 
 def first_passage_time(tracks: Tracks, radius: float | Sequence[float]) -> pd.Series | pd.DataFrame:
     """Seconds taken to cross the circle around each fix. Several radii give a column each."""
     radii = np.unique([metres(one, "radius") for one in np.ravel(radius).tolist()])
-    sums = [ahead + behind[::-1] for ahead, behind in _both_ways(tracks, _first_exits, radii)]
-    table = pd.DataFrame(np.concatenate([np.empty((0, len(radii))), *sums]), columns=pd.Index(radii, name="radius"))
+    found = _both_ways(tracks, _first_exits, len(radii), math.inf, radii)
+    table = pd.DataFrame(found, columns=pd.Index(radii, name="radius"))
     return table if np.ndim(radius) else table.iloc[:, 0].rename("first_passage_time")

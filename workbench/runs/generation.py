@@ -10,9 +10,10 @@ import pandas as pd
 from workbench.engine import body
 from workbench.engine.season import Season
 from workbench.engine.state import ALIVE, FATES, LEFT_MAP, STARVED
+from workbench.landscapes import origins
 from workbench.runs.world import World
 from workbench.scenario import Scenario
-from workbench.tracks import Tracks
+from workbench.tracks import Reading, Tracks
 
 # What is kept of each elk, and of each generation: the type, and what it is.
 ELK_COLUMNS = {
@@ -93,4 +94,11 @@ class Generation:
         elk, day = np.nonzero(((self.rows >= 0) & wanted).T)
         x, y = world.grid.centres(self.rows[day, elk], self.columns[day, elk])
         fixes = pd.DataFrame({"id": elk, "time": clock_times(world.scenario, day), "x": x, "y": y})
-        return Tracks(fixes, world.grid.crs, self.elk_table())
+        return Tracks(fixes, world.grid.crs, self.elk_table(), self.reading(world, survivors_only))
+
+    def reading(self, world: World, survivors_only: bool) -> Reading:
+        elk, lost = len(self.outcome), int((self.outcome["fate"] != ALIVE).sum())
+        notes = [f"These elk are simulated, with {origins(world.maps)}."]
+        if survivors_only and lost:
+            notes.append(f"Only survivors are here: {lost} of {elk} elk ({lost / elk:.0%}) starved or left the map.")
+        return Reading(source=f"generation {self.number}", notes=tuple(notes))

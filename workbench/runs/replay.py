@@ -10,9 +10,11 @@ from workbench.engine.season import Season
 from workbench.engine.senses import CLASSES, SENSES
 from workbench.engine.state import BEHAVIOURS, DIRECTIONS, EXPLORE, FORAGE
 from workbench.errors import WorkbenchError, whole_number
+from workbench.runs.collars import as_recorded, scheduled_fixes
 from workbench.runs.generation import Generation, clock_times
-from workbench.runs.world import World
+from workbench.runs.world import Stream, World
 from workbench.tracks import Tracks
+from workbench.units import Duration, seconds
 
 MAX_BOUTS = 20_000_000
 # For each network: the bouts in which it runs, the field that holds its sums, and its outputs' names.
@@ -64,9 +66,27 @@ class Replay:
         """Each elk's fitness, fate and body at the season's end."""
         return self.end.elk_table()
 
-    def tracks(self, survivors_only: bool = True) -> Tracks:
-        """Positions at the start of each day."""
-        return self.end.tracks(self.world, survivors_only)
+    def tracks(
+        self,
+        survivors_only: bool = True,
+        *,
+        every: Duration = "1D",
+        gps_error: float = 0,
+        missed: float = 0,
+        seed: int | None = None,
+    ) -> Tracks:
+        """Virtual collars, from the release on. Each fix keeps its true `behaviour`, `true_x` and `true_y`.
+
+        `gps_error` is a standard deviation on each axis, in metres, and `missed` the chance that a fix fails.
+        Both are drawn from the run's seed, unless another is given.
+        """
+        elk = self.elk
+        bouts = self.bouts(elk["fate"] == "alive" if survivors_only else None)
+        rng = self.world.rng(Stream.COLLARS, self.generation) if seed is None else np.random.default_rng(seed)
+        fixes = as_recorded(scheduled_fixes(self.world, self.end, bouts, every), gps_error, missed, rng)
+        return Tracks(
+            fixes, self.world.grid.crs, elk, self.end.reading(self.world, survivors_only), seconds(every, "every")
+        )
 
     def bouts(self, elk: int | Sequence[int] | None = None) -> pd.DataFrame:
         """Every bout of all elk, or of these ids or this mask, in the order lived. Intake and gut are in grams."""

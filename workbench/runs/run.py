@@ -88,9 +88,16 @@ class Run:
         """[elk, gene] for the last generation, or another."""
         return genes_of(self.last.genomes if generation is None else self.replay(generation).end.genomes).copy()
 
-    def tracks(self, survivors_only: bool = True) -> Tracks:
-        """The last generation's positions at the start of each day."""
-        return self.last.tracks(self.world, survivors_only)
+    def tracks(self, survivors_only: bool = True, *, generation: int | None = None, **collar: Any) -> Tracks:
+        """The last generation's positions at the start of each day, which need no replay.
+
+        With `generation`, `every`, `gps_error`, `missed` or `seed`, virtual collars: see `Replay.tracks`.
+        """
+        if not isinstance(survivors_only, bool | np.bool_):
+            raise WorkbenchError(f"survivors_only must be True or False. Did you mean generation={survivors_only!r}?")
+        if generation is None and not collar:
+            return self.last.tracks(self.world, survivors_only)
+        return self.replay(generation).tracks(survivors_only, **collar)
 
     def replay(self, generation: int | None = None) -> Replay:
         """The last generation, or another, lived again and checked against what the run recorded."""

@@ -25,6 +25,7 @@ class Stream(enum.IntEnum):
     PARENTS = 1
     MUTATIONS = 2
     RELEASE = 3
+    COLLARS = 4
 
 
 def model_constants(scenario: Scenario) -> dict[str, Any]:
@@ -63,7 +64,7 @@ class World:
         cells = np.flatnonzero(counts)
         return cells.repeat(counts[cells])
 
-    def _rng(self, stream: Stream, generation: int) -> np.random.Generator:
+    def rng(self, stream: Stream, generation: int) -> np.random.Generator:
         return np.random.default_rng(np.random.SeedSequence(self.scenario.seed, spawn_key=(stream, generation)))
 
     def _shared_out(self, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -81,7 +82,7 @@ class World:
 
     def random_founders(self) -> np.ndarray:
         shape = self.scenario.evolution.elk, len(self._gene_ranges[0])
-        return genetics.genomes_from(self._rng(Stream.FOUNDERS, 1).uniform(*self._gene_ranges, shape), self.layout)
+        return genetics.genomes_from(self.rng(Stream.FOUNDERS, 1).uniform(*self._gene_ranges, shape), self.layout)
 
     def founders_from(self, genomes: np.ndarray, home: "World") -> np.ndarray:
         """Another world's elk, drawn evenly if the herds differ in size."""
@@ -93,19 +94,19 @@ class World:
                 raise WorkbenchError(f"The population has evolution.{name} = {limit:g}, and the scenario's is lower.")
         if len(genomes) == self.scenario.evolution.elk:
             return genomes
-        chosen = self._shared_out(len(genomes), self._rng(Stream.FOUNDERS, 1))
+        chosen = self._shared_out(len(genomes), self.rng(Stream.FOUNDERS, 1))
         return genetics.genomes_from(genetics.genes_of(genomes)[chosen], self.layout)
 
     def parents_of(self, generation: int, fitness: np.ndarray) -> np.ndarray:
-        return genetics.select_parents(fitness, self._rng(Stream.PARENTS, generation))
+        return genetics.select_parents(fitness, self.rng(Stream.PARENTS, generation))
 
     def breed(self, generation: int, elders: np.ndarray, parents: np.ndarray) -> np.ndarray:
-        evolution, rng = self.scenario.evolution, self._rng(Stream.MUTATIONS, generation)
+        evolution, rng = self.scenario.evolution, self.rng(Stream.MUTATIONS, generation)
         return genetics.offspring(
             elders, parents, evolution.mutation_rate, evolution.mutation_sd, self._gene_ranges, rng
         )
 
     def release(self, season: Season, generation: int, genomes: np.ndarray) -> None:
-        rng = self._rng(Stream.RELEASE, generation)
+        rng = self.rng(Stream.RELEASE, generation)
         rows, columns = np.divmod(self._sites[self._shared_out(len(self._sites), rng)], self.grid.columns)
         season.release(genomes, rows, columns, rng.bit_generator.random_raw(len(genomes)))

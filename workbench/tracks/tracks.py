@@ -100,11 +100,21 @@ class Tracks:
         return pyproj.Transformer.from_crs(self.crs, degrees, always_xy=True)
 
     @functools.cached_property
+    def _earth(self) -> Any:
+        return self.crs and self.crs.get_geod()
+
+    def xy_in(self, crs: Any) -> np.ndarray:
+        """[x or y, fix] in another CRS."""
+        if self.crs is None or self.crs == crs:
+            return self.xy
+        return np.array(pyproj.Transformer.from_crs(self.crs, crs, always_xy=True).transform(*self.xy))
+
+    @functools.cached_property
     def points(self) -> np.ndarray:
         """[fix, 3] in a space where straight distances are true metres: around the Earth's centre, given a CRS."""
         if self.crs is None:
             return np.column_stack([*self.xy, np.zeros(len(self.fixes))])
-        (lon, lat), earth = np.radians(self.lon_lat), self.crs.get_geod()
+        (lon, lat), earth = np.radians(self.lon_lat), self._earth
         sine = np.sin(lat)
         normal = earth.a / np.sqrt(1 - earth.es * sine**2)
         from_axis = normal * np.cos(lat)
@@ -115,7 +125,7 @@ class Tracks:
         x, y, z = points.T
         if self.crs is None:
             return x, y
-        lon, lat = np.arctan2(y, x), np.arctan2(z, np.hypot(x, y) * (1 - self.crs.get_geod().es))
+        lon, lat = np.arctan2(y, x), np.arctan2(z, np.hypot(x, y) * (1 - self._earth.es))
         return self._to_degrees.transform(np.degrees(lon), np.degrees(lat), direction="INVERSE")
 
     def between(self, start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -128,7 +138,7 @@ class Tracks:
             heading = np.arctan2(dy, dx)
             return np.hypot(dx, dy), heading, heading
         places = *self.lon_lat[:, start], *self.lon_lat[:, end]
-        *azimuths, length = self.crs.get_geod().inv(*places, return_back_azimuth=False)
+        *azimuths, length = self._earth.inv(*places, return_back_azimuth=False)
         leaving, arriving = (wrapped(np.radians(90 - azimuth)) for azimuth in azimuths)
         return length, leaving, arriving
 

@@ -1,0 +1,97 @@
+"""Sinuosity and its relatives, from Benhamou's lecture. Each takes the path for a balanced correlated random walk."""
+
+import warnings
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from workbench.errors import WorkbenchError
+from workbench.paths.rediscretising import rediscretise
+from workbench.paths.stepping import steps
+from workbench.tracks import Tracks
+from workbench.units import Duration
+
+EVEN = 1e-3  # steps whose CV is below this are of one length
+
+# Below, `step` is the mean step length E(l), `b` its coefficient of variation, and `c` the mean cosine of turns.
+
+
+def modelling_sinuosity(step: Any, b: Any, c: Any) -> Any:
+    return 2 * np.sqrt((1 - c) / (step * (1 + c + b**2 * (1 - c))))
+
+
+def analysis_sinuosity(step: Any, c: Any) -> Any:
+    return np.sqrt(2 / step * np.tan(np.pi / 2 * (1 - c)))
+
+
+def transport_mean_free_path(step: Any, b: Any, c: Any) -> Any:
+    return step * (1 + c + b**2 * (1 - c)) / ((1 + b**2) * (1 - c))
+
+
+def straightness(tracks: Tracks) -> pd.Series:
+    """Each animal's distance from first to last fix, over the length of its path. A gap counts as straight."""
+    moves = steps(tracks, np.inf)
+    walked = pd.Series(np.bincount(tracks.animal[moves.index], moves["length"], len(tracks.animals)))
+    beeline = tracks.between(tracks.starts[:-1], tracks.starts[1:] - 1)[0]
+    return (beeline / walked).set_axis(tracks.animals.index).rename("straightness")
+
+
+def statistics(tracks: Tracks, max_gap: Duration | None = None) -> pd.DataFrame:
+    """A row for every animal, with NaN where it has too few steps.
+
+    Lengths are in m, speed in m/s, sinuosity (the modelling form) in m^-1/2 and diffusion in m²/s.
+    """
+    moves = steps(tracks, max_gap)
+    own = moves.assign(cosine=np.cos(moves["turn"])).groupby(tracks.animal[moves.index])
+    step, c = own["length"].mean(), own["cosine"].mean()
+    b, speed = own["length"].std() / step, step / own["duration"].mean()
+    sinuosity = modelling_sinuosity(step, b, c)
+    table = {"steps": own.size(), "mean_step": step, "step_cv": b, "mean_cosine": c, "speed": speed}
+    table |= {"sinuosity": sinuosity, "diffusion": speed / sinuosity**2}
+    table |= {"mean_free_path": transport_mean_free_path(step, b, c)}
+    everyone = pd.DataFrame(table).reindex(range(len(tracks.animals))).set_axis(tracks.animals.index)
+    return everyone.assign(steps=everyone["steps"].fillna(0).astype(int), straightness=straightness(tracks))
+
+
+def analysis_form(table: pd.DataFrame) -> pd.Series:
+    """From the statistics of a rediscretised path. NaN where the mean cosine is not positive."""
+    return analysis_sinuosity(table["mean_step"], table["mean_cosine"].where(table["mean_cosine"] > 0))
+
+
+def sinuosity(
+    tracks: Tracks,
+    form: Literal["modelling", "analysis"] = "modelling",
+    step_length: float | None = None,
+    max_gap: Duration | None = None,
+) -> pd.Series:
+    """Each animal's, in m^-1/2. With `step_length`, the path is first rediscretised."""
+    if form not in ("modelling", "analysis"):
+        raise WorkbenchError(f'form must be "modelling" or "analysis", not {form!r}.')
+    table = (
+        statistics(tracks, max_gap) if step_length is None else statistics(rediscretise(tracks, step_length, max_gap))
+    )
+    if form == "modelling":
+        return table["sinuosity"]
+    if (table["step_cv"] > EVEN).any():
+        raise WorkbenchError("The analysis form needs a rediscretised path. Give step_length=, in metres.")
+    found = analysis_form(table).rename("sinuosity")
+    if found.isna().any():
+        problem = (
+            f"The analysis form needs turns with a positive mean cosine, which {found.isna().sum()} of {len(found)} "
+            f"animals lack at this step length, such as {found.index[found.isna()].tolist()[0]!r}. Try a shorter one."
+        )
+        if found.isna().all():
+            raise WorkbenchError(problem)
+        warnings.warn(problem, stacklevel=2)
+    return found
+
+
+def diffusion_coefficient(tracks: Tracks, max_gap: Duration | None = None) -> pd.Series:
+    """Each animal's D = V / S², in m²/s: in the long run its mean squared displacement is 4 D t."""
+    return statistics(tracks, max_gap)["diffusion"]
+
+
+def mean_free_path(tracks: Tracks, max_gap: Duration | None = None) -> pd.Series:
+    """Each animal's transport mean free path l*, in metres: the step of the uncorrelated walk that spreads alike."""
+    return statistics(tracks, max_gap)["mean_free_path"]

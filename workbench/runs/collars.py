@@ -1,0 +1,44 @@
+"""Virtual collars: what GPS would have recorded of a simulated season, beside the truth."""
+
+import numpy as np
+import pandas as pd
+
+from workbench.errors import WorkbenchError
+from workbench.runs.generation import Generation, clock_times
+from workbench.runs.world import World
+from workbench.units import Duration, metres, seconds
+
+MAX_FIXES = 10_000_000
+
+
+def scheduled_fixes(world: World, end: Generation, bouts: pd.DataFrame, every: Duration) -> pd.DataFrame:
+    """Where each elk of these bouts was at each time of the schedule, and what it was doing, until it was lost."""
+    interval = seconds(every, "every")
+    release = clock_times(world.scenario, np.zeros(1))[0]
+    bouts = bouts.sort_values("id", kind="stable")
+    starts = (bouts["time"] - release).dt.total_seconds().to_numpy()
+    last = np.diff(bouts["id"], append=-1) != 0
+    ends = np.where(last, (starts + bouts["duration"]).round(4), np.roll(starts, -1))
+    # A survivor's season closes on a morning, which is the last fix of its last bout.
+    ends = ends + 1e-3 * (last & (end.outcome["days"][bouts["id"]] == world.scenario.season.days))
+    first, beyond = (np.ceil(np.round(times / interval, 9)).astype(np.int64) for times in (starts, ends))
+    if (count := int((beyond - first).sum())) > MAX_FIXES:
+        raise WorkbenchError(f"That is {count:,} fixes, past the limit of {MAX_FIXES:,}. Raise every.")
+    bout = np.arange(len(bouts)).repeat(beyond - first)
+    slot = first[bout] + np.arange(count) - (np.cumsum(beyond - first) - (beyond - first))[bout]
+    fixes = bouts[["id", "x", "y", "behaviour"]].take(bout).reset_index(drop=True)
+    fixes.insert(1, "time", release + np.rint(slot * interval * 1e6).astype("timedelta64[us]"))
+    closing = (slot * interval == 86_400 * world.scenario.season.days).nonzero()[0]
+    for name, mornings in zip("xy", end.positions(world), strict=True):  # after a 24-hour day, its last step
+        fixes.loc[closing, name] = mornings[-1, fixes["id"][closing]]
+    return fixes.assign(slot=fixes["time"])
+
+
+def as_recorded(fixes: pd.DataFrame, gps_error: float, missed: float, rng: np.random.Generator) -> pd.DataFrame:
+    """With Gaussian error of this SD on each axis, and each fix lost with chance `missed`."""
+    error = rng.normal(0, metres(gps_error, "gps_error", zero=True), (2, len(fixes)))
+    if not isinstance(missed, int | float) or not 0 <= missed < 1:
+        raise WorkbenchError(f"missed must be a share from 0 to below 1, not {missed!r}.")
+    true_x, true_y = fixes["x"], fixes["y"]
+    recorded = fixes.assign(x=true_x + error[0], y=true_y + error[1], true_x=true_x, true_y=true_y)
+    return recorded[rng.random(len(fixes)) >= missed]
