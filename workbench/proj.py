@@ -1,7 +1,9 @@
 """pyproj, kept off the network. Import it from here."""
 
 import os
+import warnings
 
+import numpy as np
 import pyproj
 
 from workbench.errors import WorkbenchError
@@ -10,7 +12,9 @@ from workbench.errors import WorkbenchError
 os.environ["PROJ_NETWORK"] = "OFF"
 pyproj.network.set_network_enabled(False)
 
-__all__ = ["crs_name", "parse_crs", "pyproj"]
+__all__ = ["crs_name", "crs_text", "metric_crs", "parse_crs", "pyproj"]
+
+MAX_SCALE_ERROR = 0.005
 
 
 def parse_crs(text: object, parameter: str) -> pyproj.CRS:
@@ -25,3 +29,30 @@ def crs_name(crs: object) -> str:
     crs = pyproj.CRS(crs)
     code = ("EPSG", "4326") if crs.equals("EPSG:4326", ignore_axis_order=True) else crs.to_authority()
     return ":".join(code) if code else crs.name
+
+
+def crs_text(crs: pyproj.CRS) -> str:
+    """One short line that `parse_crs` takes: its code, or else its PROJ string."""
+    if code := crs.to_authority(min_confidence=100):
+        return ":".join(code)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return crs.to_proj4()
+
+
+def _is_true_to_scale(crs: pyproj.CRS, lon: np.ndarray, lat: np.ndarray) -> bool:
+    """Web Mercator's metres, for one, are not metres on the ground."""
+    if not crs.is_projected or crs.axis_info[0].unit_conversion_factor != 1:
+        return False
+    factors = pyproj.Proj(crs).get_factors(lon, lat)
+    scales = np.array([factors.tissot_semimajor, factors.tissot_semiminor])
+    return bool((np.abs(scales - 1) < MAX_SCALE_ERROR).all())
+
+
+def metric_crs(preferred: list[pyproj.CRS], lon: np.ndarray, lat: np.ndarray) -> pyproj.CRS:
+    """The first that is true to scale at these places; failing that, UTM, or one centred on the first place."""
+    utm = pyproj.CRS.from_epsg((32601 if lat[0] >= 0 else 32701) + int((lon[0] + 180) % 360 // 6))
+    one_side = (np.cos(np.radians(lon - lon[0])) > 0).all()  # UTM is true again behind the pole, but upside down
+    for crs in [*preferred, utm] if one_side else preferred:
+        if _is_true_to_scale(crs, lon, lat):
+            return crs
+    return pyproj.CRS(proj="aeqd", lon_0=lon[0], lat_0=lat[0], datum="WGS84")

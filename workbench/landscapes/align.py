@@ -14,11 +14,10 @@ from rasterio.transform import rowcol
 from workbench.errors import WorkbenchError
 from workbench.landscapes.grid import Grid
 from workbench.landscapes.rasters import affine, open_raster, read_band
-from workbench.proj import crs_name, parse_crs, pyproj
+from workbench.proj import crs_name, metric_crs, parse_crs, pyproj
 from workbench.scenario import LAYERS
 from workbench.scenario.groups import MAX_CELLS, Landscape
 
-MAX_SCALE_ERROR = 0.005
 # Values beyond these are no-data codes that the file does not declare, or are in another unit.
 PLAUSIBLE = {"forage": (0, 30_000), "elevation": (-500, 9000), "risk": (0, 1e6)}
 UNITS = {"forage": "g/m²", "elevation": "m", "risk": ""}
@@ -77,22 +76,6 @@ def _reach(source: Source) -> float:
     return max(pyproj.Geod(ellps="WGS84").inv([lon[0]] * 5, [lat[0]] * 5, lon, lat.clip(-90, 90))[2])
 
 
-def _is_true_to_scale(crs: pyproj.CRS, lon: np.ndarray, lat: np.ndarray) -> bool:
-    """Web Mercator's metres, for one, are not metres on the ground."""
-    if not crs.is_projected or crs.axis_info[0].unit_conversion_factor != 1:
-        return False
-    factors = pyproj.Proj(crs).get_factors(lon, lat)
-    scales = np.array([factors.tissot_semimajor, factors.tissot_semiminor])
-    return bool((np.abs(scales - 1) < MAX_SCALE_ERROR).all())
-
-
-def _metric_crs(sources: list[Source], lon: np.ndarray, lat: np.ndarray) -> pyproj.CRS:
-    """The first raster's that is true to scale at these places; failing that, UTM, or one centred on the first."""
-    utm = pyproj.CRS.from_epsg((32601 if lat[0] >= 0 else 32701) + int((lon[0] + 180) % 360 // 6))
-    centred = pyproj.CRS(proj="aeqd", lon_0=lon[0], lat_0=lat[0], datum="WGS84")
-    return next((crs for crs in [*(s.crs for s in sources), utm] if _is_true_to_scale(crs, lon, lat)), centred)
-
-
 def _moved(bounds: Bounds, old: pyproj.CRS, new: pyproj.CRS) -> Bounds:
     return bounds if old == new else pyproj.Transformer.from_crs(old, new, always_xy=True).transform_bounds(*bounds)
 
@@ -117,7 +100,7 @@ def _overlap(a: Bounds, b: Bounds, source: Source) -> Bounds:
 def common_grid(sources: list[Source], cell_size: float) -> Grid:
     """Over the ground that all the rasters cover."""
     smallest = min(sources, key=_reach)
-    crs = _metric_crs(sources, *_corners(smallest.bounds, smallest.crs))
+    crs = metric_crs([source.crs for source in sources], *_corners(smallest.bounds, smallest.crs))
     bounds = _moved(smallest.bounds, smallest.crs, crs)
     for source in sources:
         if source is not smallest:

@@ -1,0 +1,106 @@
+"""Which columns hold the animal, the time and the position, going by what their names mean."""
+
+import functools
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from workbench.errors import WorkbenchError
+
+Chosen = Mapping[str, Any]  # the user's column for each role
+
+ROLES = ("id", "time", "date", "x", "y", "lon", "lat")
+ALIASES = {"longitude": "lon", "long": "lon", "latitude": "lat", "animal": "id", "timestamp": "time"}
+
+# Each pattern must match a whole `key`. Earlier ones are preferred.
+_BEFORE = "(gps|gnss|location|loc|fix|position|pos|point|coords?|decimal|dec|dd|wgs84|utm|proj|map|mu)*"
+_AFTER = r"(decimal|degrees?|deg|dd|wgs|nad|utm|coord(inate)?s?|proj|gps|met(re|er)s|k?m|ft|feet|[ne]|\d)*"
+_ANIMAL = "(individual|indiv|ind|animal|anim|subject|elk|deer|moose|caribou|bison|wolf|bear|bird|cow|sheep|tier)"
+_DEVICE = "(collar|tag|device|transmitter|ptt|logger|unit|platform|tracker)"
+_LABEL = "(local)?(identifier|ident|id|code|number|num|no|nr|serial(number|no)?)?"
+PATTERNS = {
+    "lon": (f"{_BEFORE}(longitude|long?|lng){_AFTER}", ".*(longitud|l(ä|ae)ngengrad).*|l(ä|ae)nge|argoslon1"),
+    "lat": (f"{_BEFORE}(latitude|lat){_AFTER}", ".*(latitud|breitengrad).*|breite|argoslat1"),
+    "x": (f"{_BEFORE}(x|east(ing)?){_AFTER}|utme", ".*easting.*|rechtswert"),
+    "y": (f"{_BEFORE}(y|north(ing)?){_AFTER}|utmn", ".*northing.*|hochwert"),
+    "id": (
+        f"{_ANIMAL}s?{_LABEL}|id{_ANIMAL}",
+        f"{_ANIMAL}s?name",
+        "id|identifier",
+        "name|(track|traj|trajectory|deploy|deployment)(id|name)?",
+        f"{_DEVICE}name",
+        f"(gps)?{_DEVICE}{_LABEL}|id{_DEVICE}|serial(number|no)?|ctn|imei",
+        "(?!.*(event|fix|sat|study|sensor|object|row|record|point|seg|dgps|val|gr|geo|ellipso|hum)id$)[a-z]{3,}id",
+    ),
+    "time": (".*(date|time|datum|zeit|fecha|hora|heure).*|t|ts|dt|t1|(gmt|utc|lmt|epoch).*|day|year",),
+}
+_NOT_A_FIX = "error|accuracy|deploy|release|capture|prev|next"
+_NOT_A_TIME = "zone|offset|tofix|togetfix|duration|navigation|elapsed|lag|diff|validated|birth"
+
+
+@functools.lru_cache(4096)
+def key(name: str) -> str:
+    """A name without case, punctuation, a bracketed unit or a dBase type: `Latitude [°]` gives `latitude`."""
+    return re.sub(r"\[.*?\]|\(.*?\)|,[cndl](,\d+)*$|[\W_]", "", name.strip().lower())
+
+
+def named(names: Iterable[str], pattern: str) -> list[str]:
+    return [name for name in names if re.fullmatch(pattern, key(name))]
+
+
+def candidates(names: Iterable[str], role: str) -> list[str]:
+    """Best first."""
+    unwanted = {"id": "^$", "time": _NOT_A_TIME}.get(role, _NOT_A_FIX)
+    names = [name for name in names if not re.search(unwanted, key(name))]
+    names.sort(key=lambda name: (name != role, not key(name).startswith(("gps", "location"))))
+    return list(dict.fromkeys(name for pattern in PATTERNS[role] for name in named(names, pattern)))
+
+
+def position_pairs(names: Iterable[str], chosen: Chosen) -> dict[tuple[str, str], tuple[str, str]]:
+    """The columns for ("lon", "lat") and for ("x", "y"), where both of a pair are there."""
+    names, pairs = list(names), {}
+    kinds = [("lon", "lat"), ("x", "y")]
+    for roles in [roles for roles in kinds if set(roles) & set(chosen)] or kinds:
+        east, north = ([chosen[role]] if role in chosen else candidates(names, role) for role in roles)
+        if east and north and east[0] != north[0]:
+            pairs[roles] = east[0], north[0]
+    return pairs
+
+
+def is_header(cells: Iterable[object], chosen: Chosen) -> bool:
+    """Exports put titles and settings above the table. The header is the row that names a position."""
+    names = [str(cell).strip() for cell in cells]
+    return any(set(pair) <= set(names) for pair in position_pairs(names, chosen).values())
+
+
+def checked_choice(columns: object) -> dict[str, Any]:
+    """The `columns` argument, with each role under its one name."""
+    if not isinstance(columns, Mapping | None):
+        raise WorkbenchError(f'columns must be like {{"id": "Collar", "time": "Fix time"}}, not {columns!r}.')
+    chosen = {ALIASES.get(role, role): name for role, name in (columns or {}).items()}
+    if isinstance(chosen.get("time"), list | tuple) and len(chosen["time"]) == 2:
+        chosen["date"], chosen["time"] = chosen["time"]
+    for role, name in chosen.items():
+        if role not in ROLES:
+            raise WorkbenchError(f"columns has the role {role!r}, but the roles are {', '.join(ROLES)}.")
+        if not isinstance(name, str) and not (role == "id" and name is None):
+            raise WorkbenchError(f"columns must give the name of a column for {role}, not {name!r}.")
+    return {role: name and name.strip() for role, name in chosen.items()}
+
+
+def listed(names: Iterable[object], most: int = 12) -> str:
+    names = list(names)
+    return ", ".join(repr(str(name)[:40]) for name in names[:most]) + ", …" * (len(names) > most)
+
+
+def require_chosen(names: Iterable[str], chosen: Chosen) -> None:
+    names = list(names)
+    if absent := [name for name in chosen.values() if name is not None and name not in names]:
+        raise WorkbenchError(f"There is no column {absent[0]!r}. The columns are {listed(names, 40)}.")
+
+
+def no_position(names: Iterable[str]) -> WorkbenchError:
+    return WorkbenchError(
+        f"No columns are named as longitude and latitude, or as x and y. Found {listed(names)}. "
+        'Name them with columns={"lon": ..., "lat": ...} or columns={"x": ..., "y": ...}.'
+    )

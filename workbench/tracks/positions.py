@@ -1,0 +1,199 @@
+"""Where each fix was taken, in true metres."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from workbench.errors import WorkbenchError
+from workbench.proj import crs_name, metric_crs, parse_crs, pyproj
+from workbench.tracks.columns import Chosen, candidates, listed, named, no_position, position_pairs
+from workbench.tracks.table import PLAIN_METRES, Table, as_text
+
+EARTH_RADIUS = 6_371_000
+FAR_FROM_ORIGIN = 50_000  # m. A walk may start at 0, 0, but an animal that is never near it was not there.
+UNITS = {"km": 1000, "ft|feet": 0.3048}
+WGS84 = "EPSG:4326"
+
+
+@dataclass
+class Positions:
+    xy: np.ndarray  # [x or y, row], in `crs`
+    lon_lat: np.ndarray | None
+    crs: pyproj.CRS | None
+    preferred: list[pyproj.CRS]  # for the tracks
+    columns: dict[str, str]
+    redundant: list[str]  # columns that only repeat these
+    unusable: dict[str, np.ndarray]  # rows, by reason
+
+    def points(self, rows: np.ndarray) -> np.ndarray:
+        """[axis, row], in a space where distances are metres to 0.5%, which is enough to judge a fix."""
+        if self.lon_lat is None:
+            return self.xy[:, rows]
+        return EARTH_RADIUS * _unit_vectors(*self.lon_lat[:, rows])
+
+    def true_crs(self, rows: np.ndarray) -> pyproj.CRS | None:
+        if self.lon_lat is None:
+            return None
+        lon, lat = self.lon_lat[:, rows]
+        some = np.arange(0, len(lon), len(lon) // 500 + 1)
+        x, y, z = _unit_vectors(lon[some], lat[some]).mean(axis=1)
+        centre = np.degrees([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))]).round(2)
+        east = (lon - centre[0] + 180) % 360
+        some = np.r_[some, east.argmin(), east.argmax(), lat.argmin(), lat.argmax()]
+        return metric_crs(self.preferred, np.r_[centre[0], lon[some]], np.r_[centre[1], lat[some]])
+
+    def projected(self, rows: np.ndarray, crs: pyproj.CRS | None) -> np.ndarray:
+        return self.xy[:, rows] if crs is None else _moved(self.xy[:, rows], self.crs, crs)
+
+
+def _unit_vectors(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+    lon, lat = np.radians(lon), np.radians(lat)
+    from_axis = np.cos(lat)
+    return np.array([from_axis * np.cos(lon), from_axis * np.sin(lon), np.sin(lat)])
+
+
+def _moved(xy: np.ndarray, old: Any, new: Any) -> np.ndarray:
+    if old == new or not xy.size:
+        return xy
+    # Lists, because pyproj takes an array of one for a number.
+    values = xy.tolist() if xy.shape[1] == 1 else xy
+    return np.array(pyproj.Transformer.from_crs(old, new, always_xy=True).transform(*values))
+
+
+def _numbers(table: Table, column: str) -> np.ndarray:
+    values = table.rows[column]
+    if pd.api.types.is_numeric_dtype(values):
+        return values.to_numpy(float, na_value=np.nan)
+    text = as_text(values)
+    plain = text.str.normalize("NFKC").str.replace("−", "-").str.replace(r"\s|°", "", regex=True)
+    plain = plain.str.replace(r"^([\d.,]+)[NE]$", r"\1", regex=True).str.replace(r"^([\d.,]+)[SW]$", r"-\1", regex=True)
+    if plain.str.fullmatch(r"-?\d+,(\d{1,2}|\d{4,})").any():  # 1,234 alone could be thousands
+        plain = plain.str.replace(",", ".")
+    numbers = pd.to_numeric(plain.astype(object).where(plain.notna()), errors="coerce").to_numpy(float)
+    unread = text[np.isnan(numbers) & text.str.contains(r"\d", na=False).to_numpy(bool)]
+    if len(unread) > max(1, np.isfinite(numbers).sum() / 20) or (len(unread) and np.isnan(numbers).all()):
+        raise WorkbenchError(
+            f"The column {column!r} holds {unread.iloc[0]!r}, which is not a plain number. "
+            "Export positions as decimal degrees or metres, with no units or thousands separators."
+        )
+    if len(unread):
+        table.notes.append(f"Values in {column!r} that are not numbers, such as {unread.iloc[0]!r}, give no position.")
+    return numbers
+
+
+def _signed(table: Table, xy: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Some loggers write the hemisphere in a column of its own."""
+    used = []
+    for axis, (pattern, negative) in enumerate([("ew|lon.*(hem|dir).*", "W"), ("ns|lat.*(hem|dir).*", "S")]):
+        for column in named(table.rows, pattern):
+            flip = as_text(table.rows[column]).str.upper().str.startswith(negative, na=False).to_numpy(bool)
+            xy[axis, flip] = -np.abs(xy[axis, flip])
+            used.append(column)
+    return xy, used
+
+
+def _within_degrees(xy: np.ndarray) -> np.ndarray:
+    return (xy[0] >= -180) & (xy[0] <= 360) & (np.abs(xy[1]) <= 90)
+
+
+def _look_like_degrees(xy: np.ndarray) -> bool:
+    """In their range, with fractions, and with moves that would be too short to record in metres."""
+    xy = xy[:, np.isfinite(xy).all(axis=0) & xy.any(axis=0)]
+    if not xy.size or _within_degrees(xy).mean() < 0.9 or not (xy % 1).any():
+        return False
+    nearest = [np.median(np.diff(np.sort(axis))) if len(axis) > 1 else 0 for axis in xy]  # whatever the rows' order
+    return bool(max(nearest) < 2)
+
+
+def _earthly(crs: Any, argument: str) -> pyproj.CRS | None:
+    """None for a local plane, in metres."""
+    if isinstance(crs, str) and crs.lower() in (PLAIN_METRES, "meters", "m"):
+        return None
+    found = parse_crs(crs, argument).to_2d()
+    if not (found.is_projected or found.is_geographic or found.is_engineering):
+        raise WorkbenchError(f"{argument} must be a projected or geographic CRS, not {found.name}.")
+    return None if found.is_engineering else found
+
+
+def _crs_in_column(table: Table) -> tuple[Any, list[str]]:
+    for column in table.filled(named(table.rows, "crs|epsg(code)?|srid")):
+        values = table.rows[column].dropna().unique()
+        if len(values) > 1:
+            raise WorkbenchError(f"The column {column!r} names several CRSs, {listed(values)}. Split the file by it.")
+        return str(values[0]).removesuffix(".0"), [column]
+    return None, []
+
+
+def _plain_metres(table: Table, xy: np.ndarray, columns: list[str]) -> np.ndarray:
+    for zone in named(table.rows, "(gps)?utmzone"):
+        if len(zones := {re.sub(r"\D.*", "", str(one)) for one in table.rows[zone].dropna().unique()}) > 1:
+            raise WorkbenchError(f"The positions are in UTM zones {listed(sorted(zones))}. Export them as degrees.")
+    for pattern, factor in UNITS.items():
+        if all(re.search(f"(?<![a-z])({pattern})(?![a-z])", table.label(column)) for column in columns):
+            table.notes.append(f"{listed(columns)} were multiplied by {factor} to give metres.")
+            return xy * factor
+    return xy
+
+
+def _written(table: Table, chosen: Chosen, crs: Any) -> tuple[np.ndarray, dict[str, str], Any, list[str]]:
+    """The coordinates, their columns, the CRS that the file gives them, and the columns that add nothing to these."""
+    rows = table.rows
+    if table.points is not None and not chosen.keys() & {"x", "y", "lon", "lat"}:
+        copies = [name for name, axis in zip("xy", table.points, strict=True) if np.array_equal(rows.get(name), axis)]
+        return table.points, {"x": "geometry", "y": "geometry"}, table.crs, copies
+    possible = [name for role in ("lon", "lat", "x", "y") for name in candidates(rows, role)]
+    pairs = position_pairs(table.filled(possible), chosen) or position_pairs(rows, chosen)
+    if not pairs:
+        raise no_position(rows)
+    own, redundant = _crs_in_column(table)
+    told = own if own is not None else crs
+    metric = told is not None and not getattr(_earthly(told, "crs"), "is_geographic", False)
+    roles = ("x", "y") if ("x", "y") in pairs and (metric or len(pairs) == 1) else ("lon", "lat")
+    xy = np.array([_numbers(table, column) for column in pairs[roles]])
+    if roles == ("lon", "lat"):
+        xy, redundant = _signed(table, xy)
+        projected = metric and _within_degrees(xy).sum() < np.isfinite(xy[0]).sum() / 2  # whatever they are called
+        own = own if projected or (told is not None and not metric) else WGS84
+    elif own is not None:
+        redundant += [name for name in ("lon", "lat") if name in rows]
+    if not chosen.keys() & set(roles) and len(others := table.filled(candidates(rows, roles[0]))) > 1:
+        table.notes.append(
+            f"Positions are from {listed(pairs[roles])}, not {listed(others[1:])}. Choose with columns=."
+        )
+    return xy, dict(zip(roles, pairs[roles], strict=True)), own, redundant
+
+
+def read_positions(table: Table, chosen: Chosen, crs: Any) -> Positions:
+    asked = None if crs is None else _earthly(crs, "crs")
+    xy, columns, own, redundant = _written(table, chosen, crs)
+    source, names = asked if own is None else _earthly(own, "The file's CRS"), list(dict.fromkeys(columns.values()))
+    in_degrees = source is not None and source.is_geographic
+    if own is None and not in_degrees and (crs is None or asked) and _look_like_degrees(xy):
+        raise WorkbenchError(
+            f'The positions in {listed(names)} look like degrees. If they are, give crs="{WGS84}". '
+            f'If they are metres, give crs="{PLAIN_METRES}".'
+        )
+    if own is None and crs is None:
+        xy = _plain_metres(table, xy, names)
+        table.notes.append("The positions have no CRS, and were taken as metres. To place them on a map, give crs=.")
+    elif own is not None and crs is not None and source and source != asked:
+        table.notes.append(f"The file's positions are in {crs_name(source)}, and were read as such despite crs=.")
+
+    missing, zero = ~np.isfinite(xy).all(axis=0), ~xy.any(axis=0)
+    if zero.any() and not in_degrees:
+        others = np.hypot(*xy[:, ~missing & ~zero])
+        zero &= others.size > 0 and others.min() > FAR_FROM_ORIGIN
+    unusable, lon_lat = {"no_position": missing, "zero_zero": zero}, None
+    if source:
+        lon_lat = _moved(xy, source, WGS84)
+        off = unusable["impossible_position"] = ~_within_degrees(lon_lat) & ~missing & ~zero
+        if 2 * off.sum() > (~missing & ~zero).sum():
+            x, y = xy[:, off.argmax()]
+            raise WorkbenchError(
+                f"The position {x:.10g}, {y:.10g} in {listed(names)} is not on Earth in {crs_name(source)}. Give "
+                'the right crs=, or if the two are swapped, columns={"lon": ..., "lat": ...}.'
+            )
+    return Positions(xy, lon_lat, source, [one for one in (asked, source) if one], columns, redundant, unusable)

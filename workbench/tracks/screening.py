@@ -1,0 +1,100 @@
+"""Fixes that cannot be right, and endings that are no longer an animal's."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+# A spike ends within this share of its shorter leg from where it began.
+RETURN = 0.3
+# The least length (m) and speed (m/s) of a spike: if it is out of character for the animal, and for any animal.
+UNLIKE_ITSELF, UNLIKE_ANY = (1000, 2), (200, 70)
+TOP_QUANTILE, TOP_MARGIN = 0.999, 1.5  # an animal's top speed, and by how much a spike must beat it
+MIN_STEPS = 5  # to know an animal's character
+HABIT = 0.1  # trips that make up more of the fixes than this, as a seabird's from its nest, are real
+STILL_RADIUS, STILL_TIME, STILL_FIXES = 50, 86_400, 5
+LEAP_LENGTH, LEAP_RATIO = 100_000, 50
+
+
+class Fixes(NamedTuple):
+    """In order of animal and time."""
+
+    rows: np.ndarray  # of the table
+    animal: np.ndarray
+    seconds: np.ndarray
+    points: np.ndarray  # [axis, fix]
+
+    def without(self, drop: np.ndarray) -> Self:
+        return type(self)(*(array[..., ~drop] for array in self)) if drop.any() else self
+
+    def distance(self, start: np.ndarray | slice, end: np.ndarray | slice) -> np.ndarray:
+        return np.sqrt(sum((axis[end] - axis[start]) ** 2 for axis in self.points))
+
+    def steps(self) -> np.ndarray:
+        """Lengths from each fix to the next, NaN between animals."""
+        return np.where(np.diff(self.animal) == 0, self.distance(slice(-1), slice(1, None)), np.nan)
+
+
+def repeats(fixes: Fixes) -> np.ndarray:
+    """Of fixes that share an animal and a time, all but the one that lies best between the fixes around them."""
+    again = np.r_[False, (np.diff(fixes.animal) == 0) & (np.diff(fixes.seconds) == 0)]
+    if not again.any():
+        return again
+    firsts, moment = np.flatnonzero(~again), np.cumsum(~again) - 1
+    shared = np.flatnonzero(again | np.r_[again[1:], False])
+    detour = np.zeros(len(shared))
+    for side in -1, 1:
+        beside = firsts[(moment[shared] + side).clip(0, len(firsts) - 1)]
+        counts = (fixes.animal[beside] == fixes.animal[shared]) & (moment[beside] != moment[shared])
+        detour += counts * fixes.distance(shared, beside)
+    ranked = shared[np.lexsort((detour, moment[shared]))]
+    again[ranked] = np.r_[False, np.diff(moment[ranked]) == 0]
+    return again
+
+
+def spikes(fixes: Fixes) -> np.ndarray:
+    """Single fixes far from both neighbours, reached or left faster than the animal ever travels.
+
+    A migration does not come straight back, so it is never one, however fast.
+    """
+    found, length = np.zeros(len(fixes.rows), bool), fixes.steps()
+    speed = length / np.maximum(np.diff(fixes.seconds), 1)
+    reach = np.minimum(length[:-1], length[1:])
+    tips = np.flatnonzero(reach > UNLIKE_ANY[0]) + 1
+    tips = tips[fixes.distance(tips - 1, tips + 1) < RETURN * reach[tips - 1]]
+    travel = speed.copy()
+    travel[tips - 1] = travel[tips] = np.nan
+    tips = tips[np.maximum(speed[tips - 1], speed[tips]) > UNLIKE_ITSELF[1]]
+    for own in np.split(tips, np.flatnonzero(np.diff(fixes.animal[tips])) + 1) if len(tips) else ():
+        start, end = np.searchsorted(fixes.animal, fixes.animal[own[0]] + np.arange(2))
+        usual = travel[start : end - 1]
+        usual = usual[~np.isnan(usual)]
+        pace = np.maximum(speed[own - 1], speed[own])
+        too_fast = pace > (TOP_MARGIN * np.quantile(usual, TOP_QUANTILE) if len(usual) else 0)
+        odd = too_fast & (reach[own - 1] > UNLIKE_ITSELF[0])
+        odd &= len(usual) >= MIN_STEPS and odd.sum() <= max(3, HABIT * (end - start))
+        found[own[odd | (too_fast & (pace > UNLIKE_ANY[1]))]] = True
+    at = np.flatnonzero(found)  # a good fix between two spikes looks like a third
+    run_start = np.maximum.accumulate(np.where(np.diff(at, prepend=-2) > 1, at, 0))
+    found[at[(at - run_start) % 2 == 1]] = False
+    return found
+
+
+def stationary_endings(fixes: Fixes) -> np.ndarray:
+    """For each animal that ends by lying still, the fix at which that began. Lone GPS errors do not break it."""
+    starts = np.flatnonzero(np.diff(fixes.animal, prepend=-1))
+    lasts = np.r_[starts[1:], len(fixes.rows)] - 1
+    final = np.maximum(lasts[:, None] - np.arange(STILL_FIXES), starts[:, None])
+    place = np.median(fixes.points[:, final], axis=2)
+    squares = sum((axis - at.repeat(lasts - starts + 1)) ** 2 for axis, at in zip(fixes.points, place, strict=True))
+    away = np.asarray(squares) > STILL_RADIUS**2
+    moving = away & np.r_[True, away[:-1] | (np.diff(fixes.animal) != 0)]
+    since = np.maximum(np.maximum.reduceat(np.where(moving, np.arange(len(away)), -1), starts) + 1, starts)
+    long_enough = fixes.seconds[lasts] - fixes.seconds[np.minimum(since, lasts)] >= STILL_TIME
+    return since[long_enough & (lasts - since + 1 >= STILL_FIXES)]
+
+
+def leaps(fixes: Fixes) -> np.ndarray:
+    """The fixes that end steps out of all proportion to the rest, as from the workshop to the study area."""
+    length = fixes.steps()
+    far = np.flatnonzero(length > LEAP_LENGTH)
+    return far[length[far] > LEAP_RATIO * np.nanquantile(length, 0.9)] + 1 if len(far) else far

@@ -1,0 +1,53 @@
+"""What a set of tracks holds, as plain values."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from workbench.proj import crs_name, crs_text
+from workbench.tracks.tracks import Tracks
+
+
+def _iso(time: pd.Timestamp) -> str | None:
+    return None if pd.isna(time) else time.isoformat().replace("+00:00", "Z")
+
+
+def _bounds(xy: np.ndarray) -> list[float] | None:
+    """West, south, east, north."""
+    xy = xy[:, np.isfinite(xy).all(axis=0)]
+    return [*xy.min(axis=1).tolist(), *xy.max(axis=1).tolist()] if xy.size else None
+
+
+def _crs(tracks: Tracks) -> str | None:
+    if tracks.crs is None:
+        return None
+    return crs_text(tracks.crs) if tracks.crs.name == "unknown" else crs_name(tracks.crs)
+
+
+def _by_animal(counts: pd.Series) -> dict[str, int]:
+    return {str(one): int(count) for one, count in counts.items()}
+
+
+def summarise(tracks: Tracks) -> dict[str, Any]:
+    reading, animals = tracks.reading, tracks.animals
+    intervals = np.diff(tracks.seconds)[np.diff(tracks.animal) == 0]
+    still = animals["stationary_since"].dropna() if "stationary_since" in animals else {}
+    return {
+        "kind": "tracks",
+        "source": reading.source or None,
+        "animals": len(animals),
+        "fixes": len(tracks.fixes),
+        "first_time": _iso(animals["first"].min()),
+        "last_time": _iso(animals["last"].max()),
+        "crs": _crs(tracks),
+        "bounds": _bounds(tracks.xy),
+        "bounds_lon_lat": _bounds(tracks.lon_lat) if tracks.crs and len(tracks.fixes) else None,
+        "median_interval_s": float(np.median(intervals)) if len(intervals) else None,
+        "fixes_per_animal": _by_animal(animals["fixes"]),
+        "columns": dict(reading.columns),
+        "dropped": dict(reading.dropped),
+        "suspect": {} if reading.suspect is None else _by_animal(reading.suspect["id"].value_counts().sort_index()),
+        "stationary_since": {str(one): _iso(time) for one, time in still.items()},
+        "notes": list(reading.notes),
+    }

@@ -1,0 +1,93 @@
+"""Tracks as CSV, GeoPackage or Parquet."""
+
+import io
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from workbench.errors import WorkbenchError
+from workbench.files import PathLike, full_path, write_atomically
+from workbench.proj import crs_text, pyproj
+from workbench.tracks.delimited import FORMULA
+from workbench.tracks.table import PLAIN_METRES
+from workbench.tracks.tracks import Tracks
+
+# Without it, GIS programs would take a plane's metres for degrees.
+LOCAL_PLANE = 'LOCAL_CS["Local plane",UNIT["metre",1],AXIS["Easting",EAST],AXIS["Northing",NORTH]]'
+FIRST = ["id", "time", "x", "y"]
+
+
+def _fixes(tracks: Tracks, reserved: tuple[str, ...], spelling: Callable[[str], str] = str) -> pd.DataFrame:
+    """With one type in each column, and names that differ from each other and from the reserved in `spelling`."""
+    others, taken = {}, {*FIRST, *reserved}
+    for column, values in tracks.fixes.drop(columns=FIRST).items():
+        name = str(column)
+        while spelling(name) in taken:
+            name += "_in_file"
+        taken.add(spelling(name))
+        others[name] = values.astype("string") if values.dtype == object else values
+    return pd.concat([tracks.fixes[FIRST], pd.DataFrame(others, tracks.fixes.index)], axis="columns")
+
+
+def _iso(times: pd.Series) -> pd.Series:
+    utc = times.dt.tz_convert(None).to_numpy("M8[us]")
+    whole = ((utc == utc.astype("M8[s]")) | np.isnat(utc)).all()
+    text = utc.astype("M8[s]" if whole else "M8[us]").astype("S27").astype(str)
+    return (pd.Series(text, times.index) + "Z").where(times.notna())
+
+
+def _csv(tracks: Tracks) -> bytes:
+    fixes = _fixes(tracks, ("lon", "lat", "crs"))
+    for name, values in fixes.items():
+        if isinstance(values.dtype, pd.DatetimeTZDtype):
+            fixes[name] = _iso(values)
+        elif not pd.api.types.is_numeric_dtype(values):
+            fixes[name] = values.astype("string").str.replace(f"^({FORMULA})", r"'\1", regex=True)
+    if tracks.crs:
+        to_degrees = pyproj.Transformer.from_crs(tracks.crs, 4326, always_xy=True)
+        for place, name, values in zip((4, 5), ("lon", "lat"), to_degrees.transform(*tracks.xy), strict=True):
+            fixes.insert(place, name, np.round(values, 8))
+    fixes["crs"] = crs_text(tracks.crs).removeprefix("+") if tracks.crs else PLAIN_METRES  # + starts a formula
+    file = io.BytesIO()
+    header = [re.sub(f"^({FORMULA})", r"'\1", name) for name in fixes]
+    fixes.to_csv(file, index=False, header=header, lineterminator="\n", encoding="utf-8")
+    return file.getvalue()
+
+
+def _points(tracks: Tracks, fixes: pd.DataFrame) -> Any:
+    import geopandas
+
+    points = geopandas.points_from_xy(*tracks.xy, crs=tracks.crs or LOCAL_PLANE)
+    return geopandas.GeoDataFrame(fixes, geometry=points)
+
+
+def _geopackage(tracks: Tracks) -> bytes:
+    import pyogrio
+
+    file, points = io.BytesIO(), _points(tracks, _fixes(tracks, ("fid", "geom", "geometry"), str.lower))
+    for name in points.select_dtypes("timedelta"):
+        points[name] = points[name].dt.total_seconds()
+    # Programs built on an older GDAL warn about later versions.
+    pyogrio.write_dataframe(points, file, "fixes", "GPKG", geometry_type="Point", dataset_options={"VERSION": "1.2"})
+    return file.getvalue()
+
+
+def _parquet(tracks: Tracks) -> bytes:
+    file = io.BytesIO()
+    _points(tracks, _fixes(tracks, ("geometry",))).to_parquet(file, index=False)
+    return file.getvalue()
+
+
+FORMATS = {".csv": _csv, ".gpkg": _geopackage, ".parquet": _parquet}
+
+
+def write_tracks(tracks: Tracks, path: PathLike, overwrite: bool = False) -> None:
+    target = full_path(path)
+    if target.suffix.lower() not in FORMATS:
+        raise WorkbenchError(f"Tracks are saved as .csv, .gpkg or .parquet, so the name cannot be {target.name!r}.")
+    if target.exists() and not overwrite:
+        raise WorkbenchError(f"{target} exists. Choose another name, or give overwrite=True.")
+    write_atomically(target, FORMATS[target.suffix.lower()](tracks))
