@@ -1,0 +1,154 @@
+"""The likelihood of a hidden Markov model of steps and turns, its gradient, and the likeliest states.
+
+A model is one vector of free numbers. A state has five: the log of its steps' scale, the log of their shape, the logit
+of a zero step, and a vector that points to its mean turn and grows with the turns' concentration. Logits of the
+transitions and of the first state follow.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+from scipy.special import digamma, expit, gammaln, i0e, i1e, log_expit, softmax
+
+kernel = njit(cache=True, nogil=True, error_model="numpy")
+PER_STATE = 5
+Density = tuple[np.ndarray, np.ndarray, np.ndarray]  # its log, and the slopes of that in its two parameters
+
+
+def gamma(log_length: np.ndarray, log_mean: float, log_shape: float) -> Density:
+    shape, relative = math.exp(log_shape), log_length - log_mean
+    ratio = np.exp(relative)
+    core = shape * (log_shape + relative - ratio)
+    return core - log_length - gammaln(shape), shape * (ratio - 1), core + shape * (1 - digamma(shape))
+
+
+def weibull(log_length: np.ndarray, log_scale: float, log_shape: float) -> Density:
+    shape = math.exp(log_shape)
+    log_power = np.minimum(shape * (log_length - log_scale), 100)  # a wild trial must not overflow
+    power = np.exp(log_power)
+    return log_shape - log_length + log_power - power, shape * (power - 1), 1 + log_power * (1 - power)
+
+
+def von_mises(cos: np.ndarray, sin: np.ndarray, a: float, b: float) -> Density:
+    kappa = max(math.hypot(a, b), 1e-12)
+    pull = i1e(kappa) / i0e(kappa) / kappa
+    return a * cos + b * sin - (kappa + math.log(2 * math.pi * i0e(kappa))), cos - a * pull, sin - b * pull
+
+
+def wrapped_cauchy(cos: np.ndarray, sin: np.ndarray, a: float, b: float) -> Density:
+    """The vector's length is 2 rho / (1 − rho²)."""
+    root = math.sqrt(1 + a * a + b * b)
+    below = root - a * cos - b * sin
+    return -np.log(2 * math.pi * below), (cos - a / root) / below, (sin - b / root) / below
+
+
+STEPS = {"gamma": gamma, "weibull": weibull}
+TURNS = {"von_mises": von_mises, "wrapped_cauchy": wrapped_cauchy}
+
+
+@kernel
+def forward_backward(
+    density: np.ndarray, first: np.ndarray, transitions: np.ndarray, initial: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each step's likelihood given those before it, P(state) as [state, step], and the expected transitions."""
+    states, count = density.shape
+    chance, given, moves = np.empty((states, count)), np.zeros(count), np.zeros((states, states))
+    for step in range(count):
+        for to in range(states):
+            prior = initial[to]
+            if not first[step]:
+                prior = 0.0
+                for origin in range(states):
+                    prior += chance[origin, step - 1] * transitions[origin, to]
+            chance[to, step] = prior * density[to, step]
+            given[step] += chance[to, step]
+        for to in range(states):
+            chance[to, step] /= given[step]
+    future, ahead = np.ones(states), np.empty(states)
+    for step in range(count - 2, -1, -1):
+        for to in range(states):
+            ahead[to] = future[to] * density[to, step + 1] / given[step + 1]
+        for origin in range(states):
+            future[origin] = 1.0
+            if not first[step + 1]:
+                future[origin] = 0.0
+                for to in range(states):
+                    future[origin] += transitions[origin, to] * ahead[to]
+                    moves[origin, to] += chance[origin, step] * transitions[origin, to] * ahead[to]
+                chance[origin, step] *= future[origin]
+    return given, chance, moves
+
+
+@kernel
+def viterbi(log_density: np.ndarray, first: np.ndarray, log_moves: np.ndarray, log_initial: np.ndarray) -> np.ndarray:
+    states, count = log_density.shape
+    best, came_from = np.zeros((count + 1, states)), np.zeros((count, states), np.int64)
+    for step in range(count):
+        for to in range(states):
+            top = -np.inf
+            for origin in range(states):
+                score = best[step, origin] + (log_initial[to] if first[step] else log_moves[origin, to])
+                if score > top:
+                    top, came_from[step, to] = score, origin
+            best[step + 1, to] = top + log_density[to, step]
+    path = np.full(count, best[count].argmax())
+    for step in range(count - 1, 0, -1):
+        path[step - 1] = came_from[step, path[step]]
+    return path
+
+
+@dataclass
+class Likelihood:
+    """Of these steps. A missing length or turn counts as a factor of one, and `first` marks where sequences start."""
+
+    length: np.ndarray
+    turn: np.ndarray
+    first: np.ndarray
+    states: int
+    step_density: Callable[..., Density]
+    turn_density: Callable[..., Density]
+
+    def __post_init__(self) -> None:
+        self.moved, self.still, self.turned = (
+            mask.astype(float) for mask in (self.length > 0, self.length == 0, np.isfinite(self.turn))
+        )
+        self.log_length = np.log(np.where(self.length > 0, self.length, 1))
+        self.cos, self.sin = np.nan_to_num([np.cos(self.turn), np.sin(self.turn)])
+
+    def unpack(self, model: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each state's numbers, the transition matrix and the initial distribution."""
+        own, logits = np.split(model, [self.states * PER_STATE])
+        chances = softmax(logits.reshape(-1, self.states), axis=1)
+        return own.reshape(self.states, PER_STATE), chances[:-1], chances[-1]
+
+    def _emissions(self, own: np.ndarray) -> tuple[np.ndarray, list[list[np.ndarray]]]:
+        """Log densities as [state, step], and for each state the slopes of its step and turn densities."""
+        logs, slopes = np.empty((self.states, len(self.first))), []
+        for state, (scale, shape, zero, a, b) in enumerate(own):
+            step, *by_step = self.step_density(self.log_length, scale, shape)
+            turn, *by_turn = self.turn_density(self.cos, self.sin, a, b)
+            logs[state] = self.moved * (step + log_expit(-zero)) + self.still * log_expit(zero) + self.turned * turn
+            slopes.append(by_step + by_turn)
+        return logs, slopes
+
+    def evaluate(self, model: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+        """The log-likelihood, its gradient (by Fisher's identity), and P(state) as [state, step]."""
+        own, transitions, initial = self.unpack(model)
+        logs, slopes = self._emissions(own)
+        top = logs.max(axis=0)
+        given, chance, moves = forward_backward(np.exp(logs - top), self.first, transitions, initial)
+        gradient = []
+        for weight, zero, (scale, shape, a, b) in zip(chance, expit(own[:, 2]), slopes, strict=True):
+            moved, turned = weight * self.moved, weight * self.turned
+            by_zero = (1 - zero) * (weight * self.still).sum() - zero * moved.sum()
+            gradient += [(moved * scale).sum(), (moved * shape).sum(), by_zero, (turned * a).sum(), (turned * b).sum()]
+        counts = np.vstack([moves, chance[:, self.first].sum(axis=1)])
+        by_logit = counts - counts.sum(axis=1, keepdims=True) * np.vstack([transitions, initial])
+        return float(np.log(given).sum() + top.sum()), np.append(gradient, by_logit), chance
+
+    def decode(self, model: np.ndarray) -> np.ndarray:
+        own, transitions, initial = self.unpack(model)
+        return viterbi(self._emissions(own)[0], self.first, np.log(transitions), np.log(initial))

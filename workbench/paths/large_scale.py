@@ -1,0 +1,86 @@
+"""The path from patch to patch, and whether it spreads, drifts or stays (Benhamou 2016)."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from workbench.errors import WorkbenchError, whole_number
+from workbench.paths.hmm import HiddenMarkov
+from workbench.tracks import Tracks
+
+DRAWS = 399
+LEVEL = 0.05  # of diffusive paths are called something else, half on each side
+FEWEST, FEWEST_DIFFUSIVE = 5, 15  # patches; with under 15, a home range would often pass for diffusion
+
+
+def modes_of(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov) -> pd.DataFrame:
+    """Either method's table, once it is known to come from these tracks."""
+    table = modes.states if isinstance(modes, HiddenMarkov) else modes
+    if not isinstance(table, pd.DataFrame) or not {"id", "time", "mode"} <= set(table.columns):
+        raise WorkbenchError("modes must be the result of phases(tracks) or of hidden_markov(tracks).")
+    own = tracks.fixes[["id", "time"]]
+    if not table.index.isin(own.index).all() or not own.loc[table.index].equals(table[["id", "time"]]):
+        raise WorkbenchError("These modes are from other tracks. Pass the same tracks, sampled and selected alike.")
+    return table
+
+
+def patch_path(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov) -> Tracks:
+    """A fix for each intensive phase, at its mean position and first time, with its `stay` (s) and count of `fixes`."""
+    table = modes_of(tracks, modes)
+    rows, intensive = table.index.to_numpy(), table["mode"].isin(["intensive"]).to_numpy()
+    marks = np.array([tracks.animal[rows], intensive, table.get("phase", intensive)], int)
+    run = np.diff(marks, prepend=-1).any(axis=0).cumsum()
+    _, first, count = np.unique(run[intensive], return_index=True, return_counts=True)
+    rows = rows[intensive]
+    x, y = tracks.xy_of(np.add.reduceat(tracks.points[rows], first) / count[:, None])
+    last = rows[first + count - 1] + ("duration" in table)  # a step ends at the next fix
+    stay = tracks.seconds[last] - tracks.seconds[rows[first]]
+    patches = tracks.fixes[["id", "time"]].take(rows[first]).assign(x=x, y=y, stay=stay, fixes=count)
+    return tracks.replace(patches, interval=math.inf)
+
+
+def large_scale_movement(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov, seed: int = 0) -> pd.DataFrame:
+    """By animal: `patches`, `spread`, `p_value` and `movement`.
+
+    `spread` is the patches' mean squared distance from their centre, over what the same moves would give in random
+    directions. Well above 1 is "advective" and well below is "home-ranging". Otherwise the movement is "diffusive", or
+    there are "too few patches" to tell.
+    """
+    path, seed = patch_path(tracks, modes), whole_number(seed, "seed", 0, 2**63 - 1)
+    found = [
+        _against_diffusion(path.points[start:end], np.random.default_rng(seed))
+        for start, end in zip(path.starts[:-1], path.starts[1:], strict=True)
+    ]
+    table = pd.DataFrame(found, path.animals.index, ["spread", "p_value"], float).reindex(tracks.animals.index)
+    table.insert(0, "patches", path.animals["fixes"].reindex(table.index, fill_value=0))
+    verdicts = {
+        "advective": (table["p_value"] <= LEVEL) & (table["spread"] > 1),
+        "home-ranging": table["p_value"] <= LEVEL,
+        "diffusive": table["patches"] >= FEWEST_DIFFUSIVE,
+    }
+    return table.assign(movement=np.select(list(verdicts.values()), list(verdicts), "too few patches"))
+
+
+def _against_diffusion(points: np.ndarray, rng: np.random.Generator) -> tuple[float, float]:
+    """The spread, and its two-sided p-value."""
+    count, lengths = len(points), np.linalg.norm(np.diff(points, axis=0), axis=1)
+    if count < FEWEST or not lengths.any():
+        return math.nan, math.nan
+    walks = np.zeros((DRAWS, count), np.complex64)
+    walks[:, 1:] = lengths * np.exp(2j * np.pi * rng.random((DRAWS, count - 1), np.float32))
+    observed, drawn = points.var(axis=0).sum(), walks.cumsum(axis=1).var(axis=1)
+    before = np.arange(1, count) / count  # the share of patches before each move
+    expected = (lengths**2 * before * (1 - before)).sum()
+    rarer = min((drawn >= observed).sum(), (drawn <= observed).sum())
+    return observed / expected, min(1.0, 2 * (rarer + 1) / (DRAWS + 1))
+
+
+def score(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov, truth: str = "behaviour") -> pd.DataFrame:
+    """A confusion table: fixes counted by their true behaviour, in rows, and by the mode they were given."""
+    table = modes_of(tracks, modes)
+    if truth not in tracks.fixes:
+        raise WorkbenchError(
+            f"These tracks have no column {truth!r}. Virtual collars record it; or name yours as truth."
+        )
+    return pd.crosstab(tracks.fixes[truth].loc[table.index], table["mode"].astype(object).fillna("none"))

@@ -1,0 +1,150 @@
+"""Figures of movement modes: phases through time and on the map, and a hidden Markov model's fit."""
+
+from typing import Any
+
+import holoviews as hv
+import numpy as np
+import pandas as pd
+
+from workbench.errors import WorkbenchError
+from workbench.paths.hmm import HiddenMarkov
+from workbench.paths.large_scale import modes_of, patch_path
+from workbench.plots.maps import map_frame
+from workbench.plots.style import BLUE, FIGURE, GREY, INK, PURPLE, VERMILION, plain
+from workbench.tracks import Tracks
+
+COLOURS = {"extensive": BLUE, "intermediate": "#009e73", "intensive": VERMILION, "no mode": "#7d8793"}
+BETWEEN = ["#009e73", PURPLE, "#e69f00", "#cc79a7"]  # the states of a model that are neither first nor last
+MAX_POINTS = 10_000  # fixes drawn
+MAX_PATCHES = 1000
+BINS = 36
+TICKS = np.outer(10.0 ** np.arange(-3, 6), [1, 3]).ravel().tolist()  # for logarithmic axes
+
+
+def _one_animal(table: pd.DataFrame, animal: Any) -> tuple[pd.DataFrame, str]:
+    """Its rows, thinned, and its name. Unless one is given, it is the first that has modes."""
+    if table.empty:
+        raise WorkbenchError("There are no fixes to draw.")
+    animal = table["id"].iloc[table["mode"].notna().argmax()] if animal is None else animal
+    own = table[table["id"] == animal]
+    if own.empty:
+        raise WorkbenchError(f"There are no modes of {animal!r}. The first are of {table['id'].unique()[:5].tolist()}.")
+    own = own.iloc[:: len(own) // (MAX_POINTS + 1) + 1]
+    return own.assign(mode=own["mode"].astype(object).fillna("no mode")), plain(animal)
+
+
+def _dots(x: np.ndarray, y: np.ndarray, mode: pd.Series, *axes: Any) -> list[hv.Scatter]:
+    size = 5 if len(mode) < 1000 else 3
+    return [
+        hv.Scatter((x[rows], y[rows]), *axes, label=name.capitalize()).opts(color=colour, size=size)
+        for name, colour in COLOURS.items()
+        if (rows := (mode == name).to_numpy()).any()
+    ]
+
+
+def phases(modes: pd.DataFrame, animal: Any = None) -> hv.Overlay:
+    """One animal's residence time through time, coloured by mode, from `wb.paths.phases`."""
+    if not isinstance(modes, pd.DataFrame) or "residence_time" not in modes:
+        raise WorkbenchError("This figure needs the result of wb.paths.phases(tracks).")
+    own, name = _one_animal(modes, animal)
+    time, hours = own["time"].dt.tz_localize(None).to_numpy(), own["residence_time"].to_numpy() / 3600
+    hours = np.where(hours > 0, hours, np.nan)  # the axis is logarithmic
+    axes = hv.Dimension("time", label="Time (UTC)"), hv.Dimension("residence", label="Residence time", unit="h")
+    line = hv.Curve((time, hours), *axes).opts(color=GREY, line_width=1)
+    within = f" within {modes.attrs['radius']:,.0f} m" if "radius" in modes.attrs else ""
+    return hv.Overlay([line, *_dots(time, hours, own["mode"], *axes)]).opts(
+        title=f"{name}: residence time{within}",
+        logy=bool(np.isfinite(hours).any()),
+        yticks=[(at, f"{at:,g}") for at in TICKS],
+        frame_width=640,
+        frame_height=240,
+        legend_position="bottom",
+        shared_axes=False,
+        **FIGURE,
+    )
+
+
+def modes_map(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov, animal: Any = None) -> hv.Overlay:
+    """One animal's fixes coloured by either method's modes, under its path from patch to patch."""
+    table = modes_of(tracks, modes)
+    own, name = _one_animal(table, animal)
+    xy = tracks.xy[:, own.index]
+    layers = [hv.Curve(tuple(xy), "x", "y").opts(color=GREY, line_width=1), *_dots(*xy, own["mode"], "x", "y")]
+    patches = patch_path(tracks, table[table["id"] == own["id"].iloc[0]]).xy
+    if count := patches.shape[1]:
+        centres = tuple(patches[:, :: count // (MAX_PATCHES + 1) + 1])
+        width, size = (1.2, 13) if count < 50 else (0.7, 5)
+        layers += [
+            hv.Curve(centres, "x", "y", label="Patch to patch").opts(color=INK, line_width=width),
+            hv.Scatter(centres, "x", "y", label="Patch to patch").opts(color=INK, fill_alpha=0, size=size),
+        ]
+    half, (x, y) = 0.53 * max(*np.ptp(xy, axis=1), 100), (xy.min(axis=1) + xy.max(axis=1)) / 2
+    return hv.Overlay(layers).opts(
+        title=f"{name}: movement modes",
+        xlim=(x - half, x + half),
+        ylim=(y - half, y + half),
+        legend_position="bottom",
+        shared_axes=False,
+        **map_frame(1, 1, 460),
+    )
+
+
+def _fitted(fit: HiddenMarkov, values: np.ndarray, edges: np.ndarray, curves: pd.DataFrame, **look: Any) -> hv.Overlay:
+    """A histogram and densities, all as percentages in a bar's width."""
+    bars = hv.Histogram((edges, 100 * np.histogram(values, edges)[0] / max(len(values), 1)), kdims="x", vdims="y")
+    layers, curves = [bars.opts(color=GREY, line_color="white")], curves * 100 * (edges[1] - edges[0])
+    for state, mode in fit.parameters["mode"].items():
+        colour = BETWEEN[state - 2] if mode == "intermediate" else COLOURS.get(mode, INK)
+        label = f"{state}: {mode}" if mode in COLOURS else "One state"
+        layers.append(hv.Curve((curves.index, curves[state]), "x", "y", label=label).opts(color=colour))
+    total = hv.Curve((curves.index, curves.sum(axis=1)), "x", "y", label="All states")
+    return hv.Overlay([*layers, total.opts(color=INK, line_dash="dashed", line_width=1)]).opts(
+        frame_width=380,
+        frame_height=260,
+        ylim=(0, None),
+        legend_position="bottom",
+        legend_cols=3,
+        shared_axes=False,
+        **FIGURE,
+        **look,
+    )
+
+
+def hidden_markov(fit: HiddenMarkov) -> hv.Layout:
+    """Step lengths and turns, with each state's density in proportion to its share of them."""
+    if not isinstance(fit, HiddenMarkov):
+        raise WorkbenchError("This figure needs the result of wb.paths.hidden_markov(tracks).")
+    moves, turned = fit.states.dropna(subset="heading"), fit.states.dropna(subset="turn")
+    chances = [f"p_{state}" for state in fit.parameters.index]
+
+    # On a log axis, states whose steps differ tenfold can both be seen.
+    logs = np.log10(moves["length"].to_numpy())
+    low, high = np.quantile(logs, [0.002, 1]) + np.array([-0.2, 0.2])
+    lengths = 10 ** np.linspace(low, high, 300)
+    curves = fit.step_density(lengths).mul(lengths * np.log(10), axis=0) * moves[chances].mean().to_numpy()
+    ticks = [(np.log10(at), f"{at:,g}") for at in TICKS[:: 2 if high - low > 3 else 1]]
+    still = 1 - len(moves) / len(fit.states)
+    steps = _fitted(
+        fit,
+        logs,
+        np.linspace(low, high, BINS + 1),
+        curves.set_axis(np.log10(lengths)),
+        title=f"Steps: {fit.steps.replace('weibull', 'Weibull')}" + (f" ({still:.1%} are zero)" if still else ""),
+        xlabel="Step length (m)",
+        ylabel="Moves (%)",
+        xticks=ticks,
+    )
+
+    angles = np.linspace(-np.pi, np.pi, 361)
+    curves = np.radians(fit.turn_density(angles)) * turned[chances].mean().to_numpy()
+    turns = _fitted(
+        fit,
+        np.degrees(turned["turn"].to_numpy()),
+        np.linspace(-180, 180, 26),  # an odd number of bars has one centred on straight ahead
+        curves.set_axis(np.degrees(angles)),
+        title="Turns: " + {"von_mises": "von Mises", "wrapped_cauchy": "wrapped Cauchy"}[fit.turns],
+        xlabel="Turn (degrees, left positive)",
+        ylabel="Turns (%)",
+        xticks=[-180, -90, 0, 90, 180],
+    )
+    return (steps + turns).opts(shared_axes=False)
