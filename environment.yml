@@ -5,7 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
-  - charset-normalizer>=3.4
+  - beautifulsoup4>=4.12
   - click>=8.2
   - geopandas>=1.0
   - h5netcdf>=1.6

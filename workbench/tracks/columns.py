@@ -85,7 +85,7 @@ def checked_choice(columns: object) -> dict[str, Any]:
             raise WorkbenchError(f"columns has the role {role!r}, but the roles are {', '.join(ROLES)}.")
         if not isinstance(name, str) and not (role == "id" and name is None):
             raise WorkbenchError(f"columns must give the name of a column for {role}, not {name!r}.")
-    return {role: name and name.strip() for role, name in chosen.items()}
+    return {str(role): name and name.strip() for role, name in chosen.items()}
 
 
 def listed(names: Iterable[object], most: int = 12) -> str:

@@ -60,7 +60,7 @@ def parse_dates(written: pd.Series, column: str, dayfirst: bool | None, notes: l
         found, against = (by_day, only_month) if dayfirst else (by_month, only_day)
         if len(against):
             raise WorkbenchError(
-                f"The column {column!r} holds {against.iloc[0]!r}, which is not {'day' if dayfirst else 'month'}-first. "
+                f"{column!r} holds {against.iloc[0]!r}, which is not {'day' if dayfirst else 'month'}-first. "
                 f"Give dayfirst={not dayfirst}."
             )
     if (at := found.first_valid_index()) is not None:

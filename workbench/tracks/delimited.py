@@ -7,15 +7,16 @@ import re
 import warnings
 from collections.abc import Iterator
 
-import charset_normalizer
 import pandas as pd
 
 from workbench.errors import WorkbenchError
 from workbench.tracks.columns import Chosen, candidates, is_header, no_position, position_pairs, require_chosen
 from workbench.tracks.table import HEAD_ROWS, MAX_ROWS, Table, check_size, unique_names, unit_rows, units_of
 
+SHORTEST_ROW = 12  # bytes, for a date and a position
 SEPARATORS = ",;\t| "
-FORMULA = r"'*[=+\-@\t\r]"  # a spreadsheet runs text that starts so, unless an apostrophe comes first
+# A spreadsheet runs text that starts so, and readers take these words for blanks, unless an apostrophe comes first.
+NEEDS_APOSTROPHE = r"'*(?:[=+\-@\t\r]|(?:NA|N/A|n/a|None|NULL|null|NaN|nan)$)"
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -45,7 +46,9 @@ def _find_header(lines: list[str], chosen: Chosen) -> tuple[int, str]:
         found.append((at, separator))
     if found:
         return found[-1]
-    names = unique_names(max((_cells(line, mark) for line in lines[:30] for mark in SEPARATORS[:-1]), key=len))
+    rows = [_cells(line, mark) for line in lines[:30] for mark in SEPARATORS[:-1]]
+    widest = max(rows, key=len)
+    names = unique_names(widest)
     require_chosen(names, chosen)
     raise no_position(names)
 
@@ -59,19 +62,20 @@ def _has_decimal_commas(rows: list[list[str]], names: list[str], chosen: Chosen)
 def _unescaped(rows: pd.DataFrame) -> pd.DataFrame:
     for name in rows:
         if pd.api.types.infer_dtype(rows[name]) == "string":
-            rows[name] = rows[name].str.replace(f"^'({FORMULA})", r"\1", regex=True)
-    return rows.rename(columns=lambda name: re.sub(f"^'({FORMULA})", r"\1", name))
+            rows[name] = rows[name].str.replace(f"^'({NEEDS_APOSTROPHE})", r"\1", regex=True)
+    return rows.rename(columns=lambda name: re.sub(f"^'({NEEDS_APOSTROPHE})", r"\1", name))
 
 
 def read_delimited(content: bytes, chosen: Chosen) -> Table:
-    check_size(content.count(b"\n") - 1, MAX_ROWS, "rows")
-    match = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if match is None:
+    from bs4 import UnicodeDammit
+
+    if len(content) > SHORTEST_ROW * MAX_ROWS:
+        check_size(content.count(b"\n") - 1, MAX_ROWS, "rows")
+    encoding = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).original_encoding or "utf-8"
+    text = io.TextIOWrapper(io.BytesIO(content), encoding, "replace")
+    lines = list(itertools.islice(text, HEAD_ROWS)) or [""]
+    if "\0" in lines[0]:
         raise WorkbenchError("It is not text. Tracks are read from CSV, xlsx, GPX, shapefile, GeoPackage or Parquet.")
-    encoding = match.encoding
-    del match  # it holds a second copy of the file
-    text = io.TextIOWrapper(io.BytesIO(content), encoding)
-    lines = list(itertools.islice(text, HEAD_ROWS))
     at, separator = _find_header(lines, chosen)
     header = _cells(lines[at], separator)
     names, below = unique_names(header), [_cells(line, separator) for line in lines[at + 1 :]]
@@ -88,7 +92,7 @@ def read_delimited(content: bytes, chosen: Chosen) -> Table:
             sep=r"\s+" if separator == " " else separator,
             names=names,
             index_col=False,
-            skipinitialspace=True,
+            skipinitialspace=any(f"{separator} " in line for line in lines[at:]),
             decimal="," if separator != "," and _has_decimal_commas(below, names, chosen) else ".",
             dtype=dict.fromkeys([*candidates(names, "id"), chosen.get("id")], "str"),  # 007 is not 7
         )
@@ -97,6 +101,6 @@ def read_delimited(content: bytes, chosen: Chosen) -> Table:
     usual = min((len(row) for row in below[len(units) : -1] if len(row) > 1), default=len(header))
     if len(rows) and last.strip() and len(_cells(last, separator)) < min(usual, len(header)):
         table.rows, table.cut_short = table.rows.iloc[:-1], 1
-    if encoding == "cp1252":
-        table.notes.append("The text is not UTF-8 and was read as Windows-1252. If names look wrong, save it as UTF-8.")
+    if not encoding.startswith("utf"):
+        table.notes.append(f"The text is not UTF-8 and was read as {encoding}. If names look wrong, save it as UTF-8.")
     return table

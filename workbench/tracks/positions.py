@@ -10,7 +10,7 @@ import pandas as pd
 from workbench.errors import WorkbenchError
 from workbench.proj import crs_name, metric_crs, parse_crs, pyproj
 from workbench.tracks.columns import Chosen, candidates, listed, named, no_position, position_pairs
-from workbench.tracks.table import PLAIN_METRES, Table, as_text
+from workbench.tracks.table import PLAIN_METRES, Table, as_text, picked
 
 EARTH_RADIUS = 6_371_000
 FAR_FROM_ORIGIN = 50_000  # m. A walk may start at 0, 0, but an animal that is never near it was not there.
@@ -28,25 +28,30 @@ class Positions:
     redundant: list[str]  # columns that only repeat these
     unusable: dict[str, np.ndarray]  # rows, by reason
 
-    def points(self, rows: np.ndarray) -> np.ndarray:
-        """[axis, row], in a space where distances are metres to 0.5%, which is enough to judge a fix."""
-        if self.lon_lat is None:
-            return self.xy[:, rows]
-        return EARTH_RADIUS * _unit_vectors(*self.lon_lat[:, rows])
+    def points(self, rows: np.ndarray, crs: pyproj.CRS | None) -> np.ndarray:
+        """[axis, row], with distances true to 0.5%: x and y, or around the Earth's centre if no plane is true."""
+        if self.lon_lat is None or not is_centred(crs):
+            return self.projected(rows, crs)
+        return EARTH_RADIUS * _unit_vectors(*picked(self.lon_lat, rows))
 
     def true_crs(self, rows: np.ndarray) -> pyproj.CRS | None:
         if self.lon_lat is None:
             return None
-        lon, lat = self.lon_lat[:, rows]
+        lon, lat = picked(self.lon_lat, rows)
         some = np.arange(0, len(lon), len(lon) // 500 + 1)
         x, y, z = _unit_vectors(lon[some], lat[some]).mean(axis=1)
         centre = np.degrees([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))]).round(2)
-        east = (lon - centre[0] + 180) % 360
+        east = lon if np.ptp(lon) < 180 else (lon - centre[0] + 180) % 360
         some = np.r_[some, east.argmin(), east.argmax(), lat.argmin(), lat.argmax()]
         return metric_crs(self.preferred, np.r_[centre[0], lon[some]], np.r_[centre[1], lat[some]])
 
     def projected(self, rows: np.ndarray, crs: pyproj.CRS | None) -> np.ndarray:
-        return self.xy[:, rows] if crs is None else _moved(self.xy[:, rows], self.crs, crs)
+        return _moved(picked(self.xy, rows), self.crs, crs)
+
+
+def is_centred(crs: pyproj.CRS | None) -> bool:
+    """The last resort of `metric_crs`, which is true only from its centre."""
+    return bool(crs and crs.coordinate_operation and "Azimuthal Equidistant" in crs.coordinate_operation.method_name)
 
 
 def _unit_vectors(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
@@ -58,9 +63,12 @@ def _unit_vectors(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
 def _moved(xy: np.ndarray, old: Any, new: Any) -> np.ndarray:
     if old == new or not xy.size:
         return xy
-    # Lists, because pyproj takes an array of one for a number.
-    values = xy.tolist() if xy.shape[1] == 1 else xy
-    return np.array(pyproj.Transformer.from_crs(old, new, always_xy=True).transform(*values))
+    moved = np.array(xy, float, order="C")
+    transformer = pyproj.Transformer.from_crs(old, new, always_xy=True)
+    if "proj=utm" in transformer.definition:  # twice as fast: PROJ uses its series where that is within 0.1 mm
+        transformer = pyproj.Transformer.from_pipeline(transformer.definition.replace("=utm", "=utm algo=auto"))
+    transformer.transform(moved[0], moved[1], inplace=True)
+    return moved
 
 
 def _numbers(table: Table, column: str) -> np.ndarray:
@@ -101,6 +109,7 @@ def _within_degrees(xy: np.ndarray) -> np.ndarray:
 
 def _look_like_degrees(xy: np.ndarray) -> bool:
     """In their range, with fractions, and with moves that would be too short to record in metres."""
+    xy = xy[:, :: xy.shape[1] // 50_000 + 1]
     xy = xy[:, np.isfinite(xy).all(axis=0) & xy.any(axis=0)]
     if not xy.size or _within_degrees(xy).mean() < 0.9 or not (xy % 1).any():
         return False

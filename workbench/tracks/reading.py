@@ -13,10 +13,10 @@ from workbench.files import PathLike, existing_file
 from workbench.tracks import screening
 from workbench.tracks.columns import Chosen, checked_choice, listed, require_chosen
 from workbench.tracks.labels import flagged, outside_deployment, read_ids
-from workbench.tracks.positions import read_positions
+from workbench.tracks.positions import is_centred, read_positions
 from workbench.tracks.screening import Fixes
 from workbench.tracks.sources import from_file, from_frame
-from workbench.tracks.table import Table, unique_names
+from workbench.tracks.table import Table, picked, unique_names
 from workbench.tracks.times import parse_zone, read_times
 from workbench.tracks.tracks import Reading, Tracks
 
@@ -80,36 +80,42 @@ def _understood(
     if deployments is not None:
         reasons["outside_deployment"] = outside_deployment(deployments, animal, ids, times.utc, zone)
     rows, dropped = _usable(reasons, table.cut_short)
-    ticks = times.utc.view(np.int64)
-    rows = rows[np.lexsort((ticks[rows], animal[rows]))]
-    every = Fixes(rows, animal[rows], ticks[rows] / 1e6, positions.points(rows))
+    rows = _in_order(rows, animal, times.utc)
+    metric = positions.true_crs(rows)
+    seconds = picked(times.utc, rows).view(np.int64) / 1e6
+    every = Fixes(rows, picked(animal, rows), seconds, positions.points(rows, metric))
 
     repeated = screening.repeats(every)
     if id_column is None and "id" not in chosen and not times.dates_only:
         _require_one_animal(every, repeated, table)
     sound, spikes = _without_spikes(every.without(repeated), times.dates_only)
     kept = every if keep_suspect or times.dates_only else sound
-    if kept is sound:
+    if kept is not every:
         dropped |= {"repeated_time": int(repeated.sum()), "spike": len(spikes)}
-    table.notes += _screening_notes(int(repeated.sum()), ids[animal[spikes]], kept is every, times.dates_only)
+    table.notes += _screening_notes(int(repeated.sum()), ids[animal[spikes]], keep_suspect, times.dates_only)
 
-    metric = positions.true_crs(kept.rows)
+    xy = kept.points
+    if is_centred(metric):
+        metric = positions.true_crs(kept.rows)  # it may have been only the spikes that fitted no plane
+        xy = positions.projected(kept.rows, metric)
     used = ({"id": id_column} if id_column else {}) | times.columns | positions.columns
     others = table.rows.drop(columns=[*used.values(), *positions.redundant], errors="ignore")
     others.columns = unique_names(f"{column}_in_file" if column in OWN_COLUMNS else column for column in others)
 
-    def frame(rows: np.ndarray) -> pd.DataFrame:
-        own = ids.take(animal[rows]), pd.DatetimeIndex(times.utc[rows], tz="UTC"), *positions.projected(rows, metric)
-        first = pd.DataFrame(dict(zip(OWN_COLUMNS, own, strict=True)))
+    def frame(rows: np.ndarray, xy: np.ndarray) -> pd.DataFrame:
+        own = ids.take(picked(animal, rows)), pd.DatetimeIndex(picked(times.utc, rows), tz="UTC"), *xy
+        first = pd.DataFrame(dict(zip(OWN_COLUMNS, own, strict=True)), copy=False)
         return pd.concat([first, others.take(rows).reset_index(drop=True)], axis="columns")
 
     still = sound.rows[screening.stationary_endings(sound)]
     since = pd.Series(pd.DatetimeIndex(times.utc[still], tz="UTC"), ids[animal[still]], name="stationary_since")
     leaps = sound.rows[screening.leaps(sound)]
     table.notes += _deployment_notes(since, pd.Series(times.utc[leaps], ids[animal[leaps]]))
-    suspect = frame(spikes if kept is sound else spikes[:0])
+    spikes = spikes[:0] if keep_suspect else spikes
+    suspect = frame(spikes, positions.projected(spikes, metric))
     counts = {reason: count for reason, count in dropped.items() if count}
-    return Tracks(frame(kept.rows), metric, since.to_frame(), Reading(name, used, counts, tuple(table.notes), suspect))
+    reading = Reading(name, used, counts, tuple(table.notes), suspect)
+    return Tracks(frame(kept.rows, xy), metric, since.to_frame(), reading)
 
 
 def _usable(reasons: dict[str, np.ndarray], cut_short: int) -> tuple[np.ndarray, dict[str, int]]:
@@ -124,8 +130,16 @@ def _usable(reasons: dict[str, np.ndarray], cut_short: int) -> tuple[np.ndarray,
     return np.flatnonzero(~gone), dropped
 
 
+def _in_order(rows: np.ndarray, animal: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """By animal, then time, then place in the file. Sorting times is slow, and seldom needed."""
+    rows = rows[np.argsort(picked(animal, rows), kind="stable")]
+    animal, times = picked(animal, rows), picked(times, rows).view(np.int64)
+    backwards = (times[1:] < times[:-1]) & (animal[1:] == animal[:-1])
+    return rows[np.lexsort((times, animal))] if backwards.any() else rows
+
+
 def _require_one_animal(fixes: Fixes, repeated: np.ndarray, table: Table) -> None:
-    if repeated.sum() > 1 and ((np.diff(fixes.seconds) == 0) & (fixes.steps() > 0)).mean() > MAX_REPEATS:
+    if repeated.sum() > 1 and ((np.diff(fixes.seconds) == 0) & (fixes.steps > 0)).mean() > MAX_REPEATS:
         raise WorkbenchError(
             f"Many fixes share a time, so it seems to hold several animals, but none of {listed(table.rows)} is "
             'named as an id. Name it with columns={"id": ...}, or give columns={"id": None} for one animal.'

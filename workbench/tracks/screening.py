@@ -1,6 +1,8 @@
 """Fixes that cannot be right, and endings that are no longer an animal's."""
 
-from typing import NamedTuple, Self
+import functools
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -15,7 +17,8 @@ STILL_RADIUS, STILL_TIME, STILL_FIXES = 50, 86_400, 5
 LEAP_LENGTH, LEAP_RATIO = 100_000, 50
 
 
-class Fixes(NamedTuple):
+@dataclass
+class Fixes:
     """In order of animal and time."""
 
     rows: np.ndarray  # of the table
@@ -24,19 +27,25 @@ class Fixes(NamedTuple):
     points: np.ndarray  # [axis, fix]
 
     def without(self, drop: np.ndarray) -> Self:
-        return type(self)(*(array[..., ~drop] for array in self)) if drop.any() else self
+        arrays = self.rows, self.animal, self.seconds, self.points
+        return type(self)(*(array.compress(~drop, axis=-1) for array in arrays)) if drop.any() else self
 
     def distance(self, start: np.ndarray | slice, end: np.ndarray | slice) -> np.ndarray:
-        return np.sqrt(sum((axis[end] - axis[start]) ** 2 for axis in self.points))
+        between = self.points[:, end] - self.points[:, start]
+        squares = np.einsum("ij,ij->j", between, between)
+        return np.sqrt(squares, out=squares)
 
+    @functools.cached_property
     def steps(self) -> np.ndarray:
         """Lengths from each fix to the next, NaN between animals."""
-        return np.where(np.diff(self.animal) == 0, self.distance(slice(-1), slice(1, None)), np.nan)
+        lengths = self.distance(slice(-1), slice(1, None))
+        lengths[self.animal[1:] != self.animal[:-1]] = np.nan
+        return lengths
 
 
 def repeats(fixes: Fixes) -> np.ndarray:
     """Of fixes that share an animal and a time, all but the one that lies best between the fixes around them."""
-    again = np.r_[False, (np.diff(fixes.animal) == 0) & (np.diff(fixes.seconds) == 0)]
+    again = np.r_[False, ~np.isnan(fixes.steps) & (fixes.seconds[1:] == fixes.seconds[:-1])]
     if not again.any():
         return again
     firsts, moment = np.flatnonzero(~again), np.cumsum(~again) - 1
@@ -56,8 +65,10 @@ def spikes(fixes: Fixes) -> np.ndarray:
 
     A migration does not come straight back, so it is never one, however fast.
     """
-    found, length = np.zeros(len(fixes.rows), bool), fixes.steps()
+    found, length = np.zeros(len(fixes.rows), bool), fixes.steps
     speed = length / np.maximum(np.diff(fixes.seconds), 1)
+    if not (speed > UNLIKE_ITSELF[1]).any():
+        return found
     reach = np.minimum(length[:-1], length[1:])
     tips = np.flatnonzero(reach > UNLIKE_ANY[0]) + 1
     tips = tips[fixes.distance(tips - 1, tips + 1) < RETURN * reach[tips - 1]]
@@ -81,20 +92,23 @@ def spikes(fixes: Fixes) -> np.ndarray:
 
 def stationary_endings(fixes: Fixes) -> np.ndarray:
     """For each animal that ends by lying still, the fix at which that began. Lone GPS errors do not break it."""
-    starts = np.flatnonzero(np.diff(fixes.animal, prepend=-1))
+    starts = np.flatnonzero(np.r_[True, fixes.animal[1:] != fixes.animal[:-1]])
     lasts = np.r_[starts[1:], len(fixes.rows)] - 1
     final = np.maximum(lasts[:, None] - np.arange(STILL_FIXES), starts[:, None])
     place = np.median(fixes.points[:, final], axis=2)
-    squares = sum((axis - at.repeat(lasts - starts + 1)) ** 2 for axis, at in zip(fixes.points, place, strict=True))
-    away = np.asarray(squares) > STILL_RADIUS**2
-    moving = away & np.r_[True, away[:-1] | (np.diff(fixes.animal) != 0)]
-    since = np.maximum(np.maximum.reduceat(np.where(moving, np.arange(len(away)), -1), starts) + 1, starts)
-    long_enough = fixes.seconds[lasts] - fixes.seconds[np.minimum(since, lasts)] >= STILL_TIME
-    return since[long_enough & (lasts - since + 1 >= STILL_FIXES)]
+    nearby = np.linalg.norm(fixes.points[:, final] - place[:, :, None], axis=0) <= STILL_RADIUS
+    found = []
+    for one in np.flatnonzero(nearby.sum(axis=1) >= STILL_FIXES - 1):
+        start, last = starts[one], lasts[one]
+        away = np.linalg.norm(fixes.points[:, start : last + 1] - place[:, one, None], axis=0) > STILL_RADIUS
+        since = start + np.flatnonzero(away & np.r_[True, away[:-1]]).max(initial=-1) + 1
+        if last - since + 1 >= STILL_FIXES and fixes.seconds[last] - fixes.seconds[since] >= STILL_TIME:
+            found.append(since)
+    return np.array(found, np.intp)
 
 
 def leaps(fixes: Fixes) -> np.ndarray:
     """The fixes that end steps out of all proportion to the rest, as from the workshop to the study area."""
-    length = fixes.steps()
+    length = fixes.steps
     far = np.flatnonzero(length > LEAP_LENGTH)
     return far[length[far] > LEAP_RATIO * np.nanquantile(length, 0.9)] + 1 if len(far) else far

@@ -74,7 +74,7 @@ def _workbook(path: Path, chosen: Chosen, sheet: str | None) -> Table:
     with zipfile.ZipFile(path) as archive:
         check_size(sum(part.file_size for part in archive.infolist()), MAX_BYTES, "bytes, unpacked")
     with warnings.catch_warnings(action="ignore", category=UserWarning), pd.ExcelFile(path, engine="openpyxl") as book:
-        tops = book.parse(None, header=None, nrows=HEAD_ROWS, dtype=object, na_filter=False)
+        tops = pd.read_excel(book, None, header=None, nrows=HEAD_ROWS, dtype=object, na_filter=False)
         heads = {name: top.to_numpy().tolist() for name, top in tops.items()}
         headers = {name: [at for at, row in enumerate(rows) if is_header(row, chosen)] for name, rows in heads.items()}
         sheet = _only([name for name in heads if headers[name]], list(heads), sheet, "sheet")
@@ -84,7 +84,7 @@ def _workbook(path: Path, chosen: Chosen, sheet: str | None) -> Table:
             raise no_position(names)
         at = headers[sheet][0]
         names, units = unique_names(heads[sheet][at]), unit_rows(heads[sheet][at + 1 : at + 4])
-        rows = book.parse(sheet, header=None, skiprows=at + 1 + len(units), dtype=object)
+        rows = pd.read_excel(book, sheet, header=None, skiprows=at + 1 + len(units), dtype=object)
     rows = rows.reindex(columns=range(len(names))).set_axis(names, axis="columns").infer_objects()
     return Table(rows, units=units_of(names, units), notes=[f"The sheet {sheet!r} was read."] * (len(heads) > 1))
 

@@ -39,6 +39,12 @@ def check_size(size: int, limit: int, unit: str) -> None:
         raise WorkbenchError(f"It is past the limit of {limit:,} {unit}. Split it by animal or by year.")
 
 
+def picked(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """`values[..., rows]`, without a copy in the usual case of every row in its own order."""
+    whole = len(rows) == values.shape[-1] and (rows[1:] > rows[:-1]).all()
+    return values if whole else values.take(rows, axis=-1)
+
+
 def unique_names(cells: Iterable[object]) -> list[str]:
     names: dict[str, None] = {}
     for place, cell in enumerate(cells, 1):

@@ -2,30 +2,19 @@
 
 import datetime
 import re
-import warnings
 import zoneinfo
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from workbench.errors import WorkbenchError
 from workbench.tracks.columns import Chosen, candidates, key, listed, named
-from workbench.tracks.dates import parse_dates, stated_order
-from workbench.tracks.table import Table, as_text
+from workbench.tracks.stamps import CLOCK, COUNTS, read_clocks, read_stamps, sample_of
+from workbench.tracks.table import Table
 
-CLOCK = r"\d{1,2}:\d\d"
-ZONE = r"(?:Z|UTC|GMT|[+-]\d{1,2}:?(?:\d\d)?)$"
 LOCAL = "local|lmt"
 NOT_THE_FIX = "scts|receiv|start|end|deploy|load|transmi|sent|creat|modif|updat|captur|releas|mort"
-# Numbers that can only be times: their range, unit and origin, and what to call them.
-COUNTS = (
-    (20_000, 80_000, 86_400e3, "1899-12-30", "spreadsheet serial days"),
-    (3e8, 5e9, 1e3, "1970-01-01", "seconds since 1970"),
-    (3e11, 5e12, 1, "1970-01-01", "milliseconds since 1970"),
-)
 PARTS = {"year": "year|yr", "month": "month|mon", "day": "day", "yday": "julian(day|date)?|doy|yday|dayofyear"}
 CLOCK_PARTS = {"hours?|hr": "h", "minutes?|min": "m", "seconds?|sec": "s"}
 
@@ -49,15 +38,10 @@ def parse_zone(timezone: object) -> datetime.tzinfo | None:
         raise WorkbenchError(f'timezone must be like "America/Edmonton" or "-07:00", not {timezone!r}.') from error
 
 
-def _sample(values: pd.Series) -> pd.Series:
-    some = values.iloc[:: len(values) // 50 + 1].dropna()
-    return some if len(some) > 10 else values.dropna().iloc[:50]
-
-
 def _kind(values: pd.Series) -> str:
     """By most of its values: "stamp" (a date and a time), "date", "clock", or "" for none of them."""
     kinds = []
-    for text in (str(value).strip() for value in _sample(values)):
+    for text in (str(value).strip() for value in sample_of(values)):
         if re.fullmatch(r"\d+(\.\d+)?", text):
             whole = float(text).is_integer() and float(text) < 3e7
             kinds.append("" if float(text) < COUNTS[0][0] else "date" if whole else "stamp")
@@ -99,55 +83,6 @@ def _choose(table: Table, chosen: Chosen) -> tuple[str | None, str | None]:
     return date, min(clocks, key=_rank, default=None)
 
 
-def _each(values: pd.Series) -> tuple[np.ndarray, pd.Series]:
-    """Codes and distinct texts. Dates and clock times repeat, so each is parsed once."""
-    codes, distinct = pd.factorize(values, use_na_sentinel=False)
-    return codes, as_text(pd.Series(distinct)).fillna("")
-
-
-def _clock(values: pd.Series, blank_is_midnight: bool) -> tuple[np.ndarray, np.ndarray]:
-    """The time since midnight less any offset from UTC, and whether there was one."""
-    if pd.api.types.is_float_dtype(values) and values.max() < 1:  # a spreadsheet's fractions of a day
-        return pd.to_timedelta((values * 86_400).round(), unit="s").to_numpy("m8[us]"), np.zeros(len(values), bool)
-    codes, text = _each(values)
-    text = text.mask((text == "") & blank_is_midnight, "00:00")
-    text = text.str.replace(r"^0 days |^\d{4}-\d\d-\d\d[ T]", "", regex=True)  # a duration, or a stand-in date
-    text = text.str.replace(r" ?(?:UTC|GMT)([+-])", r"\1", regex=True)  # dateutil would reverse this sign
-    zoned, day = text.str.contains(ZONE).to_numpy(bool), np.datetime64("2000-01-01", "us")
-    stamps = ("2000-01-01 " + text).where(text.str.match(CLOCK))
-    since = np.full(len(text), np.timedelta64("NaT"), "m8[us]")
-    with warnings.catch_warnings(action="ignore"):
-        for part in zoned, ~zoned:  # together, some versions of pandas lend one row's offset to the next
-            parsed = pd.to_datetime(stamps[part], format="mixed", utc=True, errors="coerce", cache=False)
-            since[part] = parsed.dt.tz_localize(None).to_numpy("M8[us]") - day
-    return since[codes], zoned[codes]
-
-
-def _stamps(table: Table, column: str, dayfirst: bool | None) -> tuple[np.ndarray, np.ndarray]:
-    """A column's times, in UTC for the rows that have a zone, and which rows those are."""
-    values = table.rows[column]
-    if pd.api.types.is_datetime64_any_dtype(values):
-        zoned = values.dt.tz is not None
-        return (values.dt.tz_convert(None) if zoned else values).to_numpy("M8[us]"), np.full(len(values), zoned)
-    sample = pd.to_numeric(_sample(values).astype(str), errors="coerce")
-    if sample.notna().mean() > 0.5:
-        numbers = pd.to_numeric(values, errors="coerce").astype(float)
-        for low, high, unit, origin, meaning in COUNTS:
-            if low <= sample.median() < high:
-                table.notes.append(f"The numbers in {column!r} were read as {meaning}.")
-                since = (numbers.where(numbers.between(low, high)) * unit).round().to_numpy().astype("m8[ms]")
-                return np.datetime64(origin, "us") + since, np.full(len(values), origin == "1970-01-01")
-        digits = as_text(values).str.removesuffix(".0")
-        values = digits.str.replace(r"^(\d{8})(\d\d)(\d\d)(\d\d)$", r"\1 \2:\3:\4", regex=True)
-    text = pa.array(as_text(values).fillna(""), pa.large_string())
-    parts = pc.extract_regex(text, rf"^(?P<date>[^:]*?)(?:[T\s_]+(?P<clock>{CLOCK}.*))?$")
-    date, clock = (pd.Series(pd.arrays.ArrowStringArray(pc.struct_field(parts, name))) for name in ("date", "clock"))
-    codes, written = _each(date)
-    order = stated_order(table.label(column)) if dayfirst is None else dayfirst
-    since, has_zone = _clock(clock, blank_is_midnight=True)
-    return parse_dates(written, column, order, table.notes).to_numpy("M8[us]")[codes] + since, has_zone
-
-
 def _date_from_parts(rows: pd.DataFrame) -> tuple[np.ndarray, list[str]] | None:
     found = {part: names[0] for part, pattern in PARTS.items() if (names := named(rows, pattern))}
     parts = ["year", "month", "day"] if {"month", "day"} <= set(found) else ["year", "yday"]
@@ -161,6 +96,8 @@ def _date_from_parts(rows: pd.DataFrame) -> tuple[np.ndarray, list[str]] | None:
 
 
 def _require_most(times: np.ndarray, values: pd.Series, what: str) -> None:
+    if not np.isnat(times).any():
+        return
     unread = values[np.isnat(times) & values.notna().to_numpy()]
     if 2 * len(unread) > values.count():
         raise WorkbenchError(
@@ -174,12 +111,12 @@ def _as_written(table: Table, chosen: Chosen, dayfirst: bool | None) -> tuple[np
     if not date and (assembled := _date_from_parts(rows)):
         (times, used), zoned = assembled, np.zeros(len(rows), bool)
     elif date := date or clock or next(iter(table.filled(candidates(rows, "time"))), None):
-        (times, zoned), used = _stamps(table, date, dayfirst), [date]
+        (times, zoned), used = read_stamps(table, date, dayfirst), [date]
         _require_most(times, rows[date], "a date")
     else:
         raise WorkbenchError(f'No column holds a time, among {listed(rows)}. Name it with columns={{"time": ...}}.')
     if clock:
-        since, zoned = _clock(rows[clock], blank_is_midnight=False)
+        since, zoned = read_clocks(rows[clock], blank_is_midnight=False)
         _require_most(since, rows[clock], "a time of day")
         return times.astype("M8[D]") + since, zoned, [*used, clock]
     if _all_midnight(times) and not zoned.any():
@@ -192,7 +129,8 @@ def _as_written(table: Table, chosen: Chosen, dayfirst: bool | None) -> tuple[np
 
 
 def _all_midnight(times: np.ndarray) -> bool:
-    return not (times[~np.isnat(times)].view(np.int64) % 86_400_000_000).any()
+    parts = times[:100], times  # the first few usually settle it
+    return not any((part[~np.isnat(part)].view(np.int64) % 86_400_000_000).any() for part in parts)
 
 
 def _localised(local: np.ndarray, zone: datetime.tzinfo) -> np.ndarray:
@@ -208,7 +146,7 @@ def _localised(local: np.ndarray, zone: datetime.tzinfo) -> np.ndarray:
 
 def read_times(table: Table, chosen: Chosen, dayfirst: bool | None, zone: datetime.tzinfo | None) -> Times:
     written, zoned, used = _as_written(table, chosen, dayfirst)
-    local, utc, name = ~zoned & ~np.isnat(written), written.copy(), listed(used)
+    local, utc, name = ~zoned & ~np.isnat(written), written, listed(used)
     label = " ".join(table.label(column) for column in used)
     stated = re.search(r"(?:utc|gmt)( ?[+-][01]?\d(?::?[0-5]\d)?(?!\d))?", label)
     if zone and (stated or not local.any()):
@@ -219,6 +157,7 @@ def read_times(table: Table, chosen: Chosen, dayfirst: bool | None, zone: dateti
         seems = "seem to be local but " if re.search(LOCAL, label) else ""
         table.notes.append(f"Times in {name} {seems}name no zone, and were taken as UTC. If not, give timezone=.")
     if zone := parse_zone(stated[1] and stated[1].strip()) if stated else zone:
+        utc = written.copy()
         utc[local] = _localised(written[local], zone)
     columns = {"time": used[0]} if len(used) == 1 else {"date": used[0], "time": used[1]}
     if len(used) > 2 or key(used[0]) in ("year", "yr"):

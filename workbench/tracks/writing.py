@@ -11,7 +11,7 @@ import pandas as pd
 from workbench.errors import WorkbenchError
 from workbench.files import PathLike, full_path, write_atomically
 from workbench.proj import crs_text, pyproj
-from workbench.tracks.delimited import FORMULA
+from workbench.tracks.delimited import NEEDS_APOSTROPHE
 from workbench.tracks.table import PLAIN_METRES
 from workbench.tracks.tracks import Tracks
 
@@ -45,14 +45,14 @@ def _csv(tracks: Tracks) -> bytes:
         if isinstance(values.dtype, pd.DatetimeTZDtype):
             fixes[name] = _iso(values)
         elif not pd.api.types.is_numeric_dtype(values):
-            fixes[name] = values.astype("string").str.replace(f"^({FORMULA})", r"'\1", regex=True)
+            fixes[name] = values.astype("string").str.replace(f"^({NEEDS_APOSTROPHE})", r"'\1", regex=True)
     if tracks.crs:
         to_degrees = pyproj.Transformer.from_crs(tracks.crs, 4326, always_xy=True)
         for place, name, values in zip((4, 5), ("lon", "lat"), to_degrees.transform(*tracks.xy), strict=True):
             fixes.insert(place, name, np.round(values, 8))
     fixes["crs"] = crs_text(tracks.crs).removeprefix("+") if tracks.crs else PLAIN_METRES  # + starts a formula
     file = io.BytesIO()
-    header = [re.sub(f"^({FORMULA})", r"'\1", name) for name in fixes]
+    header = [re.sub(f"^({NEEDS_APOSTROPHE})", r"'\1", name) for name in fixes]
     fixes.to_csv(file, index=False, header=header, lineterminator="\n", encoding="utf-8")
     return file.getvalue()
 

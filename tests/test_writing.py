@@ -1,0 +1,81 @@
+import csv
+
+import geopandas
+import numpy as np
+import pandas as pd
+import pytest
+
+from workbench.errors import WorkbenchError
+from workbench.tracks import Tracks, read_tracks
+
+ENDINGS = pytest.mark.parametrize("ending", ["csv", "gpkg", "parquet"])
+NAMES = ["=1+1", "<b>", "'=x", "-5", "@home", "007", 'Åsa, "the elder"', "NA"]
+
+
+def collars(spread=0.01):
+    at = np.arange(2 * len(NAMES))
+    times = pd.Timestamp("2004-05-01T07:00:00.250Z") + pd.to_timedelta(at, unit="h")
+    places = {"lon": -115.5 + spread * (at // 2), "lat": 51.7 + at / 1000}
+    return read_tracks(pd.DataFrame({"id": np.repeat(NAMES, 2), "time": times, **places, "=dop": -at, "note": "+a"}))
+
+
+@ENDINGS
+@pytest.mark.parametrize("spread", [0.01, 30])
+def test_saved_tracks_read_back_the_same(tmp_path, ending, spread):
+    tracks = collars(spread)
+    tracks.save(tmp_path / f"a.{ending}")
+    back = read_tracks(tmp_path / f"a.{ending}")
+    pd.testing.assert_frame_equal(back.fixes, tracks.fixes, rtol=0, atol=1e-6)
+    assert back.crs == tracks.crs
+    assert set(back.animals.index) == set(NAMES)
+
+
+@ENDINGS
+def test_simulated_tracks_need_no_crs(tmp_path, ending):
+    times = pd.date_range("2001-05-01", periods=3, tz="UTC")
+    doing = pd.Categorical(["forage", "explore", "forage"])
+    tracks = Tracks(pd.DataFrame({"id": 3, "time": times, "x": [0, 0.5, 1.5], "y": 0.0, "behaviour": doing}))
+    tracks.save(tmp_path / f"a.{ending}")
+    back = read_tracks(tmp_path / f"a.{ending}")
+    assert back.crs is None
+    assert back.fixes.to_dict("list") == tracks.fixes.astype({"id": str}).to_dict("list")
+
+
+def test_no_cell_of_a_csv_is_a_formula(tmp_path):
+    collars(spread=30).save(tmp_path / "a.csv")
+    header, *rows = csv.reader((tmp_path / "a.csv").read_text(encoding="utf-8").splitlines())
+    assert header == ["id", "time", "x", "y", "lon", "lat", "'=dop", "note", "crs"]
+    assert not [row for row in rows for at in (0, 1, 7, 8) if row[at][0] in "=+-@"]
+    assert {"'=1+1", "<b>"} <= {row[0] for row in rows}
+
+
+@pytest.mark.parametrize(("ending", "read"), [("gpkg", geopandas.read_file), ("parquet", geopandas.read_parquet)])
+def test_a_gis_finds_points_times_and_the_crs(tmp_path, ending, read):
+    tracks = collars()
+    tracks.save(tmp_path / f"a.{ending}")
+    points = read(tmp_path / f"a.{ending}")
+    assert points.crs.to_epsg() == 32611
+    assert np.array_equal([points.geometry.x, points.geometry.y], tracks.xy)
+    assert points[["id", "time"]].to_dict("list") == tracks.fixes[["id", "time"]].to_dict("list")
+
+
+@ENDINGS
+def test_a_file_is_replaced_only_when_asked(tmp_path, ending):
+    path, tracks = tmp_path / f"a.{ending}", collars()
+    path.write_text("mine")
+    with pytest.raises(WorkbenchError, match="overwrite=True"):
+        tracks.save(path)
+    assert path.read_text() == "mine"
+    tracks.where([False] * len(tracks.fixes)).save(path, overwrite=True)
+    with pytest.raises(WorkbenchError, match="no rows"):
+        read_tracks(path)
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("a.shp", r"\.csv, \.gpkg or \.parquet"), ("no/a.csv", "Could not write")]
+)
+def test_a_bad_name_is_refused(tmp_path, name, message):
+    with pytest.raises(WorkbenchError, match=message):
+        collars().save(tmp_path / name)
+    assert not list(tmp_path.iterdir())

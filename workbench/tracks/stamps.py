@@ -1,0 +1,83 @@
+"""One column's values, as instants or as times of day."""
+
+import contextlib
+import warnings
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.tracks.dates import parse_dates, stated_order
+from workbench.tracks.table import Table, as_text
+
+CLOCK = r"\d{1,2}:\d\d"
+ZONE = r"(?:Z|UTC|GMT|[+-]\d{1,2}:?(?:\d\d)?)$"
+# Numbers that can only be times: their range, unit and origin, and what to call them.
+COUNTS = (
+    (20_000, 80_000, 86_400e3, "1899-12-30", "spreadsheet serial days"),
+    (3e8, 5e9, 1e3, "1970-01-01", "seconds since 1970"),
+    (3e11, 5e12, 1, "1970-01-01", "milliseconds since 1970"),
+)
+
+
+def sample_of(values: pd.Series) -> pd.Series:
+    some = values.iloc[:: len(values) // 50 + 1].dropna()
+    return some if len(some) > 10 else values.dropna().iloc[:50]
+
+
+def _each(values: pd.Series) -> tuple[np.ndarray, pd.Series]:
+    """Codes and distinct texts. Dates and clock times repeat, so each is parsed once."""
+    codes, distinct = pd.factorize(values, use_na_sentinel=False)
+    return codes, as_text(pd.Series(distinct)).fillna("")
+
+
+def read_clocks(values: pd.Series, blank_is_midnight: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The time since midnight less any offset from UTC, and whether there was one."""
+    if pd.api.types.is_float_dtype(values) and values.max() < 1:  # a spreadsheet's fractions of a day
+        return pd.to_timedelta((values * 86_400).round(), unit="s").to_numpy("m8[us]"), np.zeros(len(values), bool)
+    codes, text = _each(values)
+    text = text.mask((text == "") & blank_is_midnight, "00:00")
+    text = text.str.replace(r"^0 days |^\d{4}-\d\d-\d\d[ T]", "", regex=True)  # a duration, or a stand-in date
+    text = text.str.replace(r" ?(?:UTC|GMT)([+-])", r"\1", regex=True)  # dateutil would reverse this sign
+    zoned, day = text.str.contains(ZONE).to_numpy(bool), np.datetime64("2000-01-01", "us")
+    stamps = ("2000-01-01 " + text).where(text.str.match(CLOCK))
+    since = np.full(len(text), np.timedelta64("NaT"), "m8[us]")
+    with warnings.catch_warnings(action="ignore"):
+        for part in zoned, ~zoned:  # together, some versions of pandas lend one row's offset to the next
+            parsed = pd.to_datetime(stamps[part], format="mixed", utc=True, errors="coerce", cache=False)
+            since[part] = parsed.dt.tz_localize(None).to_numpy("M8[us]") - day
+    return since[codes], zoned[codes]
+
+
+def read_stamps(table: Table, column: str, dayfirst: bool | None) -> tuple[np.ndarray, np.ndarray]:
+    """A column's times, in UTC for the rows that have a zone, and which rows those are."""
+    values = table.rows[column]
+    if pd.api.types.is_datetime64_any_dtype(values):
+        zoned = values.dt.tz is not None
+        return (values.dt.tz_convert(None) if zoned else values).to_numpy("M8[us]", copy=True), np.full(
+            len(values), zoned
+        )
+    written = sample_of(values).astype(str)
+    if written.str.match(rf"\d{{4}}-\d\d-\d\d.{CLOCK}").all():
+        zoned = bool(written.str.contains(ZONE).any())
+        with contextlib.suppress(pa.ArrowException):  # thirty times faster, if every row is ISO 8601
+            instants = pa.array(values, from_pandas=True).cast(pa.timestamp("us", "UTC" if zoned else None))
+            return instants.to_numpy(zero_copy_only=False), np.full(len(values), zoned)
+    sample = pd.to_numeric(written, errors="coerce")
+    if sample.notna().mean() > 0.5:
+        numbers = pd.to_numeric(values, errors="coerce").astype(float)
+        for low, high, unit, origin, meaning in COUNTS:
+            if low <= sample.median() < high:
+                table.notes.append(f"The numbers in {column!r} were read as {meaning}.")
+                since = (numbers.where(numbers.between(low, high)) * unit).round().to_numpy().astype("m8[ms]")
+                return np.datetime64(origin, "us") + since, np.full(len(values), origin == "1970-01-01")
+        digits = as_text(values).str.removesuffix(".0")
+        values = digits.str.replace(r"^(\d{8})(\d\d)(\d\d)(\d\d)$", r"\1 \2:\3:\4", regex=True)
+    text = pa.array(as_text(values).fillna(""), pa.large_string())
+    parts = pc.extract_regex(text, rf"^(?P<date>[^:]*?)(?:[T\s_]+(?P<clock>{CLOCK}.*))?$")
+    date, clock = (pd.Series(pd.arrays.ArrowStringArray(pc.struct_field(parts, name))) for name in ("date", "clock"))
+    codes, dates = _each(date)
+    order = stated_order(table.label(column)) if dayfirst is None else dayfirst
+    since, has_zone = read_clocks(clock, blank_is_midnight=True)
+    return parse_dates(dates, column, order, table.notes).to_numpy("M8[us]")[codes] + since, has_zone
