@@ -55,6 +55,7 @@ def notes(tracks):
         PLAIN.replace("id,time,lon,lat", "ElkID,Acquisition Time,GPS.Long,GPS.Lat"),
         PLAIN.replace("-115.5", "115.5,W").replace("lon", "lon,E/W"),
         PLAIN.replace("-115.5", "115.5° W"),
+        PLAIN.replace("id,", "remark,id,").replace("A,", '"two\nlines",A,'),
     ],
 )
 def test_the_same_fixes_however_they_are_written(read, content):
@@ -101,6 +102,15 @@ def test_every_kind_of_source(read, tmp_path):
         ("timestamp", "1084431600", {}),
         ("timestamp", "1084431600000", {}),
         ("timestamp", "20040513070000", {}),
+        ("Date,Time", "5/13/2004 12:00:00 AM,12/30/1899 7:00:00 AM", {}),
+        ("Date,Time", "2004-05-13T00:00:00Z,1899-12-31T07:00:00Z", {}),
+        ("Date,Local Time", "2004-05-13,01:00", {"timezone": "-06:00"}),
+        ("dt,date", "21600.5,2004-05-13 07:00", {}),
+        ("Date,Time", "2004-05-13 00:00:00+02:00,09:00", {}),
+        ("Date", "07:00:00 13-May-2004", {}),
+        ("Date", "13MAY2004:07:00:00", {}),
+        ("Date", "20040513T070000Z", {}),
+        ("Year,Julianday,Hour,Minute,FixTime", "04,134,7,0,33", {}),
         ("date,time", "38120,0.2916667", {}),
         ("Year,Month,Day,Hour,Minute", "2004,5,13,7,0", {}),
         ("Year,Julianday,Hour", "04,134,7", {}),
@@ -181,6 +191,10 @@ def test_the_animal_is_preferred_to_its_collar_and_to_a_row_number():
         read_tracks(pd.concat([frame, frame.assign(y=900)]).drop(columns=["ID", "Collar"]))
 
 
+def test_a_row_number_called_x_is_not_a_position():
+    assert lengths(read_tracks(daily(X=[1, 2], Easting=[600, 630], Northing=[500, 540]))).tolist() == [50]
+
+
 def test_plain_x_and_y_are_metres_unless_they_look_like_degrees():
     assert lengths(read_tracks(daily(x=[0, 30, 30, 60], y=[0, 40, 40, 80]))).tolist() == [50, 0, 50]
     assert lengths(read_tracks(daily(x_km=[500, 503], y_km=[100, 104]))).tolist() == [5000]
@@ -246,6 +260,7 @@ def test_deployments():
         ("time,x,y\n2004-05-13 07:00 MST,1,2\n", {}, "MST"),
         ('time,x,y\n2004-05-13,"600,100","5,700,100"\n', {}, "'600,100', which is not a plain number"),
         ("time,x,y,utm zone\n2004-05-13,7e5,5e6,11N\n2004-05-14,3e5,5e6,12N\n", {}, "UTM zones"),
+        ("time,lon,lat\n2004-05-13,0° 30.5,5° 4.2\n", {}, "'0° 30.5', which is not a plain number"),
         ("time,lon,lat\n2004-05-13,,\n", {}, "No row is a usable fix: 1 no_position"),
         (PLAIN.replace("lon,lat", "lat,lon"), {}, "not on Earth.*swapped"),
         (PLAIN.replace(".", ","), {}, "damaged"),

@@ -17,19 +17,20 @@ _BEFORE = "(gps|gnss|location|loc|fix|position|pos|point|coords?|decimal|dec|dd|
 _AFTER = r"(decimal|degrees?|deg|dd|wgs|nad|utm|coord(inate)?s?|proj|gps|met(re|er)s|k?m|ft|feet|[ne]|\d)*"
 _ANIMAL = "(individual|indiv|ind|animal|anim|subject|elk|deer|moose|caribou|bison|wolf|bear|bird|cow|sheep|tier)"
 _DEVICE = "(collar|tag|device|transmitter|ptt|logger|unit|platform|tracker)"
-_LABEL = "(local)?(identifier|ident|id|code|number|num|no|nr|serial(number|no)?)?"
+_LABEL = "(local)?(identifier|ident|id|code|number|num|no|nr|serial(number|no)?)"
 PATTERNS = {
     "lon": (f"{_BEFORE}(longitude|long?|lng){_AFTER}", ".*(longitud|l(ä|ae)ngengrad).*|l(ä|ae)nge|argoslon1"),
     "lat": (f"{_BEFORE}(latitude|lat){_AFTER}", ".*(latitud|breitengrad).*|breite|argoslat1"),
     "x": (f"{_BEFORE}(x|east(ing)?){_AFTER}|utme", ".*easting.*|rechtswert"),
     "y": (f"{_BEFORE}(y|north(ing)?){_AFTER}|utmn", ".*northing.*|hochwert"),
     "id": (
-        f"{_ANIMAL}s?{_LABEL}|id{_ANIMAL}",
-        f"{_ANIMAL}s?name",
+        "individuallocalidentifier",
+        f"{_ANIMAL}{_LABEL}|id{_ANIMAL}",
+        f"{_ANIMAL}(name)?",
         "id|identifier",
         "name|(track|traj|trajectory|deploy|deployment)(id|name)?",
         f"{_DEVICE}name",
-        f"(gps)?{_DEVICE}{_LABEL}|id{_DEVICE}|serial(number|no)?|ctn|imei",
+        f"(gps)?{_DEVICE}(id)?{_LABEL}?|id{_DEVICE}|serial(number|no)?|ctn|imei",
         "(?!.*(event|fix|sat|study|sensor|object|row|record|point|seg|dgps|val|gr|geo|ellipso|hum)id$)[a-z]{3,}id",
     ),
     "time": (".*(date|time|datum|zeit|fecha|hora|heure).*|t|ts|dt|t1|(gmt|utc|lmt|epoch).*|day|year",),
@@ -56,14 +57,21 @@ def candidates(names: Iterable[str], role: str) -> list[str]:
     return list(dict.fromkeys(name for pattern in PATTERNS[role] for name in named(names, pattern)))
 
 
+def _mirrored(name: str) -> str:
+    """The name that the second coordinate would have."""
+    others = {"longitude": "latitude", "long": "lat", "lon": "lat", "lng": "lat", "east": "north", "x": "y"}
+    return re.sub("|".join(others), lambda word: others[word[0]], name.lower())
+
+
 def position_pairs(names: Iterable[str], chosen: Chosen) -> dict[tuple[str, str], tuple[str, str]]:
     """The columns for ("lon", "lat") and for ("x", "y"), where both of a pair are there."""
     names, pairs = list(names), {}
     kinds = [("lon", "lat"), ("x", "y")]
     for roles in [roles for roles in kinds if set(roles) & set(chosen)] or kinds:
         east, north = ([chosen[role]] if role in chosen else candidates(names, role) for role in roles)
-        if east and north and east[0] != north[0]:
-            pairs[roles] = east[0], north[0]
+        possible = [(a, b) for a in east for b in north if a != b]
+        if possible:  # R's row numbers, X, do not go with Northing
+            pairs[roles] = min(possible, key=lambda pair: _mirrored(pair[0]) != pair[1].lower())
     return pairs
 
 

@@ -6,6 +6,7 @@ import itertools
 import re
 import warnings
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 
@@ -78,11 +79,14 @@ def read_delimited(content: bytes, chosen: Chosen) -> Table:
         raise WorkbenchError("It is not text. Tracks are read from CSV, xlsx, GPX, shapefile, GeoPackage or Parquet.")
     at, separator = _find_header(lines, chosen)
     header = _cells(lines[at], separator)
-    names, below = unique_names(header), [_cells(line, separator) for line in lines[at + 1 :]]
+    dialect: dict[str, Any] = {"delimiter": separator, "skipinitialspace": True}
+    names, below = unique_names(header), list(csv.reader((line.strip(" ") for line in lines[at + 1 :]), **dialect))
     units = unit_rows(below[:3])
     text.seek(0)
-    for _ in range(at + 1 + len(units)):
+    for _ in range(at + 1):
         text.readline()
+    for _ in units:
+        next(csv.reader(iter(text.readline, ""), **dialect))
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)

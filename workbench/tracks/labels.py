@@ -18,7 +18,7 @@ FAILED = r".*\b(no ?fix|no sats?|fail(ed|ure)?|invalid|time ?out|timed out)\b.*"
 
 def id_text(values: pd.Series) -> pd.Series:
     """One spelling for each animal, though a spreadsheet made 44 into 44.0 or split an accent from its letter."""
-    text = as_text(values).str.normalize("NFC").str.replace("\xa0", " ")
+    text = as_text(values).str.normalize("NFC").str.replace("\xa0", " ").str.rstrip("\0")
     return text.str.replace(r"^(\d+)\.0$", r"\1", regex=True)
 
 

@@ -76,7 +76,8 @@ def _numbers(table: Table, column: str) -> np.ndarray:
     if pd.api.types.is_numeric_dtype(values):
         return values.to_numpy(float, na_value=np.nan)
     text = as_text(values)
-    plain = text.str.normalize("NFKC").str.replace("−", "-").str.replace(r"\s|°", "", regex=True)
+    plain = text.str.normalize("NFKC").str.replace("−", "-")
+    plain = plain.str.replace(r"(?:\s(\d{3})\b)|[°\s]+([NSEW]?)$", r"\1\2", regex=True)  # but not 51° 42.5
     plain = plain.str.replace(r"^([\d.,]+)[NE]$", r"\1", regex=True).str.replace(r"^([\d.,]+)[SW]$", r"-\1", regex=True)
     if plain.str.fullmatch(r"-?\d+,(\d{1,2}|\d{4,})").any():  # 1,234 alone could be thousands
         plain = plain.str.replace(",", ".")
@@ -168,10 +169,9 @@ def _written(table: Table, chosen: Chosen, crs: Any) -> tuple[np.ndarray, dict[s
         own = own if projected or (told is not None and not metric) else WGS84
     elif own is not None:
         redundant += [name for name in ("lon", "lat") if name in rows]
-    if not chosen.keys() & set(roles) and len(others := table.filled(candidates(rows, roles[0]))) > 1:
-        table.notes.append(
-            f"Positions are from {listed(pairs[roles])}, not {listed(others[1:])}. Choose with columns=."
-        )
+    others = [name for name in table.filled(candidates(rows, roles[0])) if name not in pairs[roles]]
+    if others and not chosen.keys() & set(roles):
+        table.notes.append(f"Positions are from {listed(pairs[roles])}, not {listed(others)}. Choose with columns=.")
     return xy, dict(zip(roles, pairs[roles], strict=True)), own, redundant
 
 

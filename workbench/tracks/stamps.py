@@ -12,7 +12,14 @@ from workbench.tracks.dates import parse_dates, stated_order
 from workbench.tracks.table import Table, as_text
 
 CLOCK = r"\d{1,2}:\d\d"
+STAND_IN = r"0 days |\S*(?:1899|1900)\S*[ T]"  # before a time of day, from pandas, Excel or Access
 ZONE = r"(?:Z|UTC|GMT|[+-]\d{1,2}:?(?:\d\d)?)$"
+# Into a date, a space and a time: from 20040513T070000Z, 07:00:00 13-May-2004 and 13MAY2004:07:00:00.
+REARRANGED = {
+    r"^(\d{8})T?(\d\d)(\d\d)(\d\d)(Z?)$": r"\1 \2:\3:\4\5",
+    rf"^({CLOCK}\S*) (\S*\d{{4}}\S*)$": r"\2 \1",
+    r"^(\d\d[A-Za-z]{3}\d+):": r"\1 ",
+}
 # Numbers that can only be times: their range, unit and origin, and what to call them.
 COUNTS = (
     (20_000, 80_000, 86_400e3, "1899-12-30", "spreadsheet serial days"),
@@ -38,7 +45,7 @@ def read_clocks(values: pd.Series, blank_is_midnight: bool) -> tuple[np.ndarray,
         return pd.to_timedelta((values * 86_400).round(), unit="s").to_numpy("m8[us]"), np.zeros(len(values), bool)
     codes, text = _each(values)
     text = text.mask((text == "") & blank_is_midnight, "00:00")
-    text = text.str.replace(r"^0 days |^\d{4}-\d\d-\d\d[ T]", "", regex=True)  # a duration, or a stand-in date
+    text = text.str.replace(f"^(?:{STAND_IN})", "", regex=True)
     text = text.str.replace(r" ?(?:UTC|GMT)([+-])", r"\1", regex=True)  # dateutil would reverse this sign
     zoned, day = text.str.contains(ZONE).to_numpy(bool), np.datetime64("2000-01-01", "us")
     stamps = ("2000-01-01 " + text).where(text.str.match(CLOCK))
@@ -72,8 +79,10 @@ def read_stamps(table: Table, column: str, dayfirst: bool | None) -> tuple[np.nd
                 table.notes.append(f"The numbers in {column!r} were read as {meaning}.")
                 since = (numbers.where(numbers.between(low, high)) * unit).round().to_numpy().astype("m8[ms]")
                 return np.datetime64(origin, "us") + since, np.full(len(values), origin == "1970-01-01")
-        digits = as_text(values).str.removesuffix(".0")
-        values = digits.str.replace(r"^(\d{8})(\d\d)(\d\d)(\d\d)$", r"\1 \2:\3:\4", regex=True)
+        values = as_text(values).str.removesuffix(".0")
+    for pattern, usual in REARRANGED.items():
+        if written.str.removesuffix(".0").str.match(pattern).any():
+            values = as_text(values).str.replace(pattern, usual, regex=True)
     text = pa.array(as_text(values).fillna(""), pa.large_string())
     parts = pc.extract_regex(text, rf"^(?P<date>[^:]*?)(?:[T\s_]+(?P<clock>{CLOCK}.*))?$")
     date, clock = (pd.Series(pd.arrays.ArrowStringArray(pc.struct_field(parts, name))) for name in ("date", "clock"))

@@ -58,7 +58,7 @@ def unique_names(cells: Iterable[object]) -> list[str]:
 def unit_rows(below_header: Iterable[Sequence[object]]) -> list[Sequence[object]]:
     """Units and rules under a header. Even a failed fix has a date, so these are the rows with no number."""
     return list(
-        itertools.takewhile(lambda row: not any(re.match(r"\W*\d", str(cell)) for cell in row), below_header),
+        itertools.takewhile(lambda row: not any(re.match(r"\W*\d|.*\d{4}", str(cell)) for cell in row), below_header),
     )
 
 

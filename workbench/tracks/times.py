@@ -10,9 +10,10 @@ import pandas as pd
 
 from workbench.errors import WorkbenchError
 from workbench.tracks.columns import Chosen, candidates, key, listed, named
-from workbench.tracks.stamps import CLOCK, COUNTS, read_clocks, read_stamps, sample_of
+from workbench.tracks.stamps import CLOCK, COUNTS, STAND_IN, read_clocks, read_stamps, sample_of
 from workbench.tracks.table import Table
 
+MIDNIGHT = r"[ T](0?0:00(:00)?(\.0+)?(Z|[+-]\d\d:\d\d)?|12:00(:00)? AM)$"  # as databases write a date
 LOCAL = "local|lmt"
 NOT_THE_FIX = "scts|receiv|start|end|deploy|load|transmi|sent|creat|modif|updat|captur|releas|mort"
 PARTS = {"year": "year|yr", "month": "month|mon", "day": "day", "yday": "julian(day|date)?|doy|yday|dayofyear"}
@@ -45,11 +46,12 @@ def _kind(values: pd.Series) -> str:
         if re.fullmatch(r"\d+(\.\d+)?", text):
             whole = float(text).is_integer() and float(text) < 3e7
             kinds.append("" if float(text) < COUNTS[0][0] else "date" if whole else "stamp")
-        elif re.match(f"(0 days )?{CLOCK}", text):
+        elif re.match(rf"({STAND_IN})?{CLOCK}(?!\S* \S*\d{{4}})", text):
             kinds.append("clock")
         elif re.search(r"\d", text):
-            kinds.append("stamp" if re.search(r"\d:\d\d", re.sub(r"[ T]0?0:00(:00)?$", "", text)) else "date")
-    return max(kinds, key=kinds.count, default="")
+            kinds.append("stamp" if re.search(r"\d:\d\d|T\d{6}", re.sub(MIDNIGHT, "", text)) else "date")
+    kind = max(kinds, key=kinds.count, default="")
+    return "stamp" if kind == "date" and "stamp" in kinds else kind
 
 
 def _rank(name: str) -> tuple[bool, ...]:
@@ -68,19 +70,25 @@ def _choose(table: Table, chosen: Chosen) -> tuple[str | None, str | None]:
     kinds = {
         name: _kind(rows[name]) for name in dict.fromkeys([*names, chosen.get("time"), chosen.get("date")]) if name
     }
-    ours = list(rows)[:2] == ["id", "time"] and kinds.get("time") == "stamp"  # as `save` writes
+    if not {"date", "time"} & set(chosen) and list(rows)[:2] == ["id", "time"] and kinds.get("time") == "stamp":
+        return "time", None  # as `save` writes
+    names = [name for name in names if key(name) != "dt" or not pd.api.types.is_numeric_dtype(rows[name])]  # a lag
     dated = [name for name in names if kinds[name] in ("stamp", "date")]
     dated.sort(key=lambda name: (_rank(name), kinds[name] == "date", not re.search("fix|stamp", key(name))))
     if "time" in chosen and kinds[chosen["time"]] == "clock":
         alike = [name for name in dated if _rank(name)[:2] == _rank(chosen["time"])[:2]]
         return next(iter(alike), None), chosen["time"]
-    date = chosen.get("date") or chosen.get("time") or ("time" if ours else next(iter(dated), None))
+    date = chosen.get("date") or chosen.get("time") or next(iter(dated), None)
     if date and kinds[date] == "stamp" and "date" not in chosen:
         return date, None
-    plain = named(names, "(utc|gmt|gps|fix)?time(utc|gmt)?")  # to be refused rather than ignored, if unreadable
+    # These are refused rather than ignored if unreadable, unless there are hours: then they are how long a fix took.
+    plain = [] if named(rows, "hours?|hr") else named(names, "(utc|gmt|gps|fix)?time(utc|gmt)?")
     clocks = [name for name in names if name != date and (kinds[name] == "clock" or name in plain)]
-    clocks = [name for name in clocks if date is None or _rank(name)[:2] == _rank(date)[:2]]
-    return date, min(clocks, key=_rank, default=None)
+    if date is None:
+        return None, min(clocks, key=_rank, default=None)
+    other, local, unzoned = _rank(date)
+    clocks = [name for name in clocks if _rank(name)[0] == other and (unzoned or not _rank(name)[1])]
+    return date, min(clocks, key=lambda name: (_rank(name)[1] != local, _rank(name)), default=None)
 
 
 def _date_from_parts(rows: pd.DataFrame) -> tuple[np.ndarray, list[str]] | None:
@@ -116,9 +124,11 @@ def _as_written(table: Table, chosen: Chosen, dayfirst: bool | None) -> tuple[np
     else:
         raise WorkbenchError(f'No column holds a time, among {listed(rows)}. Name it with columns={{"time": ...}}.')
     if clock:
-        since, zoned = read_clocks(rows[clock], blank_is_midnight=False)
+        since, has_zone = read_clocks(rows[clock], blank_is_midnight=False)
         _require_most(since, rows[clock], "a time of day")
-        return times.astype("M8[D]") + since, zoned, [*used, clock]
+        if zoned.any() and not has_zone.any() and not _all_midnight(times) and _kind(rows[used[0]]) == "date":
+            return times + since, zoned, [*used, clock]  # from midnight in the dates' own zone
+        return times.astype("M8[D]") + since, has_zone, [*used, clock]
     if _all_midnight(times) and not zoned.any():
         for pattern, unit in CLOCK_PARTS.items():
             if not (names := named(rows, pattern)):
