@@ -48,7 +48,8 @@ def read_clocks(values: pd.Series, blank_is_midnight: bool) -> tuple[np.ndarray,
     text = text.str.replace(f"^(?:{STAND_IN})", "", regex=True)
     text = text.str.replace(r" ?(?:UTC|GMT)([+-])", r"\1", regex=True)  # dateutil would reverse this sign
     zoned, day = text.str.contains(ZONE).to_numpy(bool), np.datetime64("2000-01-01", "us")
-    stamps = ("2000-01-01 " + text).where(text.str.match(CLOCK))
+    known = text.str.match(rf"{CLOCK}[\d:.,]* ?(?:[AaPp]\.?[Mm]\.?)? ?(?:{ZONE}|$)")  # MST could be anywhere's
+    stamps = ("2000-01-01 " + text).where(known)
     since = np.full(len(text), np.timedelta64("NaT"), "m8[us]")
     with warnings.catch_warnings(action="ignore"):
         for part in zoned, ~zoned:  # together, some versions of pandas lend one row's offset to the next

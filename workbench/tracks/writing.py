@@ -28,7 +28,8 @@ def _fixes(tracks: Tracks, reserved: tuple[str, ...], spelling: Callable[[str], 
         while spelling(name) in taken:
             name += "_in_file"
         taken.add(spelling(name))
-        others[name] = values.astype("string") if values.dtype == object else values
+        mixed = values.dtype == object and pd.api.types.infer_dtype(values) != "string"
+        others[name] = values.astype("string") if mixed else values
     return pd.concat([tracks.fixes[FIRST], pd.DataFrame(others, tracks.fixes.index)], axis="columns")
 
 
