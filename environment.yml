@@ -25,7 +25,6 @@ dependencies:
   - pyogrio>=0.10
   - pyproj>=3.7
   - rasterio>=1.4
-  - ruptures>=1.1.9
   - scipy>=1.14
   - shapely>=2.0
   - tomlkit>=0.13
@@ -33,4 +32,4 @@ dependencies:
   - xarray>=2025.9.1
   - pip
   - pip:
-      - --editable .
+      - --editable . # also brings changeforest

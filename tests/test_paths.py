@@ -72,6 +72,10 @@ def test_a_change_of_schedule_is_no_gap():
     assert len(paths.steps(track(np.ones((60, 2)), times, "h"))) == 59
 
 
+def test_fixes_that_share_a_date_make_no_gaps():
+    assert len(paths.steps(track(np.ones((30, 2)), np.arange(10).repeat(3)))) == 29
+
+
 def test_standing_still_spoils_nothing():
     tracks = track([(0, 0), (30, 40), (30, 40), (60, 80)])
     assert list(paths.steps(tracks)["length"]) == [50, 0, 50]
@@ -266,3 +270,19 @@ def test_the_eight_elk(at, key, shared):
     )
     shares = [expected["share_within_30_of_0"], expected["share_within_30_of_180"]]
     assert list(found[["turns_forward", "turns_back"]]) == pytest.approx(shares, abs=5e-5)
+
+
+def test_the_eight_elk_straight_from_their_file(shared):
+    """Geodesic lengths are 0.03% longer than those in UTM."""
+    elk = wb.read_tracks(shared / "data" / "yahatinda" / "elk8_summer.csv")
+    found = paths.patterns(elk.sample(every="1D", at="07:00", tolerance="3h"))
+    assert list(found[:4]) == pytest.approx([1888.8, 1.359, 0.1599, 0.2769], rel=5e-4)
+
+
+def test_real_elk_have_phases_despite_their_daily_rhythm_and_dropped_collars(shared):
+    elk = wb.read_tracks(shared / "data" / "yahatinda" / "Elk_GPS_data.csv.gz").sample("2h")
+    phases = paths.phases(elk)
+    assert (phases.groupby("id")["mode"].count() > 0).sum() >= 24
+    dropped = phases[phases["id"] == "YL25"].set_index("time")["mode"]
+    assert dropped["2004-03-01":].isna().all() and 0.2 < (dropped[:"2004-02-28"] == "intensive").mean() < 0.8
+    assert phases.attrs["radius"] > 0

@@ -7,9 +7,10 @@ if TYPE_CHECKING:
     from workbench import landscapes, paths, plots
     from workbench.app import live
     from workbench.errors import ReplayError, WorkbenchError
+    from workbench.report import analyse
     from workbench.runs import Interrupted, Replay, Run, evolve, load_run
     from workbench.scenario import Scenario
-    from workbench.tracks import Tracks
+    from workbench.tracks import Tracks, read_tracks
 
 # Each name is imported when first used, so a script that only computes never pays for Panel.
 _HOMES = {
@@ -20,9 +21,11 @@ _HOMES = {
     "Scenario": "scenario",
     "Tracks": "tracks",
     "WorkbenchError": "errors",
+    "analyse": "report",
     "evolve": "runs",
     "live": "app",
     "load_run": "runs",
+    "read_tracks": "tracks",
 }
 __all__ = [
     "Interrupted",
@@ -32,12 +35,14 @@ __all__ = [
     "Scenario",
     "Tracks",
     "WorkbenchError",
+    "analyse",
     "evolve",
     "landscapes",
     "live",
     "load_run",
     "paths",
     "plots",
+    "read_tracks",
 ]
 
 

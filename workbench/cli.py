@@ -1,5 +1,7 @@
 """The `workbench` command. Heavy imports wait inside the commands, so that --help is instant."""
 
+import csv
+import functools
 import json
 import sys
 import tomllib
@@ -15,31 +17,62 @@ from workbench.errors import WorkbenchError
 from workbench.files import existing_file
 
 RUN_SUFFIXES = (".nc", ".nc4")
+RASTER_SUFFIXES = (".tif", ".tiff", ".asc")
 as_json = click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
 
 
-def scenario_options(command: Callable[..., None]) -> Callable[..., None]:
-    options = [
-        click.option("--generations", type=int, metavar="N", help="Generations in all."),
-        click.option("--seed", type=int, metavar="N", help="Drawn and recorded if not given."),
-        click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="As in grass.maturing=0.1."),
-        click.option("--forage", metavar="FILE", help="Raster of peak forage, in g/m²."),
-        click.option("--elevation", metavar="FILE", help="Raster of elevation, in metres."),
-        click.option("--risk", metavar="FILE", help="Raster of predation risk."),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+def _together(*options: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda command: functools.reduce(lambda wrapped, option: option(wrapped), reversed(options), command)
+
+
+scenario_options = _together(
+    click.option("--generations", type=int, metavar="N", help="Generations in all."),
+    click.option("--seed", type=int, metavar="N", help="Drawn and recorded if not given."),
+    click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="As in grass.maturing=0.1."),
+    click.option("--forage", metavar="FILE", help="Raster of peak forage, in g/m²."),
+    click.option("--elevation", metavar="FILE", help="Raster of elevation, in metres."),
+    click.option("--risk", metavar="FILE", help="Raster of predation risk."),
+)
+reading_options = _together(
+    click.option("--crs", metavar="CRS", help="Of a track file's x and y, as in EPSG:26911."),
+    click.option("--timezone", metavar="ZONE", help="Of times that name none, as in America/Edmonton."),
+    click.option("--dayfirst/--monthfirst", default=None, help="How to read a date such as 03/04/2004."),
+    click.option("--column", "columns", multiple=True, metavar="ROLE=NAME", help="As in id=Collar."),
+    click.option("--sheet", metavar="NAME", help="Of a workbook with several that hold positions."),
+    click.option("--layer", metavar="NAME", help="Of a GeoPackage with several."),
+    click.option("--deployments", metavar="FILE.csv", help="When collars were on: columns id, start and end."),
+    click.option("--keep-suspect", is_flag=True, help="Keep spikes that no animal could have made."),
+)
+
+
+def _pairs(settings: tuple[str, ...], usage: str) -> dict[str, str]:
+    if wrong := [setting for setting in settings if "=" not in setting]:
+        raise WorkbenchError(f"{usage}, not {wrong[0]!r}.")
+    return {name.strip(): value.strip() for name, _, value in (setting.partition("=") for setting in settings)}
+
+
+def _run_or_tracks(
+    file: str, columns: tuple[str, ...], deployments: str | None, **reading: Any
+) -> "wb.Run | wb.Tracks":
+    if _is_run(str(existing_file(file))):
+        return wb.load_run(file)
+    if deployments:
+        import pandas as pd
+
+        try:
+            reading["deployments"] = pd.read_csv(
+                existing_file(deployments), sep=None, engine="python", dtype=str, encoding="utf-8-sig"
+            )
+        except (UnicodeDecodeError, csv.Error, pd.errors.ParserError, pd.errors.EmptyDataError) as error:
+            raise WorkbenchError(f"{deployments} is not a UTF-8 table of id, start and end.") from error
+    return wb.read_tracks(file, columns=_pairs(columns, "--column takes ROLE=NAME, as in id=Collar") or None, **reading)
 
 
 def _changes(generations: int | None, seed: int | None, settings: tuple[str, ...], **rasters: str) -> dict[str, Any]:
     import param
 
     changes, declarations = {}, wb.Scenario.declarations()
-    for setting in settings:
-        name, equals, value = (part.strip() for part in setting.partition("="))
-        if not equals:
-            raise WorkbenchError(f"--set takes NAME=VALUE, as in grass.maturing=0.1, not {setting!r}.")
+    for name, value in _pairs(settings, "--set takes NAME=VALUE, as in grass.maturing=0.1").items():
         is_text = isinstance(declarations.get(name), param.String | param.Selector)
         changes[name] = value.strip("\"'") if is_text else _value(value)
         if isinstance(declarations.get(name), param.Integer) and "." in value:
@@ -173,15 +206,39 @@ def scenario(source: str, out: str | None, as_json: bool, **options: Any) -> Non
 
 @cli.command()
 @click.argument("file")
+@reading_options
 @as_json
-def describe(file: str, as_json: bool) -> None:
-    """Say what is read from a run or a raster."""
-    if _is_run(str(existing_file(file))):
-        _report(wb.load_run(file).summary(), as_json)
-    else:
+def describe(file: str, as_json: bool, **reading: Any) -> None:
+    """Say what is read from a run, a track file or a raster."""
+    if existing_file(file).suffix.lower() in RASTER_SUFFIXES:
         from workbench.landscapes.rasters import describe_raster
 
         _report(describe_raster(file), as_json)
+    else:
+        _report(_run_or_tracks(file, **reading).summary(), as_json)
+
+
+@cli.command()
+@click.argument("file")
+@click.option("--against", metavar="FILE", help="A run or a track file to compare it with.")
+@click.option("--out", required=True, metavar="REPORT.html", help="One file, which opens without the internet.")
+@reading_options
+@click.option("--overwrite", is_flag=True, help="Replace --out even if it is not an earlier report.")
+@as_json
+def analyse(file: str, against: str | None, out: str, overwrite: bool, as_json: bool, **reading: Any) -> None:
+    """Write a report on the paths in a run or a track file. The reading options apply to each track file."""
+    files = [file, against] if against else [file]
+    first, *second = (_run_or_tracks(one, **reading) for one in files)
+    names = [Path(one).name for one in files]
+    sides = wb.analyse(
+        first, out, *second, names=names if len(set(names)) == len(names) else files, overwrite=overwrite
+    )
+    if as_json:
+        return _report({"report": out, "subjects": sides}, as_json)
+    for side in sides:
+        _report(side, as_json)
+        click.echo()
+    click.echo(f"Wrote {out}")
 
 
 def main() -> None:

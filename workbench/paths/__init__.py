@@ -8,14 +8,18 @@ from workbench.paths.displacement import (
     redistribution_kernels,
 )
 from workbench.paths.emergent import compare_quantiles, pattern_intervals, patterns, returns
+from workbench.paths.hmm import HiddenMarkov, hidden_markov
+from workbench.paths.large_scale import large_scale_movement, patch_path, score
 from workbench.paths.rediscretising import rediscretise
 from workbench.paths.residence import first_passage_time, residence_time, visits
-from workbench.paths.scales import by_interval, by_radius, by_step_length
+from workbench.paths.scales import by_interval, by_radius, by_step_length, usual_interval
+from workbench.paths.segmenting import phases
 from workbench.paths.stepping import steps
 from workbench.paths.tortuosity import diffusion_coefficient, mean_free_path, sinuosity, statistics, straightness
 from workbench.paths.weibull import fit_weibull
 
 __all__ = [
+    "HiddenMarkov",
     "by_interval",
     "by_radius",
     "by_step_length",
@@ -25,18 +29,24 @@ __all__ = [
     "diffusion_coefficient",
     "first_passage_time",
     "fit_weibull",
+    "hidden_markov",
+    "large_scale_movement",
     "mean_free_path",
     "mean_squared_displacement",
     "net_displacement",
+    "patch_path",
     "pattern_intervals",
     "patterns",
+    "phases",
     "rediscretise",
     "redistribution_kernels",
     "residence_time",
     "returns",
+    "score",
     "sinuosity",
     "statistics",
     "steps",
     "straightness",
+    "usual_interval",
     "visits",
 ]

@@ -30,11 +30,20 @@ def _lengths(tracks: Tracks) -> np.ndarray:
     return float(f"{_moves(tracks)['length'].mean():.1g}") * 2.0 ** np.arange(6)
 
 
+def _intervals_from(lag: float) -> np.ndarray:
+    return INTERVALS[0.9 * lag <= INTERVALS] if lag < INTERVALS[-1] else lag * 2.0 ** np.arange(4)
+
+
+def usual_interval(tracks: Tracks) -> float:
+    """The shortest round interval, in seconds, at which three quarters of the time tracked can be sampled."""
+    lags = np.sort(_moves(tracks)["duration"])
+    return float(_intervals_from(lags[np.searchsorted(lags.cumsum(), 0.75 * lags.sum())])[0])
+
+
 def by_interval(tracks: Tracks, intervals: Sequence[Duration] | None = None) -> pd.DataFrame:
-    """`statistics` of the tracks sampled at each interval (s): unless given, from their own up to a tenth of their span."""
+    """`statistics` of the tracks sampled at each interval (s): by default, from their own to a tenth of their span."""
     if intervals is None:
-        usual, span = _moves(tracks)["duration"].median(), tracks.animals["span"].max().total_seconds()
-        fitting = INTERVALS[0.9 * usual <= INTERVALS] if usual < INTERVALS[-1] else usual * 2.0 ** np.arange(4)
+        fitting, span = _intervals_from(usual_interval(tracks)), tracks.animals["span"].max().total_seconds()
         intervals = list(fitting[: max(1, min(9, (fitting <= span / 10).sum()))])
     every = [seconds(interval, "interval") for interval in intervals]
     return pd.concat({each: statistics(tracks.sample(each)) for each in every}, names=["interval"])

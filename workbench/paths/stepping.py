@@ -28,11 +28,12 @@ def joined(tracks: Tracks, max_gap: Duration | None = None) -> np.ndarray:
     if tracks.interval:
         return same & (tracks.fixes["slot"].diff().dt.total_seconds().to_numpy()[1:] < 1.5 * tracks.interval)
     for start, end in zip(tracks.starts[:-1], tracks.starts[1:] - 1, strict=True):
-        own = lags[start:end]
+        timed = start + np.flatnonzero(lags[start:end])  # fixes with only a date can share it
+        own = lags[timed]
         if len(own) and own.max() > 1.5 * own.min():
             size = min(USUAL_OVER, len(own) | 1)
             usual = median_filter(own, size, mode="mirror") if len(own) > 2 else own.min()
-            same[start:end] = own <= 1.5 * usual
+            same[timed] = own <= 1.5 * usual
     return same
 
 

@@ -5,10 +5,42 @@ import sys
 import holoviews as hv
 import holoviews.plotting.bokeh  # registers the options that the figures use
 
+from workbench.plots import style
 from workbench.plots.evolution import fitness
 from workbench.plots.maps import landscape, season, vegetation
+from workbench.plots.modes import hidden_markov, modes_map, phases
+from workbench.plots.movement import (
+    by_scale,
+    daily_displacement,
+    mean_squared_displacement,
+    net_displacement,
+    quantiles,
+    redistribution_kernels,
+    returns,
+    turning_angles,
+)
+from workbench.plots.track_maps import along_track, tracks
 
-__all__ = ["fitness", "landscape", "season", "vegetation"]
+__all__ = [
+    "along_track",
+    "by_scale",
+    "daily_displacement",
+    "fitness",
+    "hidden_markov",
+    "landscape",
+    "mean_squared_displacement",
+    "modes_map",
+    "net_displacement",
+    "phases",
+    "quantiles",
+    "redistribution_kernels",
+    "returns",
+    "season",
+    "style",
+    "tracks",
+    "turning_angles",
+    "vegetation",
+]
 
 if "ipykernel" in sys.modules:
     hv.extension("bokeh", inline=True, logo=False)  # inline, or a notebook without the internet stays blank

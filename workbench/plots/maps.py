@@ -12,7 +12,7 @@ from holoviews.plotting.util import linear_gradient
 
 from workbench.engine.state import ALIVE
 from workbench.landscapes.grid import thinning
-from workbench.plots.style import FIGURE, GRASS, GREY, INK, PURPLE, VERMILION
+from workbench.plots.style import FIGURE, GRASS, GREY, INK, PURPLE, VERMILION, plain
 from workbench.runs import Replay, Run
 from workbench.runs.generation import Generation
 from workbench.runs.world import World
@@ -21,12 +21,12 @@ MAX_SIDE = 1000  # cells drawn
 MAX_PATHS = 200
 
 
-def _frame(x: xr.DataArray, y: xr.DataArray, size: int) -> dict[str, Any]:
+def map_frame(width: float, height: float, size: int) -> dict[str, Any]:
     """True to shape, with axes in km."""
-    longest = max(x.size, y.size)
+    longest = max(width, height)
     return FIGURE | {
-        "frame_width": max(60, round(size * x.size / longest)),
-        "frame_height": max(60, round(size * y.size / longest)),
+        "frame_width": max(60, round(size * width / longest)),
+        "frame_height": max(60, round(size * height / longest)),
         "xlabel": "East (km)",
         "ylabel": "North (km)",
         "xformatter": CustomJSTickFormatter(code="return String(tick / 1000)"),
@@ -49,11 +49,11 @@ def _image(layer: xr.DataArray, label: str, colours: Any, size: int = 400) -> hv
     image = hv.Image((layer.x.values, layer.y.values[::-1], image_of(layer)), ["x", "y"], "value")
     bar = {"title_text_font_style": "normal", "title_standoff": 8, "width": 12}
     return image.opts(cmap=colours, colorbar=True, clabel=label, colorbar_opts=bar, clipping_colors={"NaN": GREY}).opts(
-        **_frame(layer.x, layer.y, size)
+        **map_frame(layer.x.size, layer.y.size, size)
     )
 
 
-def _ramp(*colours: str) -> list[str]:
+def ramp(*colours: str) -> list[str]:
     pairs = itertools.pairwise(colours)
     return [shade for start, end in pairs for shade in linear_gradient(start, end, 32)]
 
@@ -61,22 +61,19 @@ def _ramp(*colours: str) -> list[str]:
 def vegetation(grass: xr.DataArray, most: float | None = None) -> hv.Image:
     """A map of grass, such as `replay.grass(day)`: its classes summed, or the one selected."""
     total = grass.sum("grass_class", skipna=False) if "grass_class" in grass.dims else grass
-    return _image(total, "Usable grass (g/m²)", _ramp(*GRASS)).opts(clim=(0, most or float(total.max()) or 1))
+    return _image(total, "Usable grass (g/m²)", ramp(*GRASS)).opts(clim=(0, most or float(total.max()) or 1))
 
 
 def landscape(source: Run | xr.Dataset) -> hv.Layout:
     """Forage, elevation and risk side by side, each titled with where it came from."""
     maps = source.maps if isinstance(source, Run) else source
     looks = {
-        "forage": ("Peak forage (g/m²)", _ramp(*GRASS)),
-        "elevation": ("Elevation (m)", _ramp("#3d3027", "#a08a6b", "#fbf8f1")),
-        "risk": ("Predation risk", _ramp("#fbf8f1", VERMILION, "#5c2100")),
+        "forage": ("Peak forage (g/m²)", ramp(*GRASS)),
+        "elevation": ("Elevation (m)", ramp("#3d3027", "#a08a6b", "#fbf8f1")),
+        "risk": ("Predation risk", ramp("#fbf8f1", VERMILION, "#5c2100")),
     }
     images = [
-        # Braces would be read as fields of the title's template.
-        _image(maps[name], *look, size=220).opts(
-            title=f"{name.title()}: {maps[name].attrs['source']}".replace("{", "(").replace("}", ")")
-        )
+        _image(maps[name], *look, size=220).opts(title=plain(f"{name.title()}: {maps[name].attrs['source']}"))
         for name, look in looks.items()
     ]
     return hv.Layout([image.redim(value=name) for image, name in zip(images, looks, strict=True)])
@@ -129,7 +126,7 @@ def season_map(world: World, generation: Generation | None, grass: xr.DataArray)
         xlim=(west, east),
         ylim=(south, north),
         legend_position="bottom",
-        **_frame(grass.x, grass.y, 400),
+        **map_frame(grass.x.size, grass.y.size, 400),
     )
 
 

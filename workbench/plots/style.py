@@ -3,6 +3,7 @@
 from typing import Any
 
 INK, BLUE, VERMILION, PURPLE, GREY = "#1b2a41", "#0072b2", "#d55e00", "#7b3294", "#c9c9c9"
+SERIES = [BLUE, VERMILION, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", PURPLE, "#8c6d31"]
 GRASS = ["#f7f4e4", "#dfe8b8", "#b9d795", "#8cc07a", "#5ea668"]
 
 
@@ -14,6 +15,11 @@ def _calm(plot: Any, _: Any) -> None:
     figure.outline_line_color = GREY
     for legend in figure.legend:
         legend.update(border_line_color=None, margin=0, spacing=14)
+
+
+def plain(text: object) -> str:
+    """A user's text for a title, in which braces would be a template's fields and $$ would open a formula."""
+    return str(text).replace("{", "(").replace("}", ")").replace("$$", "$ $")
 
 
 FIGURE: dict[str, Any] = {"hooks": [_calm], "toolbar": "above", "fontsize": {"title": 11}}

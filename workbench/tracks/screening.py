@@ -90,6 +90,17 @@ def spikes(fixes: Fixes) -> np.ndarray:
     return found
 
 
+def _still_before(fixes: Fixes, start: int, end: int) -> int:
+    """Where the spell of lying still that leads up to `end` began; `end` if there is none."""
+    if end - start < STILL_FIXES:
+        return end
+    place = np.median(fixes.points[:, end - STILL_FIXES : end], axis=1, keepdims=True)
+    away = np.linalg.norm(fixes.points[:, start:end] - place, axis=0) > STILL_RADIUS
+    since = start + np.flatnonzero(away & np.r_[True, away[:-1]]).max(initial=-1) + 1
+    long_enough = end - since >= STILL_FIXES and fixes.seconds[end - 1] - fixes.seconds[since] >= STILL_TIME
+    return int(since) if long_enough else end
+
+
 def stationary_endings(fixes: Fixes) -> np.ndarray:
     """For each animal that ends by lying still, the fix at which that began. Lone GPS errors do not break it."""
     starts = np.flatnonzero(np.r_[True, fixes.animal[1:] != fixes.animal[:-1]])
@@ -100,9 +111,10 @@ def stationary_endings(fixes: Fixes) -> np.ndarray:
     found = []
     for one in np.flatnonzero(nearby.sum(axis=1) >= STILL_FIXES - 1):
         start, last = starts[one], lasts[one]
-        away = np.linalg.norm(fixes.points[:, start : last + 1] - place[:, one, None], axis=0) > STILL_RADIUS
-        since = start + np.flatnonzero(away & np.r_[True, away[:-1]]).max(initial=-1) + 1
-        if last - since + 1 >= STILL_FIXES and fixes.seconds[last] - fixes.seconds[since] >= STILL_TIME:
+        since = last + 1
+        while (earlier := _still_before(fixes, start, since)) < since:  # scavengers drag a collar, and it lies again
+            since = earlier
+        if since <= last:
             found.append(since)
     return np.array(found, np.intp)
 

@@ -54,6 +54,10 @@ def _kind(values: pd.Series) -> str:
     return "stamp" if kind == "date" and "stamp" in kinds else kind
 
 
+def _is_text(values: pd.Series) -> bool:
+    return not pd.api.types.is_numeric_dtype(values)
+
+
 def _rank(name: str) -> tuple[bool, ...]:
     """The fix's own time before that of its transmission, and UTC before local time."""
     label = name.lower()
@@ -67,12 +71,13 @@ def _choose(table: Table, chosen: Chosen) -> tuple[str | None, str | None]:
     if "date" in chosen and "time" in chosen:
         return chosen["date"], chosen["time"]
     names = table.filled(candidates(rows, "time") or rows.select_dtypes(["datetime", "datetimetz"]))
+    names = names or [name for name in rows if _is_text(rows[name]) and _kind(rows[name]) == "stamp"]
     kinds = {
         name: _kind(rows[name]) for name in dict.fromkeys([*names, chosen.get("time"), chosen.get("date")]) if name
     }
     if not {"date", "time"} & set(chosen) and list(rows)[:2] == ["id", "time"] and kinds.get("time") == "stamp":
         return "time", None  # as `save` writes
-    names = [name for name in names if key(name) != "dt" or not pd.api.types.is_numeric_dtype(rows[name])]  # a lag
+    names = [name for name in names if key(name) != "dt" or _is_text(rows[name])]  # a lag
     dated = [name for name in names if kinds[name] in ("stamp", "date")]
     dated.sort(key=lambda name: (_rank(name), kinds[name] == "date", not re.search("fix|stamp", key(name))))
     if "time" in chosen and kinds[chosen["time"]] == "clock":

@@ -1,5 +1,7 @@
 """Animals' positions through time."""
 
+import copy
+import dataclasses
 import functools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -61,6 +63,12 @@ class Tracks:
     def replace(self, fixes: pd.DataFrame, interval: float | None = None) -> Self:
         """The same animals and CRS, with other fixes."""
         return type(self)(fixes, self.crs, self.animals, self.reading, interval)
+
+    def named(self, source: str) -> Self:
+        """The same tracks, under this name in figures."""
+        renamed = copy.copy(self)
+        renamed.reading = dataclasses.replace(self.reading, source=source)
+        return renamed
 
     def where(self, keep: Any) -> Self:
         """The fixes for which `keep` is true, as in `tracks.where(tracks.fixes.time.dt.month == 6)`."""

@@ -16,7 +16,9 @@ MODES = ["intensive", "extensive"]
 RADIUS = 2  # mean moves
 ABSENCE = 3  # usual lags between fixes
 FEWEST = 20  # steps
-LAGS = range(2, 6)  # neighbours share a fix and its error, so they are alike even within one mode
+# Neighbours share a fix and its error, so they are alike even within one mode. Over the longer run of lags, a daily
+# rhythm of rest and activity cancels out, where over the shorter it can hide the modes.
+LAGS = range(2, 6), range(2, 26)
 CONTRAST = 2  # the least ratio between the two modes' residence times
 GAIN = 4.0  # that a change point must bring, on log residence times scaled to a variance of one
 BLOCK = 2000  # fixes searched at once, which keeps the cost linear
@@ -28,10 +30,21 @@ def phases(
     """Each fix's id, time, residence_time (s), phase (from 1 in each animal) and mode, "intensive" or "extensive".
 
     `radius` is twice the mean move and `max_absence` three usual lags unless given: `.attrs` has those used.
-    An animal that shows no two modes at this `significance` has one phase, with a missing mode.
+    An animal that shows no two modes at this `significance` has one phase, with a missing mode. So is a
+    stationary ending.
     """
     if not isinstance(significance, int | float) or not 0 < significance <= 1:
         raise WorkbenchError(f"significance must be above 0 and at most 1, not {significance!r}.")
+    if "stationary_since" in tracks.animals:  # a dropped collar would be the one great patch
+        alive = ~(tracks.fixes["time"].array >= tracks.animals["stationary_since"].array.take(tracks.animal))
+        alive[tracks.starts[:-1]] = True
+        if not alive.all() and alive.sum() > len(tracks.animals):
+            found = phases(
+                Tracks(tracks.fixes[alive], tracks.crs, interval=tracks.interval), radius, max_absence, significance
+            )
+            table = found.set_axis(np.flatnonzero(alive)).reindex(tracks.fixes.index)
+            phase = table["phase"].ffill().astype(int) + ~alive
+            return table.assign(id=tracks.fixes["id"], time=tracks.fixes["time"], phase=phase)
     moves = steps(tracks).query("duration > 0")
     lengths = moves["length"][moves["length"] >= STILL]
     lag = float(moves["duration"].median()) if len(moves) else 1.0
@@ -40,7 +53,7 @@ def phases(
     residence = _residence(tracks, radius, max_absence, lag)
 
     speed, turn = (moves["length"] / moves["duration"]).to_numpy(), np.cos(moves["turn"].to_numpy())
-    cuts, needed = np.searchsorted(moves.index, tracks.starts), norm.isf(significance / 2)
+    cuts, needed = np.searchsorted(moves.index, tracks.starts), norm.isf(significance / 2 / len(LAGS))
     mode = np.full(len(residence), -1)
     for start, end, first, last in zip(tracks.starts[:-1], tracks.starts[1:], cuts[:-1], cuts[1:], strict=True):
         if last - first < FEWEST:
@@ -91,8 +104,8 @@ def _persistence(values: np.ndarray) -> float:
     if len(ranks) < FEWEST or not np.ptp(ranks):
         return 0.0
     scores = ranks**2 - (ranks**2).mean()  # squared, or rare fast journeys would be lost among the slow steps
-    correlation = sum((scores[lag:] * scores[:-lag]).sum() for lag in LAGS) / (scores**2).sum()
-    return correlation * math.sqrt(len(ranks) / len(LAGS))
+    products = [sum((scores[lag:] * scores[:-lag]).sum() for lag in lags) / math.sqrt(len(lags)) for lags in LAGS]
+    return max(products) / (scores**2).sum() * math.sqrt(len(ranks))
 
 
 def _split(logs: np.ndarray) -> np.ndarray | int:

@@ -1,0 +1,43 @@
+"""One self-contained HTML report on a run or on tracks, alone or against another."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from workbench import paths
+from workbench.errors import WorkbenchError
+from workbench.files import PathLike, full_path, write_atomically
+from workbench.report.page import GENERATOR, render
+from workbench.report.sections import sections
+from workbench.report.subjects import Subject
+from workbench.runs import Run
+from workbench.tracks import Tracks
+
+__all__ = ["analyse"]
+
+
+def _is_a_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        return GENERATOR.encode() in file.read(300)
+
+
+def analyse(
+    source: Run | Tracks,
+    out: PathLike,
+    against: Run | Tracks | None = None,
+    *,
+    names: Sequence[str] = (),
+    overwrite: bool = False,
+) -> list[dict[str, Any]]:
+    """Write the report, replacing only an earlier one unless told. Returns each side's patterns and footing."""
+    path = full_path(out)
+    if path.exists() and not overwrite and not _is_a_report(path):
+        raise WorkbenchError(f"{out} exists, and is not a report. Choose another name, or use --overwrite.")
+    sources = [source] if against is None else [source, against]
+    subjects = [Subject.of(one, name) for one, name in zip(sources, [*names, None, None], strict=False)]
+    write_atomically(path, render(" against ".join(subject.name for subject in subjects), sections(subjects)).encode())
+    return [
+        {"name": subject.name, **subject.footing(other if other is not subject else None)}
+        | paths.patterns(subject.daily).astype(object).where(lambda values: values.notna(), None).to_dict()
+        for subject, other in zip(subjects, subjects[::-1], strict=True)
+    ]

@@ -1,0 +1,58 @@
+"""What a report is about: a run or some tracks, and how far a comparison of two can be trusted."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from workbench import paths
+from workbench.errors import WorkbenchError
+from workbench.runs import Run
+from workbench.tracks import Tracks
+
+COLLAR_INTERVAL = "2h"  # for the finer analyses of a run
+
+
+class Subject(NamedTuple):
+    name: str
+    tracks: Tracks
+    daily: Tracks
+    run: Run | None
+
+    @classmethod
+    def of(cls, source: Run | Tracks, name: str | None = None) -> "Subject":
+        if not isinstance(source, Run | Tracks):
+            raise WorkbenchError(f"A report is of a run or of tracks, not {source!r}.")
+        tracks = source.tracks() if isinstance(source, Run) else source
+        if tracks.fixes.empty:
+            raise WorkbenchError(
+                f"{name or 'This'} has no {'survivors' if isinstance(source, Run) else 'fixes'} to analyse."
+            )
+        name = name or tracks.reading.source or "tracks"
+        tracks = tracks.named(name)
+        return cls(name, tracks, paths.daily(tracks), source if isinstance(source, Run) else None)
+
+    def finest(self) -> Tracks:
+        return self.run.tracks(every=COLLAR_INTERVAL) if self.run else self.tracks
+
+    def shares_a_map_with(self, other: "Subject") -> bool:
+        return self.tracks.crs is not None and other.tracks.crs is not None
+
+    def share_off(self, run: Run) -> tuple[float, float]:
+        """Of fixes and of daily positions, the shares that lie off a run's map, or where it has no data."""
+        grid, known = run.world.grid, np.isfinite(run.maps["forage"].values)
+
+        def share(tracks: Tracks) -> float:
+            rows, columns = grid.cells(*tracks.xy_in(grid.crs))
+            within = (rows >= 0) & (rows < grid.rows) & (columns >= 0) & (columns < grid.columns)
+            return float(1 - known[rows[within].astype(int), columns[within].astype(int)].sum() / max(len(rows), 1))
+
+        return share(self.tracks), share(self.daily)
+
+    def footing(self, other: "Subject | None") -> dict[str, Any]:
+        """How much of it the analyses rest on."""
+        facts: dict[str, Any] = {"animals": len(self.tracks.animals), "daily_positions": len(self.daily.fixes)}
+        if self.run:
+            facts["lost"] = len(self.run.elk) - facts["animals"]
+        elif other and other.run and self.shares_a_map_with(other):
+            facts["fixes_off_map"], facts["daily_positions_off_map"] = self.share_off(other.run)
+        return facts
