@@ -119,13 +119,19 @@ def _report(facts: Mapping[str, Any], as_json: bool) -> None:
     if as_json:
         return click.echo(json.dumps(facts))
     for name, value in facts.items():
-        click.echo(f"{name.replace('_', ' ')}: {_in_words(value)}")
+        lines = (
+            [f"note: {note}" for note in value]
+            if name == "notes"
+            else [f"{name.replace('_', ' ')}: {_in_words(value)}"]
+        )
+        for line in lines:
+            click.echo(line)
 
 
 def _in_words(value: Any) -> str:
     match value:
         case dict():
-            return ", ".join(f"{name.replace('_', ' ')} {_in_words(part)}" for name, part in value.items())
+            return ", ".join(f"{name} {_in_words(part)}" for name, part in value.items()) or "none"
         case list():
             return ("; " if value and isinstance(value[0], dict) else ", ").join(map(_in_words, value))
         case float():

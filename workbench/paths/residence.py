@@ -61,10 +61,11 @@ def _squared_distance(points: np.ndarray, a: int, b: int) -> float:
 
 
 @inner
-def _inside(points: np.ndarray, centre: int, step: int, radius: float) -> tuple[float, float]:
-    """The shares of a step at which its line enters and leaves the circle; NaN if it misses."""
-    before, after = _squared_distance(points, step, centre), _squared_distance(points, step + 1, centre)
-    length = _squared_distance(points, step, step + 1)
+def _crossings(before: float, after: float, length: float, radius: float) -> tuple[float, float]:
+    """The shares of a step at which its line enters and leaves the circle; NaN if it misses.
+
+    From the squares of its ends' distances from the centre, and of its length.
+    """
     closest = 0.5 * (before - after + length)
     half = math.sqrt(closest**2 + length * (radius**2 - before))
     return (closest - half) / length, (closest + half) / length
@@ -85,8 +86,9 @@ def _look_ahead(
                 enters, leaves = (0.0, 1.0) if inside else (1.0, 0.0)
             else:
                 end, was_inside = step + 1, inside
-                inside = _squared_distance(points, end, centre) <= radius**2
-                enters, leaves = (0.0, 1.0) if inside and was_inside else _inside(points, centre, step, radius)
+                before, after = _squared_distance(points, step, centre), _squared_distance(points, end, centre)
+                inside = after <= radius**2
+                enters, leaves = _crossings(before, after, _squared_distance(points, step, end), radius)
                 enters, leaves = 0.0 if was_inside else max(enters, 0.0), 1.0 if inside else min(leaves, 1.0)
             ever_out |= not inside
             if enters <= leaves:
@@ -105,15 +107,18 @@ def _first_exits(points: np.ndarray, times: np.ndarray, centres: np.ndarray, rad
     boxes, levels = _pyramid(points)
     found, last = np.full((len(centres), len(radii)), np.nan), len(points) - 1
     for row, centre in enumerate(centres):
-        step = centre
-        for ring, radius in enumerate(radii):
-            while step < last and _squared_distance(points, step + 1, centre) < radius**2:
-                far_in = step > centre + 64  # most passages are over before a box would help
-                step = max(step + 1, _leap(points, boxes, levels, centre, step, radius)) if far_in else step + 1
-            if step == last:
-                break
-            leaves = _inside(points, centre, step, radius)[1]
-            found[row, ring] = times[step] + leaves * (times[step + 1] - times[step]) - times[centre]
+        step, ring = centre, 0
+        while step < last and ring < len(radii):
+            reached = _squared_distance(points, step + 1, centre)
+            if reached >= radii[ring] ** 2:
+                before, along = _squared_distance(points, step, centre), _squared_distance(points, step, step + 1)
+                since, lag = times[step] - times[centre], times[step + 1] - times[step]
+                while ring < len(radii) and reached >= radii[ring] ** 2:
+                    found[row, ring] = since + lag * _crossings(before, reached, along, radii[ring])[1]
+                    ring += 1
+            elif step > centre + 64:  # most passages are over before a box would help
+                step = max(step, _leap(points, boxes, levels, centre, step, radii[ring]) - 1)
+            step += 1
     return found
 
 
@@ -123,9 +128,10 @@ def _both_ways(tracks: Tracks, look: Any, width: int, most: float, *args: object
     for start, end in itertools.pairwise(tracks.starts):
         points = tracks.points[start:end] - tracks.points[start]
         times = tracks.seconds[start:end] - tracks.seconds[start]
-        centres = np.arange(0, end - start, max(1, math.ceil((end - start) / most)))
+        every = max(1, math.ceil((end - start) / most))
+        centres = np.arange(0, end - start, every)
         behind = look(points[::-1].copy(), -times[::-1], end - start - 1 - centres, *args)
-        found[start + centres] = look(points, times, centres, *args) + behind
+        found[start:end:every] = look(points, times, centres, *args) + behind
     return found
 
 
@@ -152,5 +158,5 @@ def first_passage_time(tracks: Tracks, radius: float | Sequence[float]) -> pd.Se
     """Seconds taken to cross the circle around each fix. Several radii give a column each."""
     radii = np.unique([metres(one, "radius") for one in np.ravel(radius).tolist()])
     found = _both_ways(tracks, _first_exits, len(radii), math.inf, radii)
-    table = pd.DataFrame(found, columns=pd.Index(radii, name="radius"))
+    table = pd.DataFrame(found, columns=pd.Index(radii, name="radius"), copy=False)
     return table if np.ndim(radius) else table.iloc[:, 0].rename("first_passage_time")

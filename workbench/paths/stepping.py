@@ -43,7 +43,7 @@ def steps(tracks: Tracks, max_gap: Duration | None = None) -> pd.DataFrame:
     It is indexed by the row of `tracks.fixes` that it leaves. No step spans a gap, and a turn needs two moves in a row.
     """
     start = np.flatnonzero(joined(tracks, max_gap))
-    length, leaving, arriving = tracks.between(start, start + 1)
+    length, leaving, arriving = tracks.legs[:, start]
     leaving, arriving = (np.where(length < STILL, np.nan, heading) for heading in (leaving, arriving))
     turn = np.full(len(start), np.nan)
     turn[1:] = np.where(np.diff(start) == 1, wrapped(leaving[1:] - arriving[:-1]), np.nan)

@@ -150,6 +150,12 @@ class Tracks:
         leaving, arriving = (wrapped(np.radians(90 - azimuth)) for azimuth in azimuths)
         return length, leaving, arriving
 
+    @functools.cached_property
+    def legs(self) -> np.ndarray:
+        """`between` each fix and the next, as [length or heading, fix]. Geodesics are slow, so they are kept."""
+        start = np.arange(max(len(self.fixes) - 1, 0))
+        return np.array(self.between(start, start + 1))
+
     def summary(self) -> dict[str, Any]:
         from workbench.tracks.summary import summarise
 
