@@ -72,6 +72,37 @@ def test_a_change_of_schedule_is_no_gap():
     assert len(paths.steps(track(np.ones((60, 2)), times, "h"))) == 59
 
 
+def test_missed_fixes_are_gaps_even_when_they_are_many():
+    rng = np.random.default_rng(0)
+    hours = 2 * np.flatnonzero(rng.random(5000) > 0.4)
+    durations = paths.steps(track(np.ones((len(hours), 2)), hours + rng.uniform(0, 0.03, len(hours)), "h"))["duration"]
+    assert (durations < 8000).sum() == (np.diff(hours) == 2).sum()
+    assert (durations > 8000).mean() < 0.01
+
+
+def test_fixes_with_no_schedule_keep_their_steps():
+    hours = np.random.default_rng(0).exponential(3, 2000).cumsum()
+    assert len(paths.steps(track(np.ones((2000, 2)), hours, "h"))) > 1900
+
+
+def test_an_animal_on_another_clock_is_not_lost():
+    hours, ids = np.r_[0:240:12, 6:246:12], np.repeat(["A", "B"], 20)
+    tracks = track(np.c_[hours * np.repeat([1, 3], 20), 0 * hours], hours, "h", ids)
+    assert paths.daily_displacement(tracks).groupby("id")["length"].mean().to_dict() == {"A": 24, "B": 72}
+
+
+@pytest.mark.parametrize("minutes", [2, 20, 45, 180, 300, 600, 3 * 1440, 7 * 1440])
+def test_the_usual_interval_is_the_collars_own(minutes):
+    times = minutes * (np.arange(200) + np.random.default_rng(0).uniform(0, 0.01, 200))
+    tracks = track(np.c_[times, times], times, "m")
+    assert paths.usual_interval(tracks) == 60 * minutes
+    assert paths.by_interval(tracks)["steps"].iloc[0] == 199
+
+
+def test_a_turn_or_two_give_no_diffusion_coefficient():
+    assert paths.diffusion_coefficient(track([(0, 0), (1, 0), (3, 0)])).isna().all()
+
+
 def test_fixes_that_share_a_date_make_no_gaps():
     assert len(paths.steps(track(np.ones((30, 2)), np.arange(10).repeat(3)))) == 29
 
@@ -148,7 +179,7 @@ def test_the_analysis_sinuosity_recovers_the_walks_or_says_why_not():
     with pytest.raises(wb.WorkbenchError, match="rediscretised"):
         paths.sinuosity(track([(0, 0), (1, 0), (5, 1)]), "analysis")
     with pytest.raises(wb.WorkbenchError, match="positive mean cosine"):
-        paths.sinuosity(track([(0, 0), (1, 0), (0, 0), (1, 0)]), "analysis")
+        paths.sinuosity(track([(0, 0), (1, 0)] * 10), "analysis")
 
 
 def test_rediscretising_starts_afresh_after_a_gap():
@@ -213,6 +244,8 @@ def test_tracks_with_next_to_nothing_give_missing_values(fixes):
         (lambda t: t.sample("3"), "every must be a duration"),
         (lambda t: t.sample("1D", at="7"), "time of day"),
         (lambda t: t.sample("1D", tolerance="13h"), "half of every"),
+        (lambda t: paths.patterns(t.fixes), "read_tracks"),
+        (lambda t: wb.plots.along_track(t, t.fixes["x"][:1]), "same tracks"),
         (lambda t: t.select("B"), "no animal 'B'"),
         (lambda t: paths.residence_time(t, -1), "radius must be"),
         (lambda t: paths.rediscretise(t, 1e-9), "Raise step_length"),

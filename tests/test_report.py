@@ -76,3 +76,10 @@ def test_figures_hold_their_analyses():
     dots = wb.plots.along_track(tracks, stays)
     assert pd.Series(dots.Points.I["value"]).mean() == pytest.approx(stays.mean() / 3600)
     assert hv.render(dots).renderers
+
+
+def test_figures_side_by_side_keep_their_own_axes():
+    tracks = walkers(6, 80, 0.9)
+    figures = wb.plots.quantiles(tracks, tracks) + wb.plots.turning_angles(tracks) + wb.plots.returns(tracks)
+    drawn = [figure for figure, *_ in hv.render(figures + wb.plots.daily_displacement(tracks)).children]
+    assert len({figure.x_range.id for figure in drawn}) == len({figure.y_range.id for figure in drawn}) == 5

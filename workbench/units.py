@@ -47,4 +47,4 @@ def metres(length: object, name: str, zero: bool = False) -> float:
 def in_words(duration: float) -> str:
     """Seconds, in the largest unit that leaves at least one."""
     unit, size = next(((u, s) for u, s in (("d", 86_400), ("h", 3600), ("min", 60)) if duration >= s), ("s", 1))
-    return f"{duration / size:.3g} {unit}"
+    return f"{duration / size:.6g} {unit}"

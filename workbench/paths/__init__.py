@@ -12,9 +12,9 @@ from workbench.paths.hmm import HiddenMarkov, hidden_markov
 from workbench.paths.large_scale import large_scale_movement, patch_path, score
 from workbench.paths.rediscretising import rediscretise
 from workbench.paths.residence import first_passage_time, residence_time, visits
-from workbench.paths.scales import by_interval, by_radius, by_step_length, usual_interval
+from workbench.paths.scales import by_interval, by_radius, by_step_length
 from workbench.paths.segmenting import phases
-from workbench.paths.stepping import steps
+from workbench.paths.stepping import steps, usual_interval
 from workbench.paths.tortuosity import diffusion_coefficient, mean_free_path, sinuosity, statistics, straightness
 from workbench.paths.weibull import fit_weibull
 

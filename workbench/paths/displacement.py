@@ -9,12 +9,14 @@ from workbench.paths.bootstrap import FEWEST, animal_weights, ratio, with_interv
 from workbench.paths.stepping import steps
 from workbench.paths.weibull import weighted_fits
 from workbench.tracks import Tracks
+from workbench.tracks.tracks import require_tracks
 
 DAY = 86_400
 
 
 def daily(tracks: Tracks) -> Tracks:
     """One position a day. Tracks that have no more than that keep every fix, whatever its hour."""
+    require_tracks(tracks)
     if tracks.interval == DAY:
         return tracks
     lags = np.diff(tracks.seconds)[np.diff(tracks.animal) == 0]

@@ -61,7 +61,7 @@ def hidden_markov(
         if choice not in known:
             raise WorkbenchError(f"{name} must be {known[0]!r} or {known[1]!r}, not {choice!r}.")
     table, rng = stepping.steps(tracks), np.random.default_rng(whole_number(seed, "seed", 0, 2**63 - 1))
-    length, turn, notes = _observations(table, states, rng)
+    length, turn, notes = _observations(tracks, table, states, rng)
     first = np.diff(table.index, prepend=-2) != 1
     data = Likelihood(length, turn, first, states, STEPS[steps], TURNS[turns])
 
@@ -88,7 +88,7 @@ def hidden_markov(
 
 
 def _observations(
-    table: pd.DataFrame, states: int, rng: np.random.Generator
+    tracks: Tracks, table: pd.DataFrame, states: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, list[str]]:
     """The lengths and turns to fit, and what was done to them."""
     length, turn, duration = (table[name].to_numpy(float, copy=True) for name in ("length", "turn", "duration"))
@@ -101,14 +101,16 @@ def _observations(
     notes, usual = [], float(np.median(duration))
     odd = abs(duration - usual) > UNEVEN * usual
     if odd.mean() > 0.1:
-        low, high = (in_words(one) for one in np.quantile(duration, [0.05, 0.95]))
+        every = in_words(stepping.usual_interval(tracks))
+        low, high = (in_words(one) for one in stepping.rounded(np.quantile(duration, [0.05, 0.95])))
         raise WorkbenchError(
             f"A hidden Markov model needs steps of one duration, and these last from {low} to {high}. "
-            f'Put the fixes on a schedule first, as with tracks.sample(every="{high}").'
+            f'Put the fixes on a schedule first, as with tracks.sample(every="{every}").'
         )
     if odd.any():
         length[odd] = turn[odd] = np.nan
-        notes.append(f"{odd.sum():,} steps did not last about {in_words(usual)}: their lengths and turns are not used.")
+        about = in_words(float(stepping.rounded(np.array(usual))))
+        notes.append(f"{odd.sum():,} steps did not last about {about}: their lengths and turns are not used.")
 
     moved = length > 0
     if _tied(length[moved], 2):  # or a state would be spent on the commonest value

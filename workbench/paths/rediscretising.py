@@ -9,6 +9,7 @@ from numba import njit
 from workbench.errors import WorkbenchError
 from workbench.paths.stepping import joined
 from workbench.tracks import Tracks
+from workbench.tracks.tracks import require_tracks
 from workbench.units import Duration, metres
 
 MAX_POINTS = 10_000_000
@@ -43,6 +44,7 @@ def rediscretise(tracks: Tracks, step_length: float, max_gap: Duration | None = 
 
     It starts afresh after a gap, as a new `burst`, and what is left before a gap or the end is dropped.
     """
+    require_tracks(tracks)
     length, points, goes_on = metres(step_length, "step_length"), tracks.points, joined(tracks, max_gap)
     walked = np.linalg.norm(np.diff(points, axis=0), axis=1)[goes_on].sum()
     if walked / length > MAX_POINTS:

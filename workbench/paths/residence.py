@@ -14,6 +14,7 @@ import pandas as pd
 from numba import njit
 
 from workbench.tracks import Tracks
+from workbench.tracks.tracks import require_tracks
 from workbench.units import Duration, metres, seconds
 
 kernel = njit(cache=True, nogil=True, error_model="numpy")
@@ -124,6 +125,7 @@ def _first_exits(points: np.ndarray, times: np.ndarray, centres: np.ndarray, rad
 
 def _both_ways(tracks: Tracks, look: Any, width: int, most: float, *args: object) -> np.ndarray:
     """What a kernel finds ahead of a fix, plus what it finds with time reversed. NaN past `most` fixes an animal."""
+    require_tracks(tracks)
     found = np.full((len(tracks.fixes), width), np.nan)
     for start, end in itertools.pairwise(tracks.starts):
         points = tracks.points[start:end] - tracks.points[start]

@@ -8,14 +8,13 @@ import pandas as pd
 from workbench.errors import WorkbenchError
 from workbench.paths.rediscretising import rediscretise
 from workbench.paths.residence import circle_use, first_passage_time
-from workbench.paths.stepping import STILL, steps
+from workbench.paths.stepping import STILL, steps, usual_interval
 from workbench.paths.tortuosity import analysis_form, statistics
 from workbench.tracks import Tracks
 from workbench.units import Duration, seconds
 
 CIRCLES = 1000  # an animal, for mean residence time and visits
-# Each is a whole part of a day, or whole days, so that it falls on a collar's schedule.
-INTERVALS = np.array([1, 5, 15, 60, 300, 900, 1800, *(3600 * np.array([1, 2, 4, 6, 12, 24, 48, 96, 192, 384]))])
+MULTIPLES = np.array([1, 2, 3, 6, 12, 24, 48, 96])  # of the usual interval, so that each falls on the schedule
 
 
 def _moves(tracks: Tracks) -> pd.DataFrame:
@@ -30,21 +29,11 @@ def _lengths(tracks: Tracks) -> np.ndarray:
     return float(f"{_moves(tracks)['length'].mean():.1g}") * 2.0 ** np.arange(6)
 
 
-def _intervals_from(lag: float) -> np.ndarray:
-    return INTERVALS[0.9 * lag <= INTERVALS] if lag < INTERVALS[-1] else lag * 2.0 ** np.arange(4)
-
-
-def usual_interval(tracks: Tracks) -> float:
-    """The shortest round interval, in seconds, at which three quarters of the time tracked can be sampled."""
-    lags = np.sort(_moves(tracks)["duration"])
-    return float(_intervals_from(lags[np.searchsorted(lags.cumsum(), 0.75 * lags.sum())])[0])
-
-
 def by_interval(tracks: Tracks, intervals: Sequence[Duration] | None = None) -> pd.DataFrame:
     """`statistics` of the tracks sampled at each interval (s): by default, from their own to a tenth of their span."""
     if intervals is None:
-        fitting, span = _intervals_from(usual_interval(tracks)), tracks.animals["span"].max().total_seconds()
-        intervals = list(fitting[: max(1, min(9, (fitting <= span / 10).sum()))])
+        fitting, span = MULTIPLES * usual_interval(tracks), tracks.animals["span"].max().total_seconds()
+        intervals = list(fitting[: max(1, (fitting <= span / 10).sum())])
     every = [seconds(interval, "interval") for interval in intervals]
     return pd.concat({each: statistics(tracks.sample(each)) for each in every}, names=["interval"])
 

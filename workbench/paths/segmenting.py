@@ -10,6 +10,7 @@ from workbench.errors import WorkbenchError
 from workbench.paths.residence import residence_time
 from workbench.paths.stepping import STILL, joined, steps
 from workbench.tracks import Tracks
+from workbench.tracks.tracks import require_tracks
 from workbench.units import Duration, metres, seconds
 
 MODES = ["intensive", "extensive"]
@@ -35,6 +36,7 @@ def phases(
     """
     if not isinstance(significance, int | float) or not 0 < significance <= 1:
         raise WorkbenchError(f"significance must be above 0 and at most 1, not {significance!r}.")
+    require_tracks(tracks)
     if "stationary_since" in tracks.animals:  # a dropped collar would be the one great patch
         alive = ~(tracks.fixes["time"].array >= tracks.animals["stationary_since"].array.take(tracks.animal))
         alive[tracks.starts[:-1]] = True

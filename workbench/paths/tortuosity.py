@@ -12,6 +12,7 @@ from workbench.paths.stepping import steps
 from workbench.tracks import Tracks
 from workbench.units import Duration
 
+FEWEST_TURNS = 10  # a mean cosine of fewer is often 1 or −1, and D then infinite or zero
 EVEN = 1e-3  # steps whose CV is below this are of one length
 
 # Below, `step` is the mean step length E(l), `b` its coefficient of variation, and `c` the mean cosine of turns.
@@ -38,20 +39,27 @@ def straightness(tracks: Tracks) -> pd.Series:
 
 
 def statistics(tracks: Tracks, max_gap: Duration | None = None) -> pd.DataFrame:
-    """A row for every animal, with NaN where it has too few steps.
+    """A row for every animal, with NaN where it has too few steps or turns.
 
     Lengths are in m, speed in m/s, sinuosity (the modelling form) in m^-1/2 and diffusion in m²/s.
     """
     moves = steps(tracks, max_gap)
     own = moves.assign(cosine=np.cos(moves["turn"])).groupby(tracks.animal[moves.index])
-    step, c = own["length"].mean(), own["cosine"].mean()
+    step, c = own["length"].mean(), own["cosine"].mean().where(own["cosine"].count() >= FEWEST_TURNS)
     b, speed = own["length"].std() / step, step / own["duration"].mean()
     sinuosity = modelling_sinuosity(step, b, c)
-    table = {"steps": own.size(), "mean_step": step, "step_cv": b, "mean_cosine": c, "speed": speed}
+    table = {
+        "steps": own.size(),
+        "turns": own["cosine"].count(),
+        "mean_step": step,
+        "step_cv": b,
+        "mean_cosine": c,
+        "speed": speed,
+    }
     table |= {"sinuosity": sinuosity, "diffusion": speed / sinuosity**2}
     table |= {"mean_free_path": transport_mean_free_path(step, b, c)}
     everyone = pd.DataFrame(table).reindex(range(len(tracks.animals))).set_axis(tracks.animals.index)
-    return everyone.assign(steps=everyone["steps"].fillna(0).astype(int), straightness=straightness(tracks))
+    return everyone.assign(**everyone[["steps", "turns"]].fillna(0).astype(int), straightness=straightness(tracks))
 
 
 def analysis_form(table: pd.DataFrame) -> pd.Series:
@@ -78,7 +86,8 @@ def sinuosity(
     found = analysis_form(table).rename("sinuosity")
     if found.isna().any():
         problem = (
-            f"The analysis form needs turns with a positive mean cosine, which {found.isna().sum()} of {len(found)} "
+            f"The analysis form needs {FEWEST_TURNS} turns with a positive mean cosine, which "
+            f"{found.isna().sum()} of {len(found)} "
             f"animals lack at this step length, such as {found.index[found.isna()].tolist()[0]!r}. Try a shorter one."
         )
         if found.isna().all():

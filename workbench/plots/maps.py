@@ -73,7 +73,7 @@ def landscape(source: Run | xr.Dataset) -> hv.Layout:
         "risk": ("Predation risk", ramp("#fbf8f1", VERMILION, "#5c2100")),
     }
     images = [
-        _image(maps[name], *look, size=220).opts(title=plain(f"{name.title()}: {maps[name].attrs['source']}"))
+        _image(maps[name], *look, size=190).opts(title=plain(f"{name.title()}: {maps[name].attrs['source']}"))
         for name, look in looks.items()
     ]
     return hv.Layout([image.redim(value=name) for image, name in zip(images, looks, strict=True)])

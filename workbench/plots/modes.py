@@ -9,8 +9,8 @@ import pandas as pd
 from workbench.errors import WorkbenchError
 from workbench.paths.hmm import HiddenMarkov
 from workbench.paths.large_scale import modes_of, patch_path
-from workbench.plots.maps import map_frame
-from workbench.plots.style import BLUE, FIGURE, GREY, INK, PURPLE, VERMILION, plain
+from workbench.plots.style import BLUE, FIGURE, GREY, INK, PURPLE, VERMILION, own_axes, plain
+from workbench.plots.track_maps import square_around
 from workbench.tracks import Tracks
 
 COLOURS = {"extensive": BLUE, "intermediate": "#009e73", "intensive": VERMILION, "no mode": "#7d8793"}
@@ -78,15 +78,7 @@ def modes_map(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov, animal: Any = 
             hv.Curve(centres, "x", "y", label="Patch to patch").opts(color=INK, line_width=width),
             hv.Scatter(centres, "x", "y", label="Patch to patch").opts(color=INK, fill_alpha=0, size=size),
         ]
-    half, (x, y) = 0.53 * max(*np.ptp(xy, axis=1), 100), (xy.min(axis=1) + xy.max(axis=1)) / 2
-    return hv.Overlay(layers).opts(
-        title=f"{name}: movement modes",
-        xlim=(x - half, x + half),
-        ylim=(y - half, y + half),
-        legend_position="bottom",
-        shared_axes=False,
-        **map_frame(1, 1, 460),
-    )
+    return hv.Overlay(layers).opts(title=f"{name}: movement modes", legend_position="bottom", **square_around(xy, 460))
 
 
 def _fitted(fit: HiddenMarkov, values: np.ndarray, edges: np.ndarray, curves: pd.DataFrame, **look: Any) -> hv.Overlay:
@@ -98,7 +90,8 @@ def _fitted(fit: HiddenMarkov, values: np.ndarray, edges: np.ndarray, curves: pd
         label = f"{state}: {mode}" if mode in COLOURS else "One state"
         layers.append(hv.Curve((curves.index, curves[state]), "x", "y", label=label).opts(color=colour))
     total = hv.Curve((curves.index, curves.sum(axis=1)), "x", "y", label="All states")
-    return hv.Overlay([*layers, total.opts(color=INK, line_dash="dashed", line_width=1)]).opts(
+    layers.append(total.opts(color=INK, line_dash="dashed", line_width=1))
+    return own_axes(layers, look["title"]).opts(
         frame_width=380,
         frame_height=260,
         ylim=(0, None),

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from workbench import paths
-from workbench.plots.style import BLUE, FIGURE, GREY, INK, SERIES, VERMILION
+from workbench.errors import WorkbenchError
+from workbench.plots.style import BLUE, FIGURE, GREY, INK, SERIES, VERMILION, own_axes
 from workbench.tracks import Tracks
 
 PANEL: dict[str, Any] = FIGURE | {"frame_width": 230, "frame_height": 230, "shared_axes": False}
@@ -34,7 +35,7 @@ AXES = {
 
 
 def _panel(layers: list[Any], title: str, x: str, y: str, **options: Any) -> hv.Overlay:
-    return hv.Overlay(layers).opts(title=title, xlabel=x, ylabel=y, **PANEL | options)
+    return own_axes(layers, title).opts(title=title, xlabel=x, ylabel=y, **PANEL | options)
 
 
 def _each_animal(table: pd.DataFrame) -> hv.Curve:
@@ -140,6 +141,8 @@ def quantiles(first: Tracks, second: Tracks) -> hv.Layout:
 
 def by_scale(table: pd.DataFrame, measure: str) -> hv.Overlay:
     """One column of `paths.by_interval`, `by_step_length` or `by_radius`: each animal, and their median."""
+    if measure not in table:
+        raise WorkbenchError(f"This table has no {measure!r}. It has {', '.join(table.columns)}.")
     (x, per_x), (y, per_y) = AXES[table.index.names[0]], AXES.get(measure, (measure, 1))
     wide = table[measure].replace(np.inf, np.nan).unstack() / per_y
     wide.index = wide.index / per_x

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import holoviews as hv
+
 INK, BLUE, VERMILION, PURPLE, GREY = "#1b2a41", "#0072b2", "#d55e00", "#7b3294", "#c9c9c9"
 SERIES = [BLUE, VERMILION, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", PURPLE, "#8c6d31"]
 GRASS = ["#f7f4e4", "#dfe8b8", "#b9d795", "#8cc07a", "#5ea668"]
@@ -15,6 +17,11 @@ def _calm(plot: Any, _: Any) -> None:
     figure.outline_line_color = GREY
     for legend in figure.legend:
         legend.update(border_line_color=None, margin=0, spacing=14)
+
+
+def own_axes(layers: list[Any], name: str) -> hv.Overlay:
+    """Figures laid side by side share any axis of the same label, so each kind of figure labels its own."""
+    return hv.Overlay(layers).redim.label(x=f"{name} x", y=f"{name} y", Frequency=f"{name} y")
 
 
 def plain(text: object) -> str:

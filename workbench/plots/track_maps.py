@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from workbench.errors import WorkbenchError
 from workbench.landscapes import Grid
 from workbench.plots.maps import map_frame, vegetation
 from workbench.plots.style import INK, SERIES, plain
 from workbench.tracks import Tracks
+from workbench.tracks.tracks import require_tracks
 
 MAX_POINTS = 30_000  # drawn of one set of tracks
 
@@ -26,7 +28,7 @@ def _line(xy: np.ndarray, animal: np.ndarray) -> tuple[np.ndarray, ...]:
     return tuple(np.insert(xy, np.flatnonzero(np.diff(animal)) + 1, np.nan, axis=1))
 
 
-def _square_around(xy: np.ndarray, size: int = 520) -> dict[str, Any]:
+def square_around(xy: np.ndarray, size: int = 520) -> dict[str, Any]:
     low, high = (xy.min(1), xy.max(1)) if xy.size else (np.zeros(2), np.zeros(2))
     half, (x, y) = 0.53 * max(*(high - low), 100), (low + high) / 2
     return map_frame(1, 1, size) | {"xlim": (x - half, x + half), "ylim": (y - half, y + half)}
@@ -34,6 +36,8 @@ def _square_around(xy: np.ndarray, size: int = 520) -> dict[str, Any]:
 
 def tracks(tracks: Tracks, beside: Tracks | None = None, maps: xr.Dataset | None = None) -> hv.Overlay:
     """Each animal's path, with any spikes that were set aside. `beside` adds other tracks, and `maps` their forage."""
+    require_tracks(tracks)
+    require_tracks(tracks if beside is None else beside)
     grid = None if maps is None else Grid.of(maps)
     crs = (grid and grid.crs) or tracks.crs
     layers, extents = [], []
@@ -64,11 +68,14 @@ def tracks(tracks: Tracks, beside: Tracks | None = None, maps: xr.Dataset | None
         seen = np.hstack(extents)
         extents.append(spikes[:, (np.abs(spikes.T - seen.mean(1)) < np.ptp(seen, axis=1).max()).all(1)])
     figure = hv.Overlay(layers or [hv.Curve([], "x", "y")])
-    return figure.opts(title="Paths", legend_position="bottom", legend_cols=4, **_square_around(np.hstack(extents)))
+    return figure.opts(title="Paths", legend_position="bottom", legend_cols=4, **square_around(np.hstack(extents)))
 
 
 def along_track(tracks: Tracks, values: pd.Series) -> hv.Overlay:
     """Fixes coloured by one value each: residence time, visits or first-passage time."""
+    require_tracks(tracks)
+    if not isinstance(values, pd.Series) or len(values) != len(tracks.fixes):
+        raise WorkbenchError("values must be one for each fix of these same tracks, as from wb.paths.residence_time.")
     rows, is_count = _kept(tracks), values.name == "visits"
     xy, shown = tracks.xy[:, rows], values.to_numpy()[rows] / (1 if is_count else 3600)
     order = np.argsort(np.nan_to_num(shown))
@@ -82,4 +89,4 @@ def along_track(tracks: Tracks, values: pd.Series) -> hv.Overlay:
         "colorbar": True,
         "clabel": name + ("" if is_count else " (h)"),
     }
-    return (path * dots.opts(**look)).opts(title=plain(name), **_square_around(xy, 440))
+    return (path * dots.opts(**look)).opts(title=plain(name), **square_around(xy, 440))

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from workbench import paths, plots
+from workbench.errors import WorkbenchError
 from workbench.report.page import Block, Section, number
 from workbench.report.subjects import COLLAR_INTERVAL, Subject
 from workbench.tracks import Tracks
@@ -25,6 +26,7 @@ PATTERNS = {
 }
 STATISTICS = {
     "steps": "Steps",
+    "turns": "Turns",
     "mean_step": "Mean step (m)",
     "mean_cosine": "Mean cosine",
     "sinuosity": "Sinuosity (1/√m)",
@@ -47,6 +49,12 @@ STATES = {
 }
 
 
+def _left_out(tracks: Tracks, sampled: Tracks, where: str) -> Parts:
+    if len(ids := tracks.animals.index.difference(paths.steps(sampled)["id"].unique())):
+        names = ", ".join(map(str, ids[:10])) + ", …" * (len(ids) > 10)
+        yield f"{len(ids):,} of {len(tracks.animals):,} animals have no steps {where}: {names}."
+
+
 def what_was_read(subject: Subject, other: Subject | None) -> Parts:
     tracks, facts = subject.tracks, subject.footing(other)
     first, last = tracks.animals["first"].min(), tracks.animals["last"].max()
@@ -59,6 +67,7 @@ def what_was_read(subject: Subject, other: Subject | None) -> Parts:
     ]:
         yield f"Rows left out: {', '.join(dropped)}."
     yield from tracks.reading.notes
+    yield from _left_out(tracks, subject.daily, "from one day to the next")
     if "fixes_off_map" in facts:
         yield (
             f"{facts['fixes_off_map']:.0%} of these fixes, and {facts['daily_positions_off_map']:.0%} of the daily "
@@ -121,6 +130,9 @@ def _evenly(tracks: Tracks) -> Tracks:
 def residence_phases(tracks: Tracks) -> Parts:
     even = _evenly(tracks)
     phases = paths.phases(even)
+    if not (paths.steps(even)["length"] > 0).any():
+        raise WorkbenchError("No animal moves between fixes, so there are no modes.")
+    yield from _left_out(tracks, even, "at this interval")
     longest = even.animals["fixes"].idxmax()
     interval, radius = in_words(even.interval or 0), number(phases.attrs["radius"])
     yield f"Fixes are {interval} apart here. Phases come from residence times within {radius} m."

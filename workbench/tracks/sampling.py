@@ -24,10 +24,26 @@ def _time_of_day(at: str) -> float:
     )
 
 
-def _commonest_phase(times: np.ndarray, interval: float) -> float:
-    phases = (times + interval / PHASES / 2) % interval
-    bins = (phases * (PHASES / interval)).astype(np.intp)
-    return float(np.median(phases[bins == np.bincount(bins).argmax()])) - interval / PHASES / 2 if len(times) else 0
+def _commonest_phases(group: np.ndarray, times: np.ndarray, interval: float) -> np.ndarray:
+    """For each fix, where in the interval most of its group's fixes fall."""
+    half_bin = interval / PHASES / 2
+    phases = (times + half_bin) % interval
+    bins = np.minimum((phases * (PHASES / interval)).astype(np.intp), PHASES - 1)
+    counts = np.bincount(group * PHASES + bins, minlength=(group[-1] + 1) * PHASES).reshape(-1, PHASES)
+    commonest = bins == counts.argmax(axis=1)[group]
+    return pd.Series(phases[commonest]).groupby(group[commonest]).median().to_numpy()[group] - half_bin
+
+
+def _phases(animal: np.ndarray, times: np.ndarray, interval: float, reach: float) -> np.ndarray:
+    """One schedule for all, except for animals whose collars keep another clock."""
+    if not len(times):
+        return times
+    shared, own = (_commonest_phases(group, times, interval) for group in (0 * animal, animal))
+    on_shared, on_own = (
+        np.bincount(animal, np.abs((times - phase + interval / 2) % interval - interval / 2) <= reach + 1e-6)
+        for phase in (shared, own)
+    )
+    return np.where((on_shared < 0.6 * on_own)[animal], own, shared)
 
 
 def nearest_to_schedule(
@@ -39,7 +55,8 @@ def nearest_to_schedule(
     if not reach <= interval / 2 < np.inf:
         raise WorkbenchError("tolerance can be at most half of every, or one fix would serve two times.")
     midnight = times.min() // 86_400 * 86_400 if len(times) else 0
-    origin = midnight + (_commonest_phase(times - midnight, interval) if at is None else _time_of_day(at))
+    phase = _phases(animal, times - midnight, interval, reach) if at is None else np.full(len(times), _time_of_day(at))
+    origin = midnight + phase
     slot = np.floor((times - origin) / interval + 0.5)
     off = np.abs(times - origin - slot * interval)
     rows = np.flatnonzero(off <= reach + 1e-6)
@@ -49,5 +66,5 @@ def nearest_to_schedule(
         group = np.cumsum(opens) - 1
         nearest = off[rows] == np.minimum.reduceat(off[rows], np.flatnonzero(opens))[group]
         rows = rows[nearest][np.diff(group[nearest], prepend=-1) > 0]
-    scheduled = np.rint((origin + slot[rows] * interval) * 1e6).astype("datetime64[us]")
+    scheduled = np.rint((origin[rows] + slot[rows] * interval) * 1e6).astype("datetime64[us]")
     return rows, pd.DatetimeIndex(scheduled, tz="UTC"), interval

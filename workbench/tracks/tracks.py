@@ -84,7 +84,8 @@ class Tracks:
     def sample(self, every: Duration, at: str | None = None, tolerance: Duration | None = None) -> Self:
         """The fix nearest to each time of a schedule, if it is within `tolerance` (an eighth of `every` unless given).
 
-        `at` is one of the schedule's times of day, in UTC. Unless given, it is where most fixes fall.
+        `at` is one of the schedule's times of day, in UTC. Unless given, it is where most fixes fall, and an
+        animal on another clock has its own.
         Fixes keep their own times, and the column `slot` has the scheduled ones.
         """
         rows, slots, interval = nearest_to_schedule(self.animal, self.seconds, every, at, tolerance)
@@ -169,6 +170,13 @@ class Tracks:
 
     def __repr__(self) -> str:
         return f"<Tracks: {len(self.animals):,} animals, {len(self.fixes):,} fixes>"
+
+
+def require_tracks(tracks: object) -> None:
+    if not isinstance(tracks, Tracks):
+        raise WorkbenchError(
+            f"Tracks are needed, from wb.read_tracks(...) or run.tracks(), not a {type(tracks).__name__}."
+        )
 
 
 def wrapped(angle: np.ndarray) -> np.ndarray:
