@@ -61,6 +61,7 @@ def test_the_whole_herd_loses_only_its_spikes(shared):
     path = shared / "data/yahatinda/Elk_GPS_data.csv.gz"
     elk = read_tracks(path)
     assert len(elk.animals) == 31
+    assert list(elk.summary()["stationary_since"]) == ["GR182", "GR193", "YL15", "YL25", "YL58"]
     assert len(read_tracks(path, keep_suspect=True).fixes) == 138_433
     assert elk.reading.dropped == {"repeated_time": 8, "spike": 23}
     assert len(elk.fixes) == 138_433 - 31

@@ -61,3 +61,11 @@ def test_a_stationary_ending_is_flagged_and_kept():
     assert tracks.animals["stationary_since"].dropna().to_dict() == {"A": dropped.time[400].tz_localize("UTC")}
     assert any("stationary ending" in note and "A (2004-05-17)" in note for note in tracks.reading.notes)
     assert len(tracks.fixes) == 1500
+
+
+@pytest.mark.parametrize(("ending", "flagged"), [(40, False), (200, True)])
+def test_a_still_ending_is_weighed_against_the_animals_own_rests(ending, flagged):
+    frame = hourly()
+    for first, last in (20, 55), (100, 135), (200, 235), (500 - ending, 499):
+        frame.loc[first:last, ["x", "y"]] = frame.loc[first, ["x", "y"]].to_numpy(float)
+    assert read_tracks(frame).animals["stationary_since"].notna().all() == flagged

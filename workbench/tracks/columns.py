@@ -18,15 +18,23 @@ _AFTER = r"(decimal|degrees?|deg|dd|wgs|nad|utm|coord(inate)?s?|proj|gps|met(re|
 _ANIMAL = "(individual|indiv|ind|animal|anim|subject|elk|deer|moose|caribou|bison|wolf|bear|bird|cow|sheep|tier)"
 _DEVICE = "(collar|tag|device|transmitter|ptt|logger|unit|platform|tracker)"
 _LABEL = "(local)?(identifier|ident|id|code|number|num|no|nr|serial(number|no)?)"
+ANIMAL_ID = f"{_ANIMAL}{_LABEL}|id{_ANIMAL}"
+ANIMAL_NAME = f"{_ANIMAL}(name)?"
+GROUP_ID = ".*(pack|herd|group|pride|clan|colony|project|site|area|species|taxon|population|cluster|habitat)id"
+ZONE_WORD = "(utc|gmt|lmt|local|gps|fix)?"
+HOUR = f"{ZONE_WORD}(hours?|hr){ZONE_WORD}"
 PATTERNS = {
-    "lon": (f"{_BEFORE}(longitude|long?|lng){_AFTER}", ".*(longitud|l(ä|ae)ngengrad).*|l(ä|ae)nge|argoslon1"),
-    "lat": (f"{_BEFORE}(latitude|lat){_AFTER}", ".*(latitud|breitengrad).*|breite|argoslat1"),
+    "lon": (
+        f"{_BEFORE}(longitude|long?|lng){_AFTER}(w|west|east)?",
+        ".*(longitud|l(ä|ae)ngengrad).*|l(ä|ae)nge|argoslon1",
+    ),
+    "lat": (f"{_BEFORE}(latitude|lat){_AFTER}(s|south|north)?", ".*(latitud|breitengrad).*|breite|argoslat1"),
     "x": (f"{_BEFORE}(x|east(ing)?){_AFTER}|utme", ".*easting.*|rechtswert"),
     "y": (f"{_BEFORE}(y|north(ing)?){_AFTER}|utmn", ".*northing.*|hochwert"),
     "id": (
         "individuallocalidentifier",
-        f"{_ANIMAL}{_LABEL}|id{_ANIMAL}",
-        f"{_ANIMAL}(name)?",
+        ANIMAL_ID,
+        ANIMAL_NAME,
         "id|identifier",
         "name|(track|traj|trajectory|deploy|deployment)(id|name)?",
         f"{_DEVICE}name",
@@ -36,7 +44,7 @@ PATTERNS = {
     "time": (".*(date|time|datum|zeit|fecha|hora|heure).*|t|ts|dt|t1|(gmt|utc|lmt|epoch).*|day|year",),
 }
 _NOT_A_FIX = "error|accuracy|deploy|release|capture|prev|next"
-_NOT_A_TIME = "zone|offset|tofix|togetfix|duration|navigation|elapsed|lag|diff|validated|birth"
+_NOT_A_TIME = "zone|offset|tofix|togetfix|duration|navigation|elapsed|search|lag|diff|validated|birth"
 
 
 @functools.lru_cache(4096)
@@ -54,7 +62,8 @@ def candidates(names: Iterable[str], role: str) -> list[str]:
     unwanted = {"id": "^$", "time": _NOT_A_TIME}.get(role, _NOT_A_FIX)
     names = [name for name in names if not re.search(unwanted, key(name))]
     names.sort(key=lambda name: (name != role, not key(name).startswith(("gps", "location"))))
-    return list(dict.fromkeys(name for pattern in PATTERNS[role] for name in named(names, pattern)))
+    found = dict.fromkeys(name for pattern in PATTERNS[role] for name in named(names, pattern))
+    return sorted(found, key=lambda name: bool(re.fullmatch(GROUP_ID, key(name))))
 
 
 def _mirrored(name: str) -> str:

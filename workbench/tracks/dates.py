@@ -10,6 +10,7 @@ UNAMBIGUOUS = (
     *("%Y-%m-%d", "%Y%m%d", "%Y-%b-%d", "%d-%b-%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y"),
     *("%d-%b-%y", "%d%b%Y", "%d%b%y", "%a-%d-%b-%Y", "%a-%b-%d-%Y"),
 )
+SIX_DIGITS = {"ddmmyy": "%d%m%y", "mmddyy": "%m%d%y", "yymmdd": "%y%m%d"}
 
 
 def _parsed(text: pd.Series, *formats: str) -> pd.Series:
@@ -26,9 +27,64 @@ def stated_order(label: str) -> bool | None:
     return True if "ddmmyy" in letters else False if "mmddyy" in letters else None
 
 
+def _six_digit_readings(text: pd.Series) -> dict[str, pd.Series]:
+    """By the orders that make the most dates of them."""
+    padded = text.str.zfill(6).where(text.str.fullmatch(r"\d{5,6}"))
+    readings = {order: _parsed(padded, form) for order, form in SIX_DIGITS.items()}
+    most = max(dates.count() for dates in readings.values())
+    return {order: dates for order, dates in readings.items() if dates.count() == most}
+
+
+def _span(dates: pd.Series) -> float:
+    return (dates.max() - dates.min()) / pd.Timedelta(days=1) if dates.count() else 0
+
+
+def are_six_digit_dates(text: pd.Series) -> bool:
+    """Rather than serial days. With their zeros lost, 30520 and 40520 are still a day apart, not 27 years."""
+    if text.empty:
+        return False
+    if text.str.fullmatch(r"\d{6}").mean() > 0.1:
+        return True
+    if not text.str.fullmatch(r"\d{5}").all():
+        return False
+    serial_span = int(text.max()) - int(text.min())
+    return any(dates.notna().all() and 10 * _span(dates) < serial_span for dates in _six_digit_readings(text).values())
+
+
+def parse_six_digits(written: pd.Series, column: str, label: str, dayfirst: bool | None, notes: list[str]) -> pd.Series:
+    """The year may be at either end. At the wrong one, days in a row come out years apart."""
+    readings = _six_digit_readings(written)
+    spelt = [order for order in readings if order in re.sub("[^a-z]", "", label)]
+    allowed = [order for order in readings if dayfirst in (None, order == "ddmmyy")]
+    if not allowed:
+        raise WorkbenchError(f"The dates in {column!r} are {' or '.join(readings)}. Give dayfirst={not dayfirst}.")
+    orders = spelt if spelt and dayfirst is None else allowed
+    year_last = [order for order in orders if order != "yymmdd"]
+    if year_last and "yymmdd" in orders:
+        first, last = _span(readings["yymmdd"]), min(_span(readings[order]) for order in year_last)
+        margin = 10 if dayfirst is None else 1
+        orders = ["yymmdd"] if margin * first < last else year_last if margin * last < first else orders
+    found = readings[orders[0]]
+    if not all(found.equals(readings[order]) for order in orders):
+        raise WorkbenchError(
+            f"The dates in {column!r}, such as {written[found.notna()].iloc[0]!r}, could be {' or '.join(orders)}. "
+            + ("Give dayfirst=True or False, or add" if dayfirst is None else "Leave out dayfirst=, and add")
+            + f" the order to the column's name, as in '{column} {orders[-1]}'."
+        )
+    _say_how(written, found, column, notes)
+    return found
+
+
+def _say_how(written: pd.Series, found: pd.Series, column: str, notes: list[str]) -> None:
+    if (at := found.first_valid_index()) is not None:
+        notes.append(f"Dates in {column!r} were read so that {written[at]} is {found[at]:%d %B %Y}.")
+
+
 def parse_dates(written: pd.Series, column: str, dayfirst: bool | None, notes: list[str]) -> pd.Series:
     """From distinct texts. Those that are no date are missing."""
     text = written.str.replace(r"[-/.,\s]+", "-", regex=True).str.strip("-")
+    text = text.str.replace(r"^(\d\d?)(\d\d)((?:19|20)\d\d)$", r"\1-\2-\3", regex=True)
+    text = text.mask(text.str.fullmatch(r"\d{1,7}"), "")  # %Y%m%d would take 200513 for 3 January 2005
     dates = _parsed(text, *UNAMBIGUOUS)
     if (text := text[dates.isna()]).empty:
         return dates
@@ -63,6 +119,5 @@ def parse_dates(written: pd.Series, column: str, dayfirst: bool | None, notes: l
                 f"{column!r} holds {against.iloc[0]!r}, which is not {'day' if dayfirst else 'month'}-first. "
                 f"Give dayfirst={not dayfirst}."
             )
-    if (at := found.first_valid_index()) is not None:
-        notes.append(f"Dates in {column!r} were read so that {written[at]} is {found[at]:%d %B %Y}.")
+    _say_how(written, found, column, notes)
     return dates.fillna(found)

@@ -11,7 +11,16 @@ from typing import Any
 import pandas as pd
 
 from workbench.errors import WorkbenchError
-from workbench.tracks.columns import Chosen, candidates, is_header, no_position, position_pairs, require_chosen
+from workbench.tracks.columns import (
+    HOUR,
+    Chosen,
+    candidates,
+    is_header,
+    named,
+    no_position,
+    position_pairs,
+    require_chosen,
+)
 from workbench.tracks.table import HEAD_ROWS, MAX_ROWS, Table, check_size, unique_names, unit_rows, units_of
 
 SHORTEST_ROW = 12  # bytes, for a date and a position
@@ -60,6 +69,13 @@ def _has_decimal_commas(rows: list[list[str]], names: list[str], chosen: Chosen)
     return any(re.fullmatch(r"-?\d+,(\d{1,2}|\d{4,})", cell) for cell in cells)
 
 
+def _zero_padded(rows: list[list[str]], names: list[str], chosen: Chosen) -> list[str]:
+    """Time columns whose leading zeros matter: 030520 is a date, but 30520 a spreadsheet's day in 1983."""
+    timed = [*candidates(names, "time"), *named(names, HOUR), chosen.get("date"), chosen.get("time")]
+    cells = ((name, row[at]) for at, name in enumerate(names) if name in timed for row in rows if at < len(row))
+    return list({name for name, cell in cells if cell.startswith("0") and len(cell) > 3 and cell.isdigit()})
+
+
 def _unescaped(rows: pd.DataFrame) -> pd.DataFrame:
     for name in rows:
         if pd.api.types.infer_dtype(rows[name]) == "string":
@@ -82,6 +98,7 @@ def read_delimited(content: bytes, chosen: Chosen) -> Table:
     dialect: dict[str, Any] = {"delimiter": separator, "skipinitialspace": True}
     names, below = unique_names(header), list(csv.reader((line.strip(" ") for line in lines[at + 1 :]), **dialect))
     units = unit_rows(below[:3])
+    texts = [*candidates(names, "id"), chosen.get("id"), *_zero_padded(below, names, chosen)]  # 007 is not 7
     text.seek(0)
     for _ in range(at + 1):
         text.readline()
@@ -98,7 +115,7 @@ def read_delimited(content: bytes, chosen: Chosen) -> Table:
             index_col=False,
             skipinitialspace=any(f"{separator} " in line for line in lines[at:]),
             decimal="," if separator != "," and _has_decimal_commas(below, names, chosen) else ".",
-            dtype=dict.fromkeys([*candidates(names, "id"), chosen.get("id")], "str"),  # 007 is not 7
+            dtype=dict.fromkeys(texts, "str"),
         )
     table = Table(_unescaped(rows) if b"'" in content else rows, units=units_of(names, units))
     last = re.split("[\r\n]", content[-20_000:].decode(encoding, "replace"))[-1]

@@ -5,15 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from workbench.errors import WorkbenchError
 from workbench.proj import crs_name, metric_crs, parse_crs, pyproj
 from workbench.tracks.columns import Chosen, candidates, listed, named, no_position, position_pairs
-from workbench.tracks.table import PLAIN_METRES, Table, as_text, picked
+from workbench.tracks.coordinates import FAR, mixed_zones, read_numbers, signed, without_placeholders
+from workbench.tracks.table import PLAIN_METRES, Table, picked
 
 EARTH_RADIUS = 6_371_000
-FAR_FROM_ORIGIN = 50_000  # m. A walk may start at 0, 0, but an animal that is never near it was not there.
 UNITS = {"km": 1000, "ft|feet": 0.3048}
 WGS84 = "EPSG:4326"
 
@@ -71,39 +70,6 @@ def _moved(xy: np.ndarray, old: Any, new: Any) -> np.ndarray:
     return moved
 
 
-def _numbers(table: Table, column: str) -> np.ndarray:
-    values = table.rows[column]
-    if pd.api.types.is_numeric_dtype(values):
-        return values.to_numpy(float, na_value=np.nan)
-    text = as_text(values)
-    plain = text.str.normalize("NFKC").str.replace("−", "-")
-    plain = plain.str.replace(r"(?:\s(\d{3})\b)|[°\s]+([NSEW]?)$", r"\1\2", regex=True)  # but not 51° 42.5
-    plain = plain.str.replace(r"^([\d.,]+)[NE]$", r"\1", regex=True).str.replace(r"^([\d.,]+)[SW]$", r"-\1", regex=True)
-    if plain.str.fullmatch(r"-?\d+,(\d{1,2}|\d{4,})").any():  # 1,234 alone could be thousands
-        plain = plain.str.replace(",", ".")
-    numbers = pd.to_numeric(plain.astype(object).where(plain.notna()), errors="coerce").to_numpy(float)
-    unread = text[np.isnan(numbers) & text.str.contains(r"\d", na=False).to_numpy(bool)]
-    if len(unread) > max(1, np.isfinite(numbers).sum() / 20) or (len(unread) and np.isnan(numbers).all()):
-        raise WorkbenchError(
-            f"The column {column!r} holds {unread.iloc[0]!r}, which is not a plain number. "
-            "Export positions as decimal degrees or metres, with no units or thousands separators."
-        )
-    if len(unread):
-        table.notes.append(f"Values in {column!r} that are not numbers, such as {unread.iloc[0]!r}, give no position.")
-    return numbers
-
-
-def _signed(table: Table, xy: np.ndarray) -> tuple[np.ndarray, list[str]]:
-    """Some loggers write the hemisphere in a column of its own."""
-    used = []
-    for axis, (pattern, negative) in enumerate([("ew|lon.*(hem|dir).*", "W"), ("ns|lat.*(hem|dir).*", "S")]):
-        for column in named(table.rows, pattern):
-            flip = as_text(table.rows[column]).str.upper().str.startswith(negative, na=False).to_numpy(bool)
-            xy[axis, flip] = -np.abs(xy[axis, flip])
-            used.append(column)
-    return xy, used
-
-
 def _within_degrees(xy: np.ndarray) -> np.ndarray:
     return (xy[0] >= -180) & (xy[0] <= 360) & (np.abs(xy[1]) <= 90)
 
@@ -138,9 +104,6 @@ def _crs_in_column(table: Table) -> tuple[Any, list[str]]:
 
 
 def _plain_metres(table: Table, xy: np.ndarray, columns: list[str]) -> np.ndarray:
-    for zone in named(table.rows, "(gps)?utmzone"):
-        if len(zones := {re.sub(r"\D.*", "", str(one)) for one in table.rows[zone].dropna().unique()}) > 1:
-            raise WorkbenchError(f"The positions are in UTM zones {listed(sorted(zones))}. Export them as degrees.")
     for pattern, factor in UNITS.items():
         if all(re.search(f"(?<![a-z])({pattern})(?![a-z])", table.label(column)) for column in columns):
             table.notes.append(f"{listed(columns)} were multiplied by {factor} to give metres.")
@@ -148,12 +111,16 @@ def _plain_metres(table: Table, xy: np.ndarray, columns: list[str]) -> np.ndarra
     return xy
 
 
+def _read(table: Table, columns: tuple[str, str]) -> np.ndarray:
+    return without_placeholders(np.array([read_numbers(table, column) for column in columns]))
+
+
 def _written(table: Table, chosen: Chosen, crs: Any) -> tuple[np.ndarray, dict[str, str], Any, list[str]]:
     """The coordinates, their columns, the CRS that the file gives them, and the columns that add nothing to these."""
     rows = table.rows
     if table.points is not None and not chosen.keys() & {"x", "y", "lon", "lat"}:
         copies = [name for name, axis in zip("xy", table.points, strict=True) if np.array_equal(rows.get(name), axis)]
-        return table.points, {"x": "geometry", "y": "geometry"}, table.crs, copies
+        return without_placeholders(table.points), {"x": "geometry", "y": "geometry"}, table.crs, copies
     possible = [name for role in ("lon", "lat", "x", "y") for name in candidates(rows, role)]
     pairs = position_pairs(table.filled(possible), chosen) or position_pairs(rows, chosen)
     if not pairs:
@@ -162,9 +129,19 @@ def _written(table: Table, chosen: Chosen, crs: Any) -> tuple[np.ndarray, dict[s
     told = own if own is not None else crs
     metric = told is not None and not getattr(_earthly(told, "crs"), "is_geographic", False)
     roles = ("x", "y") if ("x", "y") in pairs and (metric or len(pairs) == 1) else ("lon", "lat")
-    xy = np.array([_numbers(table, column) for column in pairs[roles]])
+    xy = _read(table, pairs[roles])
+    if roles == ("x", "y") and own is None:
+        asked = None if crs is None else _earthly(crs, "crs")
+        if mixed := mixed_zones(table, xy, asked, vouched=set(roles) <= set(chosen)):
+            column, zones = mixed
+            cause = f"{column!r} puts {listed(pairs[roles])} in UTM zones {listed(zones)}"
+            if ("lon", "lat") not in pairs:
+                other = ' If it is not the UTM zone, give crs= and columns={"x": ..., "y": ...}.'
+                raise WorkbenchError(f"{cause}. Export them as degrees.{other * ('utm' not in table.label(column))}")
+            roles, xy = ("lon", "lat"), _read(table, pairs["lon", "lat"])
+            table.notes.append(f"{cause}, so {listed(pairs[roles])} were read instead.")
     if roles == ("lon", "lat"):
-        xy, redundant = _signed(table, xy)
+        xy, redundant = signed(table, xy, pairs[roles])
         projected = metric and _within_degrees(xy).sum() < np.isfinite(xy[0]).sum() / 2  # whatever they are called
         own = own if projected or (told is not None and not metric) else WGS84
     elif own is not None:
@@ -194,7 +171,7 @@ def read_positions(table: Table, chosen: Chosen, crs: Any) -> Positions:
     missing, zero = ~np.isfinite(xy).all(axis=0), ~xy.any(axis=0)
     if zero.any() and not in_degrees:
         others = np.hypot(*xy[:, ~missing & ~zero])
-        zero &= others.size > 0 and others.min() > FAR_FROM_ORIGIN
+        zero &= others.size > 0 and others.min() > FAR
     unusable, lon_lat = {"no_position": missing, "zero_zero": zero}, None
     if source:
         lon_lat = _moved(xy, source, WGS84)

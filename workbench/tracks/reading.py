@@ -11,8 +11,9 @@ import pandas as pd
 from workbench.errors import WorkbenchError
 from workbench.files import PathLike, existing_file
 from workbench.tracks import screening
-from workbench.tracks.columns import Chosen, checked_choice, listed, require_chosen
-from workbench.tracks.labels import flagged, outside_deployment, read_ids
+from workbench.tracks.animals import read_ids, require_told_apart
+from workbench.tracks.columns import Chosen, checked_choice, require_chosen
+from workbench.tracks.labels import flagged, outside_deployment
 from workbench.tracks.positions import is_centred, read_positions
 from workbench.tracks.screening import Fixes
 from workbench.tracks.sources import from_file, from_frame
@@ -21,7 +22,6 @@ from workbench.tracks.times import parse_zone, read_times
 from workbench.tracks.tracks import Reading, Tracks
 
 OWN_COLUMNS = ("id", "time", "x", "y")
-MAX_REPEATS = 0.25  # with more, and no id column, the file holds several animals
 
 
 def read_tracks(
@@ -73,12 +73,12 @@ def _understood(
         raise WorkbenchError("It has no rows.")
     positions = read_positions(table, chosen, crs)
     times = read_times(table, chosen, dayfirst, zone)
-    animal, ids, id_column = read_ids(table, chosen, name.split(".")[0] or "animal")
-
     reasons = positions.unusable | {"clock_change": times.in_clock_change, "bad_time": np.isnat(times.utc)}
-    reasons |= {"no_id": animal < 0} | flagged(table.rows)
+    default = name.split(".")[0] or "animal"
+    animal, ids, id_column = read_ids(table, chosen, default, times.utc, positions.xy, list(reasons.values()))
+    reasons |= {"no_id": animal < 0} | flagged(table.rows, animal)
     if deployments is not None:
-        reasons["outside_deployment"] = outside_deployment(deployments, animal, ids, times.utc, zone)
+        reasons["outside_deployment"] = outside_deployment(deployments, animal, ids, times.utc, zone, table.notes)
     rows, dropped = _usable(reasons, table.cut_short)
     rows = _in_order(rows, animal, times.utc)
     metric = positions.true_crs(rows)
@@ -86,8 +86,8 @@ def _understood(
     every = Fixes(rows, picked(animal, rows), seconds, positions.points(rows, metric))
 
     repeated = screening.repeats(every)
-    if id_column is None and "id" not in chosen and not times.dates_only:
-        _require_one_animal(every, repeated, table)
+    if "id" not in chosen and not times.dates_only and repeated.sum() > 1:
+        require_told_apart(every, ids, id_column, table)
     sound, spikes = _without_spikes(every.without(repeated), times.dates_only)
     kept = every if keep_suspect or times.dates_only else sound
     if kept is not every:
@@ -136,14 +136,6 @@ def _in_order(rows: np.ndarray, animal: np.ndarray, times: np.ndarray) -> np.nda
     animal, times = picked(animal, rows), picked(times, rows).view(np.int64)
     backwards = (times[1:] < times[:-1]) & (animal[1:] == animal[:-1])
     return rows[np.lexsort((times, animal))] if backwards.any() else rows
-
-
-def _require_one_animal(fixes: Fixes, repeated: np.ndarray, table: Table) -> None:
-    if repeated.sum() > 1 and ((np.diff(fixes.seconds) == 0) & (fixes.steps > 0)).mean() > MAX_REPEATS:
-        raise WorkbenchError(
-            f"Many fixes share a time, so it seems to hold several animals, but none of {listed(table.rows)} is "
-            'named as an id. Name it with columns={"id": ...}, or give columns={"id": None} for one animal.'
-        )
 
 
 def _without_spikes(fixes: Fixes, dates_only: bool) -> tuple[Fixes, np.ndarray]:

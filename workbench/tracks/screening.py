@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 # A spike ends within this share of its shorter leg from where it began.
 RETURN = 0.3
@@ -14,6 +15,8 @@ TOP_QUANTILE, TOP_MARGIN = 0.999, 1.5  # an animal's top speed, and by how much 
 MIN_STEPS = 5  # to know an animal's character
 HABIT = 0.1  # trips that make up more of the fixes than this, as a seabird's from its nest, are real
 STILL_RADIUS, STILL_TIME, STILL_FIXES = 50, 86_400, 5
+# A still ending is one more rest after this many, each this share of its length: by chance, the last may be longest.
+OFTEN, AS_LONG = 2, 0.5
 LEAP_LENGTH, LEAP_RATIO = 100_000, 50
 
 
@@ -101,6 +104,28 @@ def _still_before(fixes: Fixes, start: int, end: int) -> int:
     return int(since) if long_enough else end
 
 
+def _often_as_still(fixes: Fixes, start: int, end: int, spell: slice) -> bool:
+    """Whether the fixes from `start` to `end` hold several separate rests about as long as `spell`."""
+    seconds = fixes.seconds[start:end]
+    needed = max(STILL_TIME, AS_LONG * (fixes.seconds[spell.stop - 1] - fixes.seconds[spell.start]))
+    count = max(3, int(AS_LONG * (spell.stop - spell.start)))
+    if end - start < OFTEN * count:
+        return False
+    windows = pd.DataFrame(fixes.points[:, start:end].T).rolling(count)
+    near = (windows.max() - windows.min()).to_numpy().max(axis=1) <= 2 * STILL_RADIUS
+    rests, free = 0, 0
+    for last in np.flatnonzero(near):
+        first = min(last - count + 1, np.searchsorted(seconds, seconds[last] - needed, "right") - 1)
+        if (
+            first >= free
+            and np.ptp(fixes.points[:, start + first : start + last + 1], axis=1).max() <= 2 * STILL_RADIUS
+        ):
+            rests, free = rests + 1, int(last)
+            if rests == OFTEN:
+                return True
+    return False
+
+
 def stationary_endings(fixes: Fixes) -> np.ndarray:
     """For each animal that ends by lying still, the fix at which that began. Lone GPS errors do not break it."""
     starts = np.flatnonzero(np.r_[True, fixes.animal[1:] != fixes.animal[:-1]])
@@ -111,10 +136,11 @@ def stationary_endings(fixes: Fixes) -> np.ndarray:
     found = []
     for one in np.flatnonzero(nearby.sum(axis=1) >= STILL_FIXES - 1):
         start, last = starts[one], lasts[one]
-        since = last + 1
+        since, spells = last + 1, []
         while (earlier := _still_before(fixes, start, since)) < since:  # scavengers drag a collar, and it lies again
+            spells.append(slice(earlier, since))
             since = earlier
-        if since <= last:
+        if spells and not _often_as_still(fixes, start, since, max(spells, key=lambda one: one.stop - one.start)):
             found.append(since)
     return np.array(found, np.intp)
 

@@ -8,17 +8,20 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.tracks.dates import parse_dates, stated_order
+from workbench.errors import WorkbenchError
+from workbench.tracks.dates import are_six_digit_dates, parse_dates, parse_six_digits, stated_order
 from workbench.tracks.table import Table, as_text
 
 CLOCK = r"\d{1,2}:\d\d"
 STAND_IN = r"0 days |\S*(?:1899|1900)\S*[ T]"  # before a time of day, from pandas, Excel or Access
 ZONE = r"(?:Z|UTC|GMT|[+-]\d{1,2}:?(?:\d\d)?)$"
-# Into a date, a space and a time: from 20040513T070000Z, 07:00:00 13-May-2004 and 13MAY2004:07:00:00.
+# Into a date, a space and a time: from 20040513T070000Z, 07:00:00 13-May-2004, 13MAY2004:07:00:00 and 13.5.2004 7.00.
 REARRANGED = {
     r"^(\d{8})T?(\d\d)(\d\d)(\d\d)(Z?)$": r"\1 \2:\3:\4\5",
     rf"^({CLOCK}\S*) (\S*\d{{4}}\S*)$": r"\2 \1",
     r"^(\d\d[A-Za-z]{3}\d+):": r"\1 ",
+    r"^(\S+ \d\d?)\.(\d\d)\.(\d\d)$": r"\1:\2:\3",
+    r"^(\S+ \d\d?)\.(\d\d)$": r"\1:\2",
 }
 # Numbers that can only be times: their range, unit and origin, and what to call them.
 COUNTS = (
@@ -75,7 +78,13 @@ def read_stamps(table: Table, column: str, dayfirst: bool | None) -> tuple[np.nd
     sample = pd.to_numeric(written, errors="coerce")
     if sample.notna().mean() > 0.5:
         numbers = pd.to_numeric(values, errors="coerce").astype(float)
-        for low, high, unit, origin, meaning in COUNTS:
+        if "julian" in table.label(column) and sample.median() < 1e7:
+            raise WorkbenchError(
+                f"{column!r} holds {written.iloc[0]!r}, and Julian dates are counted in several ways. Export the year "
+                'and the day of the year apart, or name another column with columns={"date": ...}.'
+            )
+        six_digits = are_six_digit_dates(written.str.removesuffix(".0"))
+        for low, high, unit, origin, meaning in () if six_digits else COUNTS:
             if low <= sample.median() < high:
                 table.notes.append(f"The numbers in {column!r} were read as {meaning}.")
                 since = (numbers.where(numbers.between(low, high)) * unit).round().to_numpy().astype("m8[ms]")
@@ -90,4 +99,8 @@ def read_stamps(table: Table, column: str, dayfirst: bool | None) -> tuple[np.nd
     codes, dates = _each(date)
     order = stated_order(table.label(column)) if dayfirst is None else dayfirst
     since, has_zone = read_clocks(clock, blank_is_midnight=True)
-    return parse_dates(dates, column, order, table.notes).to_numpy("M8[us]")[codes] + since, has_zone
+    if are_six_digit_dates(dates[dates != ""]):
+        days = parse_six_digits(dates, column, table.label(column), dayfirst, table.notes)
+    else:
+        days = parse_dates(dates, column, order, table.notes)
+    return days.to_numpy("M8[us]")[codes] + since, has_zone

@@ -19,6 +19,17 @@ def _bounds(xy: np.ndarray) -> list[float] | None:
     return [*xy.min(axis=1).tolist(), *xy.max(axis=1).tolist()] if xy.size else None
 
 
+def _bounds_lon_lat(lon_lat: np.ndarray) -> list[float] | None:
+    """Across the antimeridian west is greater than east, as in GeoJSON."""
+    bounds = _bounds(lon_lat)
+    if bounds and bounds[2] - bounds[0] > 180:
+        lon = np.sort(lon_lat[0, np.isfinite(lon_lat).all(axis=0)])
+        gap = np.diff(lon).argmax()
+        if lon[gap + 1] - lon[gap] > 360 - (lon[-1] - lon[0]):
+            bounds[0], bounds[2] = float(lon[gap + 1]), float(lon[gap])
+    return bounds
+
+
 def _crs(tracks: Tracks) -> str | None:
     if tracks.crs is None:
         return None
@@ -42,7 +53,7 @@ def summarise(tracks: Tracks) -> dict[str, Any]:
         "last_time": _iso(animals["last"].max()),
         "crs": _crs(tracks),
         "bounds": _bounds(tracks.xy),
-        "bounds_lon_lat": _bounds(tracks.lon_lat) if tracks.crs and len(tracks.fixes) else None,
+        "bounds_lon_lat": _bounds_lon_lat(tracks.lon_lat) if tracks.crs and len(tracks.fixes) else None,
         "median_interval_s": float(np.median(intervals)) if len(intervals) else None,
         "fixes_per_animal": _by_animal(animals["fixes"]),
         "columns": dict(reading.columns),

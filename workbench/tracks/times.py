@@ -9,15 +9,17 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import WorkbenchError
-from workbench.tracks.columns import Chosen, candidates, key, listed, named
-from workbench.tracks.stamps import CLOCK, COUNTS, STAND_IN, read_clocks, read_stamps, sample_of
+from workbench.tracks.clocks import LOCAL, is_duration, part_columns, read_parts, read_time_of_day, with_am_pm
+from workbench.tracks.columns import HOUR, ZONE_WORD, Chosen, candidates, key, listed, named
+from workbench.tracks.stamps import CLOCK, STAND_IN, read_stamps, sample_of
 from workbench.tracks.table import Table
 
 MIDNIGHT = r"[ T](0?0:00(:00)?(\.0+)?(Z|[+-]\d\d:\d\d)?|12:00(:00)? AM)$"  # as databases write a date
-LOCAL = "local|lmt"
+PLAIN_TIME = f"{ZONE_WORD}(time|(uhr)?zeit|hora|heure){ZONE_WORD}(hhmm(ss)?)?"
+BARE_TIME = "(utc|gmt)?time(utc|gmt)?"
+FIRST_DATE = 10_100  # the least number that can be one: 010100
 NOT_THE_FIX = "scts|receiv|start|end|deploy|load|transmi|sent|creat|modif|updat|captur|releas|mort"
 PARTS = {"year": "year|yr", "month": "month|mon", "day": "day", "yday": "julian(day|date)?|doy|yday|dayofyear"}
-CLOCK_PARTS = {"hours?|hr": "h", "minutes?|min": "m", "seconds?|sec": "s"}
 
 
 class Times(NamedTuple):
@@ -45,7 +47,7 @@ def _kind(values: pd.Series) -> str:
     for text in (str(value).strip() for value in sample_of(values)):
         if re.fullmatch(r"\d+(\.\d+)?", text):
             whole = float(text).is_integer() and float(text) < 3e7
-            kinds.append("" if float(text) < COUNTS[0][0] else "date" if whole else "stamp")
+            kinds.append("" if float(text) < FIRST_DATE else "date" if whole else "stamp")
         elif re.match(rf"({STAND_IN})?{CLOCK}(?!\S* \S*\d{{4}})", text):
             kinds.append("clock")
         elif re.search(r"\d", text):
@@ -79,21 +81,42 @@ def _choose(table: Table, chosen: Chosen) -> tuple[str | None, str | None]:
         return "time", None  # as `save` writes
     names = [name for name in names if key(name) != "dt" or _is_text(rows[name])]  # a lag
     dated = [name for name in names if kinds[name] in ("stamp", "date")]
+    plain = named(names, PLAIN_TIME)
+    # Beside a date, a "Time" of 130000 or 01.02.03 is not another.
+    dated = [name for name in dated if name not in plain or kinds[name] == "stamp"] or dated
     dated.sort(key=lambda name: (_rank(name), kinds[name] == "date", not re.search("fix|stamp", key(name))))
-    if "time" in chosen and kinds[chosen["time"]] == "clock":
+    if "time" in chosen and (kinds[chosen["time"]] == "clock" or (dated and chosen["time"] in set(plain) - set(dated))):
         alike = [name for name in dated if _rank(name)[:2] == _rank(chosen["time"])[:2]]
         return next(iter(alike), None), chosen["time"]
     date = chosen.get("date") or chosen.get("time") or next(iter(dated), None)
     if date and kinds[date] == "stamp" and "date" not in chosen:
         return date, None
-    # These are refused rather than ignored if unreadable, unless there are hours: then they are how long a fix took.
-    plain = [] if named(rows, "hours?|hr") else named(names, "(utc|gmt|gps|fix)?time(utc|gmt)?")
     clocks = [name for name in names if name != date and (kinds[name] == "clock" or name in plain)]
-    if date is None:
-        return None, min(clocks, key=_rank, default=None)
-    other, local, unzoned = _rank(date)
-    clocks = [name for name in clocks if _rank(name)[0] == other and (unzoned or not _rank(name)[1])]
-    return date, min(clocks, key=lambda name: (_rank(name)[1] != local, _rank(name)), default=None)
+    return date, _choose_clock(rows, date, {name: kinds[name] == "clock" for name in clocks})
+
+
+def _choose_clock(rows: pd.DataFrame, date: str | None, readable: dict[str, bool]) -> str | None:
+    """One that is unreadable is refused rather than ignored, unless there are hours: then it is how long a fix took."""
+    clocks, bare = list(readable), named(readable, BARE_TIME)
+    lasting = [name for name in clocks if name not in bare and is_duration(rows[name])]
+    if named(rows, HOUR):
+        clocks = [name for name in clocks if readable[name] and name not in lasting]
+    other, local, unzoned = _rank(date or "")
+    if date:
+        clocks = [name for name in clocks if _rank(name)[0] == other and (unzoned or not _rank(name)[1])]
+    merit = {
+        name: (name in lasting, _rank(name)[1] != local, _rank(name), not readable[name], name not in bare)
+        for name in clocks
+    }
+    best = [name for name in clocks if merit[name] == min(merit.values())]
+    if len(best) > 1 and len(
+        differ := rows[best[:2]].dropna().astype(str).loc[lambda two: two[best[0]] != two[best[1]]]
+    ):
+        raise WorkbenchError(
+            f"The time of day could be in {best[0]!r} or {best[1]!r}, which hold {listed(differ.iloc[0])}. "
+            'Choose with columns={"time": ...}.'
+        )
+    return next(iter(best), None)
 
 
 def _date_from_parts(rows: pd.DataFrame) -> tuple[np.ndarray, list[str]] | None:
@@ -128,18 +151,20 @@ def _as_written(table: Table, chosen: Chosen, dayfirst: bool | None) -> tuple[np
         _require_most(times, rows[date], "a date")
     else:
         raise WorkbenchError(f'No column holds a time, among {listed(rows)}. Name it with columns={{"time": ...}}.')
-    if clock:
-        since, has_zone = read_clocks(rows[clock], blank_is_midnight=False)
+    if clock and not named([clock], HOUR):
+        since, has_zone = read_time_of_day(rows[clock])
         _require_most(since, rows[clock], "a time of day")
         if zoned.any() and not has_zone.any() and not _all_midnight(times) and _kind(rows[used[0]]) == "date":
             return times + since, zoned, [*used, clock]  # from midnight in the dates' own zone
         return times.astype("M8[D]") + since, has_zone, [*used, clock]
-    if _all_midnight(times) and not zoned.any():
-        for pattern, unit in CLOCK_PARTS.items():
-            if not (names := named(rows, pattern)):
-                break
-            amounts = pd.to_numeric(rows[names[0]], errors="coerce").astype(float)
-            times, used = times + pd.to_timedelta(amounts, unit=unit).to_numpy("m8[us]"), [*used, names[0]]
+    if (clock or (_all_midnight(times) and not zoned.any())) and (parts := part_columns(table, used[0], clock)):
+        try:
+            since, has_zone, parts = read_parts(table, parts)
+        except WorkbenchError as error:
+            if chosen.get("time") != used[0]:
+                raise WorkbenchError(f'{error} For dates alone, give columns={{"time": "{used[0]}"}}.') from None
+        else:
+            return times.astype("M8[D]") + since, has_zone, [*used, *parts]
     return times, zoned, used
 
 
@@ -161,6 +186,8 @@ def _localised(local: np.ndarray, zone: datetime.tzinfo) -> np.ndarray:
 
 def read_times(table: Table, chosen: Chosen, dayfirst: bool | None, zone: datetime.tzinfo | None) -> Times:
     written, zoned, used = _as_written(table, chosen, dayfirst)
+    if not zoned.any() and not _all_midnight(written):
+        written = with_am_pm(table, written, used)
     local, utc, name = ~zoned & ~np.isnat(written), written, listed(used)
     label = " ".join(table.label(column) for column in used)
     stated = re.search(r"(?:utc|gmt)( ?[+-][01]?\d(?::?[0-5]\d)?(?!\d))?", label)
