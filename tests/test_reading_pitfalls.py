@@ -75,6 +75,7 @@ def test_a_blank_name_does_not_lose_a_collar(read):
     [
         *({"Date": form, "Time": "%H:%M"} for form in ("%y%m%d", "%d%m%y", "%m%d%y", "%d%m%Y", "%m%d%Y")),
         *({"Date": "%F", name: form} for name in ("Time", "Hour") for form in ("%H:%M", "%H%M", "%H%M%S", "%H.%M.%S")),
+        {"Date": "%F", "Hour": "0", "Time": "%H%M"},
         {"Time": "%H%M%S", "Date": "%y%m%d"},
         {"Datum": "%d.%m.%Y", "Uhrzeit": "%H.%M.%S"},
         {"DateTime": "%d.%m.%Y %H.%M"},
@@ -124,6 +125,11 @@ def test_six_digit_dates_are_never_guessed(read):
 def test_doubtful_times_are_refused(read, forms, message):
     with pytest.raises(WorkbenchError, match=message):
         read(timed(**forms))
+
+
+def test_dates_called_time_are_preferred_to_a_capture_date(read):
+    tracks = read(timed(**{"Capture Date": "2019-01-20", "Time": "%F"}))
+    assert tracks.summary()["first_time"] == "2020-05-13T00:00:00Z"
 
 
 def test_hours_of_another_kind_can_be_left_out(read):

@@ -38,6 +38,10 @@ def read_time_of_day(values: pd.Series) -> tuple[np.ndarray, np.ndarray]:
     return read_clocks(values, blank_is_midnight=False)
 
 
+def is_time_of_day(values: pd.Series) -> bool:
+    return bool(2 * np.isnat(read_time_of_day(values)[0]).sum() < len(values))
+
+
 def is_duration(values: pd.Series) -> bool:
     """How long a fix took is written like a time just after midnight."""
     since = read_clocks(sample_of(values), blank_is_midnight=False)[0]

@@ -9,7 +9,15 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import WorkbenchError
-from workbench.tracks.clocks import LOCAL, is_duration, part_columns, read_parts, read_time_of_day, with_am_pm
+from workbench.tracks.clocks import (
+    LOCAL,
+    is_duration,
+    is_time_of_day,
+    part_columns,
+    read_parts,
+    read_time_of_day,
+    with_am_pm,
+)
 from workbench.tracks.columns import HOUR, ZONE_WORD, Chosen, candidates, key, listed, named
 from workbench.tracks.stamps import CLOCK, STAND_IN, read_stamps, sample_of
 from workbench.tracks.table import Table
@@ -83,9 +91,11 @@ def _choose(table: Table, chosen: Chosen) -> tuple[str | None, str | None]:
     dated = [name for name in names if kinds[name] in ("stamp", "date")]
     plain = named(names, PLAIN_TIME)
     # Beside a date, a "Time" of 130000 or 01.02.03 is not another.
-    dated = [name for name in dated if name not in plain or kinds[name] == "stamp"] or dated
+    if any(name not in plain and not _rank(name)[0] for name in dated):
+        kinds |= {name: "clock" for name in plain if kinds[name] in ("", "date") and is_time_of_day(rows[name])}
+        dated = [name for name in dated if kinds[name] != "clock"]
     dated.sort(key=lambda name: (_rank(name), kinds[name] == "date", not re.search("fix|stamp", key(name))))
-    if "time" in chosen and (kinds[chosen["time"]] == "clock" or (dated and chosen["time"] in set(plain) - set(dated))):
+    if "time" in chosen and kinds[chosen["time"]] == "clock":
         alike = [name for name in dated if _rank(name)[:2] == _rank(chosen["time"])[:2]]
         return next(iter(alike), None), chosen["time"]
     date = chosen.get("date") or chosen.get("time") or next(iter(dated), None)
