@@ -209,3 +209,13 @@ def test_an_animals_status_is_not_a_fixs(read):
 def test_bounds_across_the_antimeridian():
     frame = pd.DataFrame({"time": TIMES[:3], "lon": [179.98, 179.99, -179.99], "lat": 60})
     assert read_tracks(frame).summary()["bounds_lon_lat"] == pytest.approx([179.98, 60, -179.99, 60])
+
+
+@pytest.mark.parametrize("more", [{}, {"HerdID": "H"}])
+def test_animals_under_an_unknown_heading_are_not_merged(more):
+    turn = np.arange(40)
+    times = pd.date_range("2020-05-13", periods=40, freq="2h")
+    rows = pd.DataFrame({**more, "Lynx": turn % 2, "time": times, "lat": 51.7 + turn % 2 / 3, "lon": -115 + turn / 1e3})
+    with pytest.raises(WorkbenchError, match='"id": "Lynx"'):
+        read_tracks(rows)
+    assert len(read_tracks(rows.assign(lat=51.7)).animals) == 1

@@ -42,7 +42,7 @@ VERDICTS = {
 }
 STATES = {
     "share": "Share of steps",
-    "step_mean": "Mean step (m)",
+    "step_mean": "Mean step, if not zero (m)",
     "zero_mass": "Zero steps",
     "turn_mean": "Mean turn (radians)",
     "turn_concentration": "Concentration",
@@ -133,7 +133,7 @@ def residence_phases(tracks: Tracks) -> Parts:
     if not (paths.steps(even)["length"] > 0).any():
         raise WorkbenchError("No animal moves between fixes, so there are no modes.")
     yield from _left_out(tracks, even, "at this interval")
-    longest = even.animals["fixes"].idxmax()
+    longest = phases.groupby("id")["mode"].count().idxmax()
     interval, radius = in_words(even.interval or 0), number(phases.attrs["radius"])
     yield f"Fixes are {interval} apart here. Phases come from residence times within {radius} m."
     intensive = (phases["mode"] == "intensive").where(phases["mode"].notna()).astype(float).groupby(phases["id"]).mean()
@@ -190,7 +190,7 @@ def sections(subjects: list[Subject]) -> list[Section]:
         Section(
             "Movement modes, from residence time",
             "Intensive movement lingers in a patch; extensive movement is travel. An animal that shows no two modes "
-            "has a dash. The figures are of the animal with the most fixes.",
+            "has a dash. The figures are of the longest track that has modes.",
             finely(residence_phases),
         ),
         Section("Movement modes, from steps and turns", "A two-state hidden Markov model.", finely(hidden_states)),

@@ -106,13 +106,37 @@ def _guessed(table: Table, times: np.ndarray, xy: np.ndarray, unusable: list[np.
     return best
 
 
+def _require_no_hidden_id(
+    table: pd.DataFrame, guessed: Animals | None, times: np.ndarray, xy: np.ndarray, rows: np.ndarray
+) -> None:
+    """Animals whose fixes never coincide make one zigzag, which the column that tells them apart would undo."""
+    rows = rows[np.argsort(times[rows], kind="stable")][:20_000]
+
+    def length(codes: np.ndarray) -> float:
+        order = np.argsort(codes, kind="stable")
+        return float(np.hypot(*np.diff(xy[:, rows[order]]))[np.diff(codes[order]) == 0].sum())
+
+    whole = length(guessed.codes[rows] if guessed else 0 * rows)
+    positions = [name for role in ("x", "y", "lon", "lat") for name in candidates(table, role)]
+    for name in table.columns.difference(positions, sort=False):
+        codes = pd.factorize(table[name].take(rows).astype(str))[0]
+        if len(rows) > 5 * codes.max(initial=0) + 5 and 0 < ZIGZAG * length(codes) < whole:
+            raise WorkbenchError(
+                f"The fixes zigzag between the tracks of different {name!r}, so it seems to hold several animals. "
+                f'If so, give columns={{"id": "{name}"}}, and if not, columns={{"id": None}}.'
+            )
+
+
 def read_ids(
     table: Table, chosen: Chosen, default: str, times: np.ndarray, xy: np.ndarray, unusable: list[np.ndarray]
 ) -> Animals:
     """Times and positions decide between columns that could each be the animal's."""
     if chosen.get("id") is not None:
         return _animals(table.rows, chosen["id"])
-    if "id" not in chosen and (guessed := _guessed(table, times, xy, unusable)):
+    guessed = None if "id" in chosen else _guessed(table, times, xy, unusable)
+    if "id" not in chosen and (not guessed or named([str(guessed.column)], GROUP_ID)):
+        _require_no_hidden_id(table.rows, guessed, times, xy, np.flatnonzero(~np.logical_or.reduce(unusable)))
+    if guessed:
         return guessed
     table.notes.append(f"No column names the animal, so all fixes were taken as one animal's, called {default!r}.")
     return Animals(np.zeros(len(table.rows), np.intp), pd.Index([default]), None)
