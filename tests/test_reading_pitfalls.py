@@ -50,11 +50,14 @@ def test_an_animal_may_change_collars_and_number_its_fixes(read):
     assert counts(read(pair("Animal", ID=range(40)))) == {"a": 40, "b": 40}
 
 
-@pytest.mark.parametrize("column", ["PackID", "Animal ID"])
-def test_a_guessed_animal_in_two_places_is_refused(read, column):
+@pytest.mark.parametrize(
+    ("column", "message"),
+    [("PackID", 'several animals.*columns={"id": "Who"}'), ("Animal ID", "'H' in 'Animal ID' share a time.*columns=")],
+)
+def test_a_guessed_animal_in_two_places_is_refused(read, column, message):
     others = [walk(**{column: f"lone {one}"}) for one in range(8)]
     frame = pd.concat([pair("Who", **{column: "H"}), *others])
-    with pytest.raises(WorkbenchError, match=f"'H' in '{column}' share a time.*columns="):
+    with pytest.raises(WorkbenchError, match=message):
         read(frame)
     assert read(frame, columns={"id": column}).reading.dropped == {"repeated_time": 40}
 
