@@ -83,3 +83,4 @@ def test_figures_side_by_side_keep_their_own_axes():
     figures = wb.plots.quantiles(tracks, tracks) + wb.plots.turning_angles(tracks) + wb.plots.returns(tracks)
     drawn = [figure for figure, *_ in hv.render(figures + wb.plots.daily_displacement(tracks)).children]
     assert len({figure.x_range.id for figure in drawn}) == len({figure.y_range.id for figure in drawn}) == 5
+    assert drawn[0].x_range.start > 0  # distances take no room from the turns beside them

@@ -21,7 +21,8 @@ def _calm(plot: Any, _: Any) -> None:
 
 def own_axes(layers: list[Any], name: str) -> hv.Overlay:
     """Figures laid side by side share any axis of the same label, so each kind of figure labels its own."""
-    return hv.Overlay(layers).redim.label(x=f"{name} x", y=f"{name} y", Frequency=f"{name} y")
+    axes = {axis.name for layer in layers for axis in layer.dimensions()}
+    return hv.Overlay(layers).redim.label(**{axis: f"{name} {axis}" for axis in axes})
 
 
 def plain(text: object) -> str:

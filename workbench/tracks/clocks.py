@@ -99,5 +99,5 @@ def with_am_pm(table: Table, times: np.ndarray, used: list[str]) -> np.ndarray:
         if 2 * known.sum() > half.count() and not (times - days >= np.timedelta64(13, "h")).any():
             table.notes.append(f"Times were read as AM or PM by {column!r}.")
             placed = days + (times - days) % NOON + NOON * half.isin(["pm"]).to_numpy(int)
-            return np.where(known, placed, np.datetime64("NaT"))
+            return np.where(known, placed, np.datetime64("NaT", "us"))
     return times

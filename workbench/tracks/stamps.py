@@ -53,7 +53,7 @@ def read_clocks(values: pd.Series, blank_is_midnight: bool) -> tuple[np.ndarray,
     zoned, day = text.str.contains(ZONE).to_numpy(bool), np.datetime64("2000-01-01", "us")
     known = text.str.match(rf"{CLOCK}[\d:.,]* ?(?:[AaPp]\.?[Mm]\.?)? ?(?:{ZONE}|$)")  # MST could be anywhere's
     stamps = ("2000-01-01 " + text).where(known)
-    since = np.full(len(text), np.timedelta64("NaT"), "m8[us]")
+    since = np.full(len(text), np.timedelta64("NaT", "us"), "m8[us]")
     with warnings.catch_warnings(action="ignore"):
         for part in zoned, ~zoned:  # together, some versions of pandas lend one row's offset to the next
             parsed = pd.to_datetime(stamps[part], format="mixed", utc=True, errors="coerce", cache=False)

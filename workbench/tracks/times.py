@@ -186,7 +186,7 @@ def _all_midnight(times: np.ndarray) -> bool:
 def _localised(local: np.ndarray, zone: datetime.tzinfo) -> np.ndarray:
     """The hour that autumn repeats is told apart by the order of the rows, where that is possible."""
     index = pd.DatetimeIndex(local)
-    forwards = (np.diff(local) > np.timedelta64(0)).mean() > 0.9 if len(local) > 1 else False
+    forwards = (np.diff(local) > np.timedelta64(0, "us")).mean() > 0.9 if len(local) > 1 else False
     try:
         placed = index.tz_localize(zone, ambiguous="infer" if forwards else "NaT", nonexistent="NaT")
     except Exception:  # its type depends on the version of pandas
