@@ -18,15 +18,13 @@ def seconds(duration: Duration, name: str, zero: bool = False) -> float:
     try:
         if isinstance(duration, Real) and not isinstance(duration, bool | np.timedelta64):
             value = float(duration)
-        elif isinstance(duration, str) and not re.search("[a-z:]", duration.lower()):
-            value = math.nan  # pandas would take "3" for nanoseconds
+        elif not isinstance(duration, str):
+            value = pd.Timedelta(duration).total_seconds()
+        elif re.search("[a-z:]", duration.lower()):
+            spelt = re.sub(r"(?<![a-zA-Z])(d|H)\b", lambda unit: unit[0].swapcase(), duration)  # as pandas wants them
+            value = pd.Timedelta(spelt).total_seconds()
         else:
-            text = (
-                re.sub(r"(?<![a-zA-Z])(d|H)\b", lambda unit: unit[0].swapcase(), duration)
-                if isinstance(duration, str)
-                else duration
-            )
-            value = pd.Timedelta(text).total_seconds()
+            value = math.nan  # pandas would take "3" for nanoseconds
     except (TypeError, ValueError):
         value = math.nan
     if not (value > 0 or (zero and value == 0)):

@@ -87,7 +87,7 @@ def step(ground: Records, elk: Elk, way: int, p: Constants) -> None:
 def look_ahead(pasture: Pasture, elk: Elk, p: Constants) -> None:
     """Have the cells around an elk fetched from memory while the others take their turns."""
     for corner in 1, 3, 5, 7, 0, 4:
-        cell = cell_towards(elk, corner, 1, p)
+        cell = cell_towards(elk, corner, p)
         prefetch(pasture.ground[cell])
         prefetch(pasture.grazing[cell])
 

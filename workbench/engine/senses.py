@@ -55,7 +55,7 @@ def sense_for_diet(senses: np.ndarray, elk: Elk, grass: Lanes) -> None:
 @kernel
 def sense_for_foraging(senses: np.ndarray, pasture: Pasture, elk: Elk, p: Constants) -> None:
     for place in range(9):
-        cell = cell_towards(elk, place, 1, p) if place < 8 else cell_at(elk.row, elk.column, p)
+        cell = cell_towards(elk, place, p) if place < 8 else cell_at(elk.row, elk.column, p)
         senses[place] = total(as_food(standing_grass(pasture, cell), p))
         senses[9 + place] = pasture.ground[cell].risk
     store(senses[18:], slopes(pasture.ground, elk, p))

@@ -65,8 +65,8 @@ def cell_at(row: int, column: int, p: Constants) -> np.uint64:
 
 
 @kernel
-def cell_towards(elk: Elk, way: int, distance: int, p: Constants) -> np.uint64:
-    return cell_at(elk.row + distance * ROW_STEP[way], elk.column + distance * COLUMN_STEP[way], p)
+def cell_towards(elk: Elk, way: int, p: Constants) -> np.uint64:
+    return cell_at(elk.row + ROW_STEP[way], elk.column + COLUMN_STEP[way], p)
 
 
 @kernel
@@ -75,7 +75,7 @@ def slopes(ground: Records, elk: Elk, p: Constants) -> Lanes:
     here = ground[cell_at(elk.row, elk.column, p)]
 
     def height(way: int) -> float:
-        return ground[cell_towards(elk, way, 1, p)].elevation
+        return ground[cell_towards(elk, way, p)].elevation
 
     heights = lanes((height(0), height(1), height(2), height(3), height(4), height(5), height(6), height(7)))
     return where(here.open, (heights - here.elevation) / (lanes(STEP_LENGTH) * p.cell_size), 0.0)

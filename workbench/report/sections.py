@@ -1,6 +1,5 @@
 """What a report says. Each part yields sentences, tables and figures."""
 
-import functools
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -154,13 +153,11 @@ def sections(subjects: list[Subject]) -> list[Section]:
     def each(parts: Callable[[Subject], Parts]) -> list[Block]:
         return [Block(subject.name if len(subjects) > 1 else "").fill(parts(subject)) for subject in subjects]
 
-    finest = {id(subject): functools.cache(subject.finest) for subject in subjects}
-
     def finely(parts: Callable[[Tracks], Parts]) -> list[Block]:
         def of(subject: Subject) -> Parts:
             if subject.run:
                 yield f"From virtual collars that fix every {COLLAR_INTERVAL}, without error."
-            yield from parts(finest[id(subject)]())
+            yield from parts(subject.finest)
 
         return each(of)
 

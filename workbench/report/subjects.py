@@ -1,6 +1,8 @@
 """What a report is about: a run or some tracks, and how far a comparison of two can be trusted."""
 
-from typing import Any, NamedTuple
+import functools
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +14,8 @@ from workbench.tracks import Tracks
 COLLAR_INTERVAL = "2h"  # for the finer analyses of a run
 
 
-class Subject(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Subject:
     name: str
     tracks: Tracks
     daily: Tracks
@@ -31,6 +34,7 @@ class Subject(NamedTuple):
         tracks = tracks.named(name)
         return cls(name, tracks, paths.daily(tracks), source if isinstance(source, Run) else None)
 
+    @functools.cached_property
     def finest(self) -> Tracks:
         return self.run.tracks(every=COLLAR_INTERVAL) if self.run else self.tracks
 

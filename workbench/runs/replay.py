@@ -32,7 +32,8 @@ class Replay:
     def __init__(self, world: World, number: int, genomes: np.ndarray) -> None:
         self.world, self._genomes, self.generation = world, genomes, number
         self._season = world.new_season()
-        self.end = Generation.at_end_of(self._lived(self._days), number)
+        self._released().live(self._days)
+        self.end = Generation.at_end_of(self._season, number)
 
     @property
     def _days(self) -> int:
@@ -41,11 +42,6 @@ class Replay:
     def _released(self) -> Season:
         self.world.release(self._season, self.generation, self._genomes)
         return self._season
-
-    def _lived(self, days: int) -> Season:
-        season = self._released()
-        season.live(days)
-        return season
 
     def _watched(self, elk: int | Sequence[int] | None, minds: bool = False) -> Season:
         everyone = range(len(self._genomes))
