@@ -1,0 +1,27 @@
+"""The `workbench` command. Heavy imports wait inside the commands, so that --help is instant."""
+
+import sys
+import warnings
+
+import click
+
+from workbench.cli.analysing import analyse, describe
+from workbench.cli.evolving import evolve, scenario
+from workbench.cli.serving import serve
+from workbench.errors import WorkbenchError
+
+
+@click.group(
+    commands=[analyse, describe, evolve, scenario, serve], context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(package_name="herbivore-workbench")
+def cli() -> None:
+    """Watch elk evolve their way of moving across a landscape."""
+
+
+def main() -> None:
+    warnings.showwarning = lambda message, *_, **__: click.echo(f"Note: {message}", err=True)
+    try:
+        cli()
+    except (WorkbenchError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,137 @@
+"""What the commands share: their options, their sources and their reports."""
+
+import csv
+import functools
+import json
+import tomllib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+
+import workbench as wb
+from workbench.errors import WorkbenchError
+from workbench.files import existing_file
+
+RUN_SUFFIXES = (".nc", ".nc4")
+RASTER_SUFFIXES = (".tif", ".tiff", ".asc")
+as_json = click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
+
+
+def _together(*options: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda command: functools.reduce(lambda wrapped, option: option(wrapped), reversed(options), command)
+
+
+scenario_options = _together(
+    click.option("--generations", type=int, metavar="N", help="Generations in all."),
+    click.option("--seed", type=int, metavar="N", help="Drawn and recorded if not given."),
+    click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="As in grass.maturing=0.1."),
+    click.option("--forage", metavar="FILE", help="Raster of peak forage, in g/m²."),
+    click.option("--elevation", metavar="FILE", help="Raster of elevation, in metres."),
+    click.option("--risk", metavar="FILE", help="Raster of predation risk."),
+)
+reading_options = _together(
+    click.option("--crs", metavar="CRS", help="Of a track file's x and y, as in EPSG:26911."),
+    click.option("--timezone", metavar="ZONE", help="Of times that name none, as in America/Edmonton."),
+    click.option("--dayfirst/--monthfirst", default=None, help="How to read a date such as 03/04/2004."),
+    click.option("--column", "columns", multiple=True, metavar="ROLE=NAME", help="As in id=Collar."),
+    click.option("--sheet", metavar="NAME", help="Of a workbook with several that hold positions."),
+    click.option("--layer", metavar="NAME", help="Of a GeoPackage with several."),
+    click.option("--deployments", metavar="FILE.csv", help="When collars were on: columns id, start and end."),
+    click.option("--keep-suspect", is_flag=True, help="Keep spikes that no animal could have made."),
+)
+
+
+def pairs(settings: tuple[str, ...], usage: str) -> dict[str, str]:
+    if wrong := [setting for setting in settings if "=" not in setting]:
+        raise WorkbenchError(f"{usage}, not {wrong[0]!r}.")
+    return {name.strip(): value.strip() for name, _, value in (setting.partition("=") for setting in settings)}
+
+
+def run_or_tracks(file: str, columns: tuple[str, ...], deployments: str | None, **reading: Any) -> "wb.Run | wb.Tracks":
+    if is_run(str(existing_file(file))):
+        return wb.load_run(file)
+    if deployments:
+        import pandas as pd
+
+        try:
+            reading["deployments"] = pd.read_csv(
+                existing_file(deployments), sep=None, engine="python", dtype=str, encoding="utf-8-sig"
+            )
+        except (UnicodeDecodeError, csv.Error, pd.errors.ParserError, pd.errors.EmptyDataError) as error:
+            raise WorkbenchError(f"{deployments} is not a UTF-8 table of id, start and end.") from error
+    return wb.read_tracks(file, columns=pairs(columns, "--column takes ROLE=NAME, as in id=Collar") or None, **reading)
+
+
+def scenario_changes(
+    generations: int | None, seed: int | None, settings: tuple[str, ...], **rasters: str
+) -> dict[str, Any]:
+    import param
+
+    changes, declarations = {}, wb.Scenario.declarations()
+    for name, value in pairs(settings, "--set takes NAME=VALUE, as in grass.maturing=0.1").items():
+        is_text = isinstance(declarations.get(name), param.String | param.Selector)
+        changes[name] = value.strip("\"'") if is_text else typed_value(value)
+        if isinstance(declarations.get(name), param.Integer) and "." in value:
+            changes[name] = value  # 1.000 may mean a thousand, so it is refused
+    flags = {"evolution.generations": generations, "seed": seed} | {f"landscape.{k}": v for k, v in rasters.items()}
+    return changes | {name: value for name, value in flags.items() if value is not None}
+
+
+def typed_value(text: str) -> Any:
+    """A number or a list. Anything else is left as typed, for its parameter to refuse by name."""
+    try:
+        return float(text) if "." in text and "[" not in text else tomllib.loads(f"value = {text}")["value"]
+    except ValueError:
+        return text
+
+
+def is_run(source: str) -> bool:
+    import h5py
+
+    return Path(source).suffix.lower() in RUN_SUFFIXES or h5py.is_hdf5(source)
+
+
+def named_scenario(source: str) -> "wb.Scenario":
+    from workbench.scenario import PRESETS
+
+    is_file = source not in PRESETS and (Path(source).suffix or Path(source).exists())
+    return wb.Scenario.load(source) if is_file else wb.Scenario.preset(source)
+
+
+def saved_run(source: str, changes: dict[str, Any]) -> "wb.Run":
+    generations = changes.pop("evolution.generations", None)
+    if changes:
+        raise WorkbenchError(
+            f"A saved run keeps its scenario, so {', '.join(changes)} cannot change. "
+            f"To go on with these elk in another scenario, use: workbench evolve PRESET --population {source}"
+        )
+    run = wb.load_run(source)
+    if generations is not None:
+        run.aim_for(generations)
+    return run
+
+
+def report(facts: Mapping[str, Any], as_json: bool) -> None:
+    if as_json:
+        return click.echo(json.dumps(facts))
+    for name, value in facts.items():
+        lines = (
+            [f"note: {note}" for note in value]
+            if name == "notes"
+            else [f"{name.replace('_', ' ')}: {_in_words(value)}"]
+        )
+        for line in lines:
+            click.echo(line)
+
+
+def _in_words(value: Any) -> str:
+    match value:
+        case dict():
+            return ", ".join(f"{name} {_in_words(part)}" for name, part in value.items()) or "none"
+        case list():
+            return ("; " if value and isinstance(value[0], dict) else ", ").join(map(_in_words, value))
+        case float():
+            return f"{value:.10g}" if abs(value) >= 1e4 else f"{value:.6g}"
+    return "none" if value is None else str(value)
