@@ -1,0 +1,19 @@
+"""Replicates, sweeps, calibration and treatments."""
+
+from workbench.experiments.designs import grid, space_filling
+from workbench.experiments.edits import Edit
+from workbench.experiments.experiment import Experiment, load_experiment
+from workbench.experiments.job import MEASURES
+from workbench.experiments.sweeps import Stopped, replicate, sweep
+
+__all__ = [
+    "MEASURES",
+    "Edit",
+    "Experiment",
+    "Stopped",
+    "grid",
+    "load_experiment",
+    "replicate",
+    "space_filling",
+    "sweep",
+]

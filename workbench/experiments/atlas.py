@@ -1,0 +1,82 @@
+"""An experiment's maps. Files are read only here, by the process that started it."""
+
+import hashlib
+import io
+from pathlib import Path
+
+import xarray as xr
+
+from workbench import landscapes
+from workbench.errors import WorkbenchError
+from workbench.experiments.plan import FILES, Plan, Setting
+from workbench.files import write_atomically
+from workbench.scenario import LAYERS
+
+KEPT = 4  # landscapes in memory
+
+
+def digest(maps: xr.Dataset, layers: tuple[str, ...] = (*LAYERS, "release")) -> str:
+    """Of the cells' values and places, as the model sees them."""
+    found = hashlib.sha256(repr([round(edge, 3) for edge in landscapes.Grid.of(maps).bounds]).encode())
+    for layer in layers:
+        found.update(maps[layer].values.tobytes())
+    return found.hexdigest()[:20]
+
+
+class Atlas:
+    """With a folder, it keeps a copy of each landscape that came from files, so that its runs open anywhere."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self._folder = folder and folder / "maps"
+        self._built: dict[str, xr.Dataset] = {}
+
+    def build(self, setting: Setting) -> xr.Dataset:
+        if (maps := self._built.pop(setting.land, None)) is None:
+            maps = landscapes.build(setting.scenario())
+            for edit in setting.edits:
+                maps = edit.applied(maps)
+        self._built = dict([*self._built.items(), (setting.land, maps)][-KEPT:])
+        return maps
+
+    def keep(self, maps: xr.Dataset) -> None:
+        if self._folder and not (path := self._folder / f"{digest(maps)}.nc").exists():
+            packed = {"compression": "gzip", "compression_opts": 1, "shuffle": True, "fletcher32": True}
+            self._folder.mkdir(exist_ok=True)
+            write_atomically(path, bytes(maps.to_netcdf(engine="h5netcdf", encoding=dict.fromkeys(maps, packed))))
+
+    def as_they_were(self, setting: Setting, then: str) -> xr.Dataset:
+        """The maps of a finished run, which had this digest."""
+        if self._folder and (path := self._folder / f"{then}.nc").exists():
+            try:
+                maps = xr.load_dataset(io.BytesIO(path.read_bytes()), engine="h5netcdf").drop_encoding()
+            except (OSError, ValueError, RuntimeError) as error:
+                raise WorkbenchError(f"{path} is damaged. Delete it, and the maps are read again.") from error
+            return maps.assign_attrs(cell_size=float(maps.attrs["cell_size"]))
+        maps = self.build(setting)
+        if not setting.generated and digest(maps) != then:
+            files = ", ".join(filter(None, (setting.values[name] for name in FILES)))
+            raise WorkbenchError(f"The maps are not as they were when this run was made. Has {files} changed?")
+        return maps
+
+    def contents(self, plan: Plan) -> list[dict[str, str]]:
+        """Of every file that the plan names. A file or an edit that cannot be used is refused here, before any run."""
+        found, seen = [], set()
+        for name, setting in plan.cases():
+            paths = {parameter: setting.values[parameter] for parameter in FILES if setting.values[parameter]}
+            if setting.generated or (key := (name, *paths.items())) in seen or not _sound(setting):
+                continue
+            seen.add(key)
+            maps = self.build(setting)
+            for parameter, path in paths.items():
+                layer = "release" if parameter == "release.file" else parameter.partition(".")[2]
+                found.append({"parameter": parameter, "file": path, "digest": digest(maps, (layer,))})
+        return found
+
+
+def _sound(setting: Setting) -> bool:
+    """If not, its runs fail by themselves, and say why."""
+    try:
+        setting.scenario().check()
+    except WorkbenchError:
+        return False
+    return True

@@ -1,0 +1,125 @@
+"""An experiment's results: one tidy table, and any row of it as a run."""
+
+import functools
+import html
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from workbench.errors import WorkbenchError, whole_number
+from workbench.experiments.atlas import Atlas
+from workbench.experiments.folder import Folder, Shelf
+from workbench.experiments.intervals import summarised
+from workbench.experiments.job import MEASURES
+from workbench.experiments.plan import Place, Plan
+from workbench.experiments.record import Record
+from workbench.files import PathLike
+from workbench.runs import Run
+from workbench.runs.world import World
+from workbench.scenario import Scenario
+from workbench.tracks import Tracks
+
+UNFINISHED = "The run has not finished."
+
+
+class Experiment:
+    """Get one from `sweep`, `replicate` or `load_experiment`. A `row` is an index of `table`."""
+
+    def __init__(self, plan: Plan, shelf: Shelf, errors: Mapping[Place, str] | None = None) -> None:
+        self.plan, self.seed, self.folder = plan, plan.seed, shelf.path
+        self._shelf, self._atlas = shelf, Atlas(shelf.path)
+        self.factors = ["scenario"] * ("" not in plan.scenarios) + list(plan.points[0])
+        names, rows = list(plan.scenarios), []
+        for place in plan.places:
+            row = {"scenario": names[place.scenario], **plan.points[place.point]}
+            record = shelf.get(place)
+            result = record.facts["measures"] if record else {"error": (errors or {}).get(place, UNFINISHED)}
+            rows.append(row | {"replicate": place.replicate, "seed": plan.seed_at(place)} | result)
+        columns = [*self.factors, "replicate", "seed", *MEASURES, "error"]
+        self._table = pd.DataFrame(rows, columns=columns).astype({"error": "string"}).rename_axis("run")
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each run: its place, seed, last generation's fitness and losses, and its survivors' patterns."""
+        return self._table.copy()
+
+    @property
+    def failures(self) -> pd.DataFrame:
+        """The runs that have no result, and why."""
+        return self._table.loc[self._table["error"].notna(), [*self.factors, "replicate", "seed", "error"]]
+
+    def summary(self, measures: str | Sequence[str] = MEASURES) -> pd.DataFrame:
+        """A row for each point and measure: mean, its 95% interval, median, SD and the runs that gave a value."""
+        return summarised(self._table, self.factors, known_measures(measures))
+
+    @functools.cached_property
+    def histories(self) -> pd.DataFrame:
+        """Mean fitness in kg, with a row for each generation and a column for each finished run."""
+        curves = {row: self.fitness(row)["mean"] for row in self._table.index[self._table["error"].isna()]}
+        return pd.DataFrame(curves).rename_axis(index="generation", columns="run")
+
+    def scenario(self, row: int) -> Scenario:
+        """With the row's values and seed, whether it finished or not."""
+        return self.plan.setting_at(self._place(row)).scenario()
+
+    def fitness(self, row: int) -> pd.DataFrame:
+        """As `run(row).fitness`."""
+        history = self.record(row).arrays["history"]
+        return pd.DataFrame(history, pd.RangeIndex(1, len(history) + 1, name="generation")).drop(columns="checksum")
+
+    def tracks(self, row: int, survivors_only: bool = True) -> Tracks:
+        """As `run(row).tracks()`."""
+        return self.record(row).generation().tracks(self.world(row), survivors_only)
+
+    def run(self, row: int) -> Run:
+        """The whole run, to replay, resume or save. It is not evolved again."""
+        return self.record(row).run(self.world(row))
+
+    def record(self, row: int) -> Record:
+        if (record := self._shelf.get(self._place(row))) is None:
+            error = self._table["error"].fillna("Its file is missing or damaged.")[row]
+            raise WorkbenchError(f"Run {row} has no result. {error}")
+        return record
+
+    def world(self, row: int) -> World:
+        setting = self.plan.setting_at(self._place(row))
+        return World(setting.scenario(), self._atlas.as_they_were(setting, self.record(row).facts["maps"]))
+
+    def _place(self, row: Any) -> Place:
+        return self.plan.places[whole_number(row, "row", 0, len(self) - 1)]
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    def __repr__(self) -> str:
+        over = f" over {', '.join(self.factors)}" if self.factors else ""
+        failed = f", {count:,} with no result" if (count := len(self.failures)) else ""
+        return f"<Experiment: {len(self):,} runs{over}{failed}; seed {self.seed}>"
+
+    def _repr_html_(self) -> str:
+        table = self._table.drop(columns=["seed"] if len(self.failures) else ["seed", "error"])
+        return page(repr(self).strip("<>"), table)
+
+
+def page(heading: str, *tables: pd.DataFrame) -> str:
+    """A result as it shows in a notebook."""
+    digits = functools.partial(np.format_float_positional, precision=4, fractional=False, trim="-")
+    shown = (table.to_html(max_rows=24, float_format=digits) for table in tables)
+    return f'<div class="tex2jax_ignore mathjax_ignore"><p>{html.escape(heading)}</p>{"".join(shown)}</div>'
+
+
+def known_measures(measures: str | Sequence[str]) -> list[str]:
+    names = [measures] if isinstance(measures, str) else list(measures)
+    if unknown := [name for name in names if name not in MEASURES]:
+        raise WorkbenchError(f"There is no measure {unknown[0]!r}. The measures are {', '.join(MEASURES)}.")
+    return names
+
+
+def load_experiment(folder: PathLike) -> Experiment:
+    """What has finished so far. Nothing is run."""
+    shelf = Folder(folder)
+    if (manifest := shelf.manifest()) is None:
+        raise WorkbenchError(f"There is no experiment in {folder}.")
+    return Experiment(Plan.from_dict(manifest), shelf)

@@ -1,0 +1,101 @@
+"""One run, as a worker does it: a thread or a machine of a cluster alike. It reads and writes no file of the user's."""
+
+import hashlib
+import threading
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import xarray as xr
+
+from workbench import engine, paths
+from workbench.errors import WorkbenchError
+from workbench.experiments.atlas import digest
+from workbench.experiments.occupancy import time_spent
+from workbench.experiments.plan import Setting
+from workbench.experiments.record import Record
+from workbench.runs import Replay, Run, store
+from workbench.runs.generation import HISTORY_COLUMNS, Generation
+from workbench.runs.lineage import Lineage
+from workbench.runs.world import World
+
+# For each of a season's measures, its name in a run's history.
+OUTCOMES = {"fitness": "mean", "best_fitness": "best"} | {
+    name: name for name in ("survivors", "starved", "left_map", "predation")
+}
+PATTERNS = (
+    "displacement_mean",
+    "displacement_cv",
+    "turns_forward",
+    "turns_back",
+    "returns",
+    "weibull_shape",
+    "msd_growth",
+)
+MEASURES = (*OUTCOMES, *PATTERNS)
+
+# A copy that follows the repository changes its engine more often than its version.
+_SOURCES = "".join(path.read_text("utf-8") for path in sorted(Path(engine.__file__).parent.glob("*.py")))
+VERSIONS = {name: store.versions()[name] for name in ("herbivore-workbench", "numpy", "numba")} | {
+    "the engine's code": hashlib.sha256(_SOURCES.encode()).hexdigest()[:8]
+}
+
+
+class Job(NamedTuple):
+    home: Setting
+    versions: dict[str, str]
+    sites: tuple[Setting, ...] = ()  # where its last elk then live, for so many seasons each
+    seasons: int = 0
+    mapped: tuple[int, ...] = ()  # the sites at which to record where they spend their time
+
+
+class Watch:
+    """Shared with a thread, which says how far it is, and hears when to stop."""
+
+    def __init__(self, stop: threading.Event) -> None:
+        self.stop, self.share = stop, 0.0
+
+    def __call__(self, share: float) -> None:
+        if self.stop.is_set():
+            raise CancelledError
+        self.share = share
+
+
+def measures(world: World, generation: Generation) -> dict[str, float]:
+    """The patterns are those of the survivors' daily positions."""
+    history = dict(zip(HISTORY_COLUMNS, generation.history_row(), strict=True))
+    patterns = paths.patterns(generation.tracks(world, survivors_only=True))
+    return {name: float(history[known]) for name, known in OUTCOMES.items()} | patterns.to_dict()
+
+
+def work(job: Job, watch: Callable[[float], None] | None, *maps: xr.Dataset | None) -> Record:
+    """`maps` are the home's and then each site's, or None for those that are generated."""
+    for name, ours in VERSIONS.items():
+        if job.versions[name] != ours:
+            raise WorkbenchError(f"The worker has {name} {ours}, and the experiment {job.versions[name]}.")
+    watch, scenario = watch or (lambda _: None), job.home.scenario()
+    scenario.check()
+    world = World(scenario, maps[0])
+    lineage = Lineage({1: world.random_founders()}, [])
+    run, seasons = Run(world, lineage), scenario.evolution.generations + len(job.sites) * job.seasons
+    for _ in run.steps():
+        watch(run.generations / seasons)
+
+    facts: dict[str, Any] = {"measures": measures(world, run.last), "maps": digest(world.maps), "visits": []}
+    arrays = {}
+    for number, (setting, land) in enumerate(zip(job.sites, maps[1:], strict=True)):
+        site, lived, hours = World(setting.scenario(), land), [], np.zeros(1)
+        genomes = site.founders_from(run.last.genomes, world)
+        for season in range(job.seasons):
+            watch((run.generations + number * job.seasons + season) / seasons)
+            # Release points and luck come with the generation's number: the same at every site, and new to the elk.
+            replay = Replay(site, 2**32 + season, genomes)
+            lived.append(measures(site, replay.end))
+            if number in job.mapped:
+                hours = hours + time_spent(replay) / job.seasons
+        facts["visits"].append(lived)
+        if number in job.mapped:
+            arrays[f"hours_{number}"] = hours.astype(np.float32)
+    return Record.of(lineage, run.last, facts, arrays)

@@ -1,0 +1,109 @@
+"""Replicates and sweeps."""
+
+import secrets
+import warnings
+from collections.abc import Mapping
+from concurrent.futures import Executor
+from typing import Any
+
+import pandas as pd
+
+from workbench.errors import WorkbenchError, whole_number
+from workbench.experiments.atlas import Atlas
+from workbench.experiments.designs import MAX_RUNS, MAX_SEED, Design, points_of
+from workbench.experiments.experiment import Experiment
+from workbench.experiments.folder import Folder, Shelf
+from workbench.experiments.job import VERSIONS
+from workbench.experiments.plan import Plan, named_settings
+from workbench.experiments.running import Dispatch
+from workbench.experiments.workers import opened
+from workbench.files import PathLike, write_atomically
+from workbench.scenario import Scenario
+from workbench.tracks.delimited import NEEDS_APOSTROPHE
+
+Scenarios = Scenario | Mapping[str, Scenario]
+
+
+class Stopped(KeyboardInterrupt):
+    """Ctrl-C during an experiment. `experiment` holds every run that had finished."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        done = len(experiment) - len(experiment.failures)
+        super().__init__(
+            f"Stopped with {done:,} of {len(experiment):,} runs finished. "
+            "In a notebook, sys.last_value.experiment holds them."
+        )
+        self.experiment = experiment
+
+
+def sweep(
+    scenarios: Scenarios,
+    design: Design | None = None,
+    replicates: int = 1,
+    *,
+    seed: int | None = None,
+    paired: bool = False,
+    out: PathLike | None = None,
+    workers: int | None = None,
+    scheduler: Any = None,
+    executor: Executor | None = None,
+    progress: bool = True,
+) -> Experiment:
+    """Evolve a scenario, or several by name, at each point of a design, so many times each.
+
+    The design is values to combine, as in {"grass.maturing": [0.1, 0.25]}, or a table such as `space_filling` makes.
+    With `paired`, the n-th replicates of all points share a seed. With `out`, a folder, runs are saved as they finish,
+    and the same call goes on where it stopped. They are done by `workers` threads (one for each core unless given),
+    by a Dask `scheduler` (an address, a cluster or a client), or by an `executor`.
+    """
+    settings, replicates = named_settings(scenarios), whole_number(replicates, "replicates", 1, MAX_RUNS)
+    plan = Plan(settings, points_of(design), replicates, chosen_seed(seed, scenarios, out), bool(paired))
+    return carry_out(plan, out=out, workers=workers, scheduler=scheduler, executor=executor, progress=progress)
+
+
+def replicate(scenarios: Scenarios, replicates: int = 10, **options: Any) -> Experiment:
+    """A `sweep` that varies only the seed."""
+    return sweep(scenarios, None, replicates, **options)
+
+
+def chosen_seed(seed: int | None, scenarios: Scenarios, out: PathLike | None) -> int:
+    """The one given, or the first scenario's, or that of the runs in the folder, or a new one."""
+    if seed is None:
+        seed = (scenarios if isinstance(scenarios, Scenario) else next(iter(scenarios.values()))).seed
+    if seed is None and out is not None and (manifest := Folder(out).manifest()):
+        seed = manifest["seed"]
+    return secrets.randbits(32) if seed is None else whole_number(seed, "seed", 0, MAX_SEED)
+
+
+def carry_out(
+    plan: Plan, *, out: PathLike | None = None, progress: bool = True, label: str = "Experiment", **where: Any
+) -> Experiment:
+    """Do the runs that `out` does not hold already."""
+    if not plan.points[0]:
+        for setting in plan.scenarios.values():
+            setting.scenario().check()
+    shelf = Shelf() if out is None else Folder(out)
+    atlas = Atlas(shelf.path)
+    manifest = {"versions": VERSIONS, "files": atlas.contents(plan)} | plan.to_dict()
+    with opened(**where) as pool:
+        shelf.begin(manifest)
+        dispatch = Dispatch(plan, [place for place in plan.places if not shelf.get(place)], shelf, atlas, pool)
+        try:
+            dispatch.complete(progress, label)
+        except KeyboardInterrupt:
+            raise Stopped(Experiment(plan, shelf, dispatch.errors)) from None
+    experiment = Experiment(plan, shelf, dispatch.errors)
+    if len(failures := experiment.failures):
+        first = f"Run {failures.index[0]}: {failures['error'].iloc[0]}"
+        if len(failures) == len(experiment):
+            raise WorkbenchError(f"Every run failed. {first}")
+        warnings.warn(f"{len(failures):,} of {len(experiment):,} runs failed. {first}", stacklevel=3)
+    if shelf.path:
+        write_atomically(shelf.path / "table.csv", spreadsheet(experiment.table.reset_index()))
+    return experiment
+
+
+def spreadsheet(table: pd.DataFrame) -> bytes:
+    """CSV in which no name is taken for a formula."""
+    inert = table.replace(f"^({NEEDS_APOSTROPHE})", r"'\1", regex=True)
+    return str(inert.to_csv(index=False, lineterminator="\n")).encode()
