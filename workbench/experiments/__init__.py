@@ -1,16 +1,22 @@
 """Replicates, sweeps, calibration and treatments."""
 
+from workbench.experiments.calibration import Calibration, calibrate
 from workbench.experiments.designs import grid, space_filling
 from workbench.experiments.edits import Edit
 from workbench.experiments.experiment import Experiment, load_experiment
 from workbench.experiments.job import MEASURES
 from workbench.experiments.sweeps import Stopped, replicate, sweep
+from workbench.experiments.treatments import Comparison, compare
 
 __all__ = [
     "MEASURES",
+    "Calibration",
+    "Comparison",
     "Edit",
     "Experiment",
     "Stopped",
+    "calibrate",
+    "compare",
     "grid",
     "load_experiment",
     "replicate",

@@ -35,6 +35,8 @@ class Atlas:
             maps = landscapes.build(setting.scenario())
             for edit in setting.edits:
                 maps = edit.applied(maps)
+            for layer in maps.data_vars.values():
+                layer.values.flags.writeable = False  # they are shared
         self._built = dict([*self._built.items(), (setting.land, maps)][-KEPT:])
         return maps
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 
 from workbench.errors import WorkbenchError, whole_number
 from workbench.experiments.atlas import Atlas
@@ -71,11 +72,11 @@ class Experiment:
 
     def tracks(self, row: int, survivors_only: bool = True) -> Tracks:
         """As `run(row).tracks()`."""
-        return self.record(row).generation().tracks(self.world(row), survivors_only)
+        return self.record(row).generation().tracks(self._world(row), survivors_only)
 
     def run(self, row: int) -> Run:
         """The whole run, to replay, resume or save. It is not evolved again."""
-        return self.record(row).run(self.world(row))
+        return self.record(row).run(self._world(row))
 
     def record(self, row: int) -> Record:
         if (record := self._shelf.get(self._place(row))) is None:
@@ -83,9 +84,16 @@ class Experiment:
             raise WorkbenchError(f"Run {row} has no result. {error}")
         return record
 
-    def world(self, row: int) -> World:
-        setting = self.plan.setting_at(self._place(row))
-        return World(setting.scenario(), self._atlas.as_they_were(setting, self.record(row).facts["maps"]))
+    def maps(self, row: int) -> xr.Dataset:
+        """The row's forage, elevation, risk and release sites, with any edits."""
+        record = self._shelf.get(place := self._place(row))
+        setting = self.plan.setting_at(place)
+        return (
+            self._atlas.as_they_were(setting, record.facts["maps"]) if record else self._atlas.build(setting)
+        ).copy()
+
+    def _world(self, row: int) -> World:
+        return World(self.scenario(row), self.maps(row))
 
     def _place(self, row: Any) -> Place:
         return self.plan.places[whole_number(row, "row", 0, len(self) - 1)]

@@ -64,7 +64,7 @@ class Folder(Shelf):
         return dict(manifest)
 
     def begin(self, manifest: dict[str, Any]) -> None:
-        """Refuse to mix these runs with others. More replicates, or more points after the same ones, may follow."""
+        """Refuse to mix these runs with others. Only the number of replicates, and of points at the end, may differ."""
         if (before := self.manifest()) and any(self.path.glob("runs/*.npz")):
             if found := list(differences(before, manifest)):
                 more = f"; and {len(found) - MOST_NAMED} more" if len(found) > MOST_NAMED else ""
@@ -72,7 +72,8 @@ class Folder(Shelf):
                     f"{self.path} holds another experiment: {'; '.join(found[:MOST_NAMED])}{more}. "
                     "Put that back as it was to go on, or choose another folder."
                 )
-            manifest = manifest | {"replicates": max(before["replicates"], manifest["replicates"])}
+            longer = {name: manifest[name] + before[name][len(manifest[name]) :] for name in ("points", "files")}
+            manifest = manifest | longer | {"replicates": max(before["replicates"], manifest["replicates"])}
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             content = json.dumps({"title": TITLE, "format": FORMAT} | manifest, indent=1)
@@ -116,8 +117,6 @@ def _other_scenarios(before: dict[str, Any], now: dict[str, Any]) -> Iterator[st
 def _other_points(before: list[dict[str, Any]], now: list[dict[str, Any]]) -> Iterator[str]:
     if before[0].keys() != now[0].keys():
         yield f"the design varied {', '.join(before[0]) or 'nothing'} and now varies {', '.join(now[0]) or 'nothing'}"
-    elif len(now) < len(before):
-        yield f"the design had {len(before):,} points and now has {len(now):,}"
     else:
         for number, points in enumerate(zip(before, now, strict=False)):
             yield from (f"at point {number}, {change}" for change in _changed(*points))
@@ -130,8 +129,6 @@ def differences(before: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
     values = [*_other_scenarios(before["scenarios"], now["scenarios"]), *_other_points(before["points"], now["points"])]
     yield from values
     if not values:  # other values would change the maps too
-        pairs = zip(before["files"], now["files"], strict=False)
+        pairs = zip(before["files"], now["files"], strict=False)  # both are in the order of the points
         changed = [file for was, file in pairs if was["digest"] != file["digest"]]
         yield from dict.fromkeys(f"the map from {file['file']} ({file['parameter']}) has changed" for file in changed)
-        if len(now["files"]) < len(before["files"]):
-            yield "it read more files"

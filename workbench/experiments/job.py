@@ -35,6 +35,8 @@ PATTERNS = (
     "msd_growth",
 )
 MEASURES = (*OUTCOMES, *PATTERNS)
+# Release points and luck come with a generation's number. From this one on, they are new to any evolved elk.
+FIRST_VISIT = 1_000_000
 
 # A copy that follows the repository changes its engine more often than its version.
 _SOURCES = "".join(path.read_text("utf-8") for path in sorted(Path(engine.__file__).parent.glob("*.py")))
@@ -84,18 +86,21 @@ def work(job: Job, watch: Callable[[float], None] | None, *maps: xr.Dataset | No
         watch(run.generations / seasons)
 
     facts: dict[str, Any] = {"measures": measures(world, run.last), "maps": digest(world.maps), "visits": []}
-    arrays = {}
+    arrays: dict[str, np.ndarray] = {}
     for number, (setting, land) in enumerate(zip(job.sites, maps[1:], strict=True)):
         site, lived, hours = World(setting.scenario(), land), [], np.zeros(1)
-        genomes = site.founders_from(run.last.genomes, world)
+        try:
+            genomes = site.founders_from(run.last.genomes, world)
+        except WorkbenchError as error:  # as when its networks are of another size
+            facts["visits"].append([{"error": str(error)}])
+            continue
         for season in range(job.seasons):
             watch((run.generations + number * job.seasons + season) / seasons)
-            # Release points and luck come with the generation's number: the same at every site, and new to the elk.
-            replay = Replay(site, 2**32 + season, genomes)
+            replay = Replay(site, FIRST_VISIT + season, genomes)
             lived.append(measures(site, replay.end))
             if number in job.mapped:
-                hours = hours + time_spent(replay) / job.seasons
+                hours = hours + time_spent(replay).reshape(-1) / job.seasons
         facts["visits"].append(lived)
         if number in job.mapped:
-            arrays[f"hours_{number}"] = hours.astype(np.float32)
+            arrays |= {f"cells_{number}": np.flatnonzero(hours), f"hours_{number}": hours[hours != 0]}
     return Record.of(lineage, run.last, facts, arrays)

@@ -83,7 +83,7 @@ class Plan:
 
     def cases(self) -> Iterator[tuple[str, Setting]]:
         """Each scenario at each point, with the scenario's name."""
-        return ((name, each.updated(point)) for name, each in self.scenarios.items() for point in self.points)
+        return ((name, each.updated(point)) for point in self.points for name, each in self.scenarios.items())
 
     def to_dict(self) -> dict[str, Any]:
         """As it would be read back from JSON."""

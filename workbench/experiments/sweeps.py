@@ -98,8 +98,10 @@ def carry_out(
         if len(failures) == len(experiment):
             raise WorkbenchError(f"Every run failed. {first}")
         warnings.warn(f"{len(failures):,} of {len(experiment):,} runs failed. {first}", stacklevel=3)
-    if shelf.path:
-        write_atomically(shelf.path / "table.csv", spreadsheet(experiment.table.reset_index()))
+    if shelf.path and (saved := shelf.manifest()):
+        more = (saved["replicates"], len(saved["points"])) != (plan.replicates, len(plan.points))
+        whole = Experiment(Plan.from_dict(saved), shelf, dispatch.errors) if more else experiment
+        write_atomically(shelf.path / "table.csv", spreadsheet(whole.table.reset_index()))
     return experiment
 
 

@@ -1,0 +1,212 @@
+"""Finding the parameters whose emergent patterns best match a target, within a budget of runs."""
+
+import json
+import math
+import zlib
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from workbench import paths
+from workbench.errors import WorkbenchError, whole_number
+from workbench.experiments.designs import MAX_RUNS, Space, points_of
+from workbench.experiments.experiment import Experiment, page
+from workbench.experiments.folder import Folder
+from workbench.experiments.job import PATTERNS
+from workbench.experiments.plan import Plan, named_settings
+from workbench.experiments.search import judged, promising
+from workbench.experiments.sweeps import Scenarios, carry_out, chosen_seed
+from workbench.experiments.targets import Target, as_target, first_days
+from workbench.files import PathLike, full_path
+from workbench.scenario import Scenario
+
+STAGES = "screening", "refining", "refining again", "confirming"
+CANDIDATES = 2**15
+MAX_PARAMETERS = 12
+# The share of its range that a parameter's interval may span, for each verdict.
+PINNED = {"well": 1 / 3, "loosely": 0.8, "not": math.inf}
+
+
+@dataclass(frozen=True, repr=False)
+class Calibration:
+    """What `calibrate` found."""
+
+    best: dict[str, Any]  # for Scenario.updated
+    parameters: pd.DataFrame  # by name: the best value, its 95% interval, and how well it is pinned down
+    fit: pd.DataFrame  # by pattern: the target, what fresh runs at the best values gave, and whether it is reached
+    samples: pd.DataFrame  # points drawn by their support, which show how parameters trade off
+    experiments: dict[str, Experiment]  # by stage
+    space: Space
+    seed: int
+    notes: tuple[str, ...]
+
+    @property
+    def reached(self) -> bool:
+        return bool(self.fit["reached"].all())
+
+    @property
+    def verdict(self) -> str:
+        missed = [
+            f"{' '.join(np.atleast_1d(name))} is {_number(row['model'])} against {target_in_words(row)}"
+            for name, row in self.fit[~self.fit["reached"]].iterrows()
+        ]
+        return f"not reached: {'; '.join(missed)}" if missed else "reached"
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Every run, by stage."""
+        return pd.concat({stage: each.table for stage, each in self.experiments.items()}, names=["stage"])
+
+    def __repr__(self) -> str:
+        return f"<Calibration in {sum(map(len, self.experiments.values())):,} runs: target {self.verdict}>"
+
+    def _repr_html_(self) -> str:
+        return page(" ".join([repr(self).strip("<>") + ".", *self.notes]), self.parameters, self.fit)
+
+
+def _number(value: float) -> str:
+    return "undefined" if math.isnan(value) else f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def target_in_words(row: pd.Series) -> str:
+    low, high = row["target_low"], row["target_high"]
+    if low == high or high == math.inf:
+        return _number(low) + " or more" * (low < high)
+    return f"{_number(low)} to {_number(high)}"
+
+
+def _shared_out(points: int) -> tuple[int, ...]:
+    """Among the stages."""
+    confirming, refining = min(max(4, points // 10), 20), points // 5
+    return points - 2 * refining - confirming, refining, refining, confirming
+
+
+def _patterns(experiment: Experiment, targets: dict[str, Target]) -> pd.DataFrame:
+    """A row for each run of a scenario, and a column for each scenario and pattern that has a target."""
+    table, found = experiment.table, {}
+    for (name, target), rows in zip(targets.items(), table.index.to_numpy().reshape(len(targets), -1), strict=True):
+        if target.days < experiment.plan.scenarios[name].values["season.days"]:
+            for row in rows[table["error"][rows].isna()]:
+                table.loc[row, list(PATTERNS)] = paths.patterns(first_days(experiment.tracks(row), target.days))
+        found[name] = table.loc[rows, target.table.index].reset_index(drop=True)
+    return pd.concat(found, axis=1)
+
+
+def _fit(found: pd.DataFrame, target: pd.DataFrame) -> pd.DataFrame:
+    matches = found.ge(target["least"]) & found.le(target["most"])
+    model = found.median()
+    fit = {"target_low": target["low"], "target_high": target["high"], "least": target["least"], "most": target["most"]}
+    fit |= {"model": model, "model_low": found.min(), "model_high": found.max()}
+    fit |= {"error": model - model.clip(target["low"], target["high"]), "matching": matches.mean()}
+    typical = model.between(target["least"], target["most"]) & (found.count() > len(found) / 2)
+    return pd.DataFrame(fit | {"reached": typical | (matches.mean() >= 1 / 3)}).rename_axis(["scenario", "pattern"])
+
+
+def _parameters(space: Space, candidates: np.ndarray, best: int, support: np.ndarray) -> pd.DataFrame:
+    ends = np.quantile(candidates, [0.025, 0.975], axis=0, weights=support, method="inverted_cdf")
+    ends = np.array([np.minimum(ends[0], candidates[best]), np.maximum(ends[1], candidates[best])])
+    # An interval that all but touches an end of the range is taken to it: the range is what bounds it.
+    ends = np.where(ends < 0.05, 0, np.where(ends > 0.95, 1, ends))
+    table = space.design(np.array([candidates[best], *ends])).set_axis(["best", "low", "high"]).T
+    shares = ends[1] - ends[0]
+    pinned = [next(word for word, most in PINNED.items() if share <= most) for share in shares]
+    return table.assign(share_of_range=shares, pinned=pinned).rename_axis(index="parameter", columns=None)
+
+
+def _checked_space(ranges: Mapping[str, Any], log: Collection[str]) -> Space:
+    space = Space(ranges, log)
+    for name in space.ranges:
+        if name not in space.numeric:
+            raise WorkbenchError(f"Only single numbers can be calibrated. For {name}, calibrate once with each value.")
+        if name in ("evolution.generations", "season.days", "landscape.seed"):
+            raise WorkbenchError(f"{name} cannot be calibrated. Set it in the scenario.")
+    if len(space.ranges) > MAX_PARAMETERS:
+        raise WorkbenchError(f"That is {len(space.ranges)} parameters, past the limit of {MAX_PARAMETERS}.")
+    return space
+
+
+def calibrate(
+    scenarios: Scenarios,
+    ranges: Mapping[str, tuple[float, float]],
+    target: Any,
+    budget: int = 120,
+    *,
+    log: Collection[str] = (),
+    screening: float = 0.2,
+    tolerances: Mapping[str, float] | None = None,
+    seed: int | None = None,
+    out: PathLike | None = None,
+    **options: Any,
+) -> Calibration:
+    """Search the ranges for values whose patterns match the target, in at most `budget` runs.
+
+    The target is one of the paper's landscapes by name, tracks, a run, or values and ranges by pattern. Scenarios by
+    name take a target for each name, and share one set of values. Half of the runs are short, with the `screening`
+    share of the generations, and the last few try the best values on fresh seeds. The other options are `sweep`'s.
+    """
+    settings, space = named_settings(scenarios), _checked_space(ranges, log)
+    if not isinstance(scenarios, Scenario) and not (isinstance(target, Mapping) and target.keys() == settings.keys()):
+        raise WorkbenchError(f"Give a target for each scenario, as a dict with the names {', '.join(settings)}.")
+    if isinstance(screening, bool) or not isinstance(screening, Real) or not 0 < float(screening) <= 1:
+        raise WorkbenchError(f"screening must be a share of the generations, above 0 and up to 1, not {screening!r}.")
+    targets = {
+        name: as_target(target[name] if name else target, setting.values["season.days"], tolerances)
+        for name, setting in settings.items()
+    }
+    aims = pd.concat({name: each.table for name, each in targets.items()})
+    budget = whole_number(budget, "budget", (15 + 5 * len(space.ranges)) * len(settings), MAX_RUNS)
+    folder = None if out is None else full_path(out)
+    if folder and not (folder / STAGES[0]).is_dir() and Folder(folder).manifest():
+        raise WorkbenchError(f"{out} holds a sweep, not a calibration. Choose another folder.")
+    seed = chosen_seed(seed, scenarios, folder and folder / STAGES[0])
+    rng = np.random.default_rng(seed)
+    candidates = space.sobol(CANDIDATES, int(rng.integers(2**32)))
+    brief = {
+        name: each.updated({"evolution.generations": math.ceil(screening * each.values["evolution.generations"])})
+        for name, each in settings.items()
+    }
+
+    experiments: dict[str, Experiment] = {}
+
+    def patterns_at(stage: str, cube: np.ndarray, replicates: int = 1) -> pd.DataFrame:
+        first = stage == STAGES[0]
+        own_seed = seed if first else int(rng.integers(2**48))
+        plan = Plan(brief if first else settings, points_of(space.design(cube)), replicates, own_seed)
+        # Later stages depend on the target and the budget, so others of those can share the screening.
+        name = stage if first else f"{stage.split()[0]}-{zlib.crc32(json.dumps(plan.to_dict()).encode()):08x}"
+        experiments[stage] = carry_out(plan, out=folder and folder / name, label=stage.capitalize(), **options)
+        return _patterns(experiments[stage], targets)
+
+    screened, *refined, confirmed = _shared_out(budget // len(settings))
+    cube = space.sobol(screened, seed)
+    found = patterns_at(STAGES[0], cube)
+    best, support = judged(candidates, cube, np.ones(screened), found, aims)
+    for stage, count in zip(STAGES[1:3], refined, strict=True):
+        more = candidates[promising(support, count, rng)]
+        cube, found = np.vstack([cube, more]), pd.concat([found, patterns_at(stage, more)], ignore_index=True)
+        best, support = judged(candidates, cube, np.arange(len(cube)) < screened, found, aims)
+    fit = _fit(patterns_at(STAGES[3], candidates[[best]], confirmed), aims)
+
+    parameters = _parameters(space, candidates, best, support)
+    notes = [note for each in targets.values() for note in each.notes]
+    if not fit["reached"].all():
+        notes.append("The intervals show only where the model comes closest.")
+    notes += [
+        f"{name} is best near an end of its range, so a wider one may fit better."
+        for name, share in zip(space.ranges, candidates[best], strict=True)
+        if not 0.03 < share < 0.97 and parameters["pinned"][name] != "not"
+    ]
+    return Calibration(
+        best=experiments[STAGES[3]].plan.points[0].copy(),
+        parameters=parameters,
+        fit=fit.droplevel("scenario") if "" in settings else fit,
+        samples=space.design(candidates[rng.choice(CANDIDATES, 4000, p=support)]),
+        experiments=experiments,
+        space=space,
+        seed=seed,
+        notes=tuple(dict.fromkeys(notes)),
+    )

@@ -1,0 +1,170 @@
+"""What if? Named scenarios compared on paired seeds, for today's elk and for elk that evolved under each."""
+
+import functools
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from workbench.errors import WorkbenchError, whole_number
+from workbench.experiments.designs import MAX_RUNS
+from workbench.experiments.edits import Edit
+from workbench.experiments.experiment import Experiment, known_measures, page
+from workbench.experiments.intervals import summarised
+from workbench.experiments.job import MEASURES
+from workbench.experiments.occupancy import change_map, common_grid, gathered
+from workbench.experiments.plan import Plan, Setting, named_settings
+from workbench.experiments.sweeps import Scenarios, carry_out, chosen_seed
+from workbench.files import PathLike
+from workbench.scenario import Scenario
+
+BASELINE = "baseline"
+POPULATIONS = TODAY, RE_EVOLVED = "today", "re-evolved"
+MAX_SCENARIOS, MAX_SEASONS = 50, 1000
+
+
+class Comparison:
+    """In each replicate, elk evolved in each scenario, and then each population lived in every scenario.
+
+    Today's population evolved in the baseline. `experiment` holds the runs, any of which can be opened.
+    """
+
+    def __init__(self, experiment: Experiment) -> None:
+        if not experiment.plan.seasons:
+            raise WorkbenchError("This experiment is a sweep. A comparison comes from `compare`.")
+        self.experiment, self.names = experiment, list(experiment.plan.scenarios)
+        self.baseline, *self.treatments = self.names
+        rows = []
+        for row, run in experiment.table.iterrows():
+            failed = [[{"error": run["error"]}]] * len(self.names)
+            visits = experiment.record(row).facts["visits"] if pd.isna(run["error"]) else failed
+            for site, seasons in zip(self.names, visits, strict=True):
+                place = {"evolved_in": run["scenario"], "living_in": site, "replicate": run["replicate"], "run": row}
+                rows.append(place | (seasons[0] if "error" in seasons[0] else pd.DataFrame(seasons).mean().to_dict()))
+        columns = ["evolved_in", "living_in", "replicate", "run", *MEASURES, "error"]
+        self._table = pd.DataFrame(rows, columns=columns).astype({"error": "string"})
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each population in each scenario and replicate, with the means of its seasons there."""
+        return self._table.copy()
+
+    def _rows(self, site: str, population: str) -> pd.DataFrame:
+        table, home = self._table, self.baseline if population == TODAY else site
+        return table[(table["evolved_in"] == home) & (table["living_in"] == site)].set_index("replicate")
+
+    @functools.cached_property
+    def differences(self) -> pd.DataFrame:
+        """A row for each treatment, population and replicate: each measure, less the same replicate's baseline."""
+        before = self._rows(self.baseline, TODAY)[list(MEASURES)]
+        changes = {
+            (treatment, population): self._rows(treatment, population)[list(MEASURES)] - before
+            for treatment in self.treatments
+            for population in POPULATIONS
+        }
+        return pd.concat(changes, names=["treatment", "population"]).reset_index()
+
+    def effects(self, measures: str | Sequence[str] = MEASURES) -> pd.DataFrame:
+        """The mean paired `change` from the `baseline`, and its 95% interval, by treatment, population and measure."""
+        found = summarised(self.differences, ["treatment", "population"], known_measures(measures))
+        found.insert(3, BASELINE, found["measure"].map(self._rows(self.baseline, TODAY)[list(MEASURES)].mean()))
+        return found.rename(columns={"mean": "change"}).drop(columns="median")
+
+    def summary(self, measures: str | Sequence[str] = MEASURES) -> pd.DataFrame:
+        """Each measure's mean across replicates and its 95% interval, for each population in each scenario."""
+        return summarised(self._table, ["evolved_in", "living_in"], known_measures(measures))
+
+    def transplants(self, measure: str = "fitness") -> pd.DataFrame:
+        """How elk evolved in each scenario (rows) fare in each (columns). `summary` has the intervals."""
+        means = self.summary([measure]).pivot(index="evolved_in", columns="living_in", values="mean")
+        return means.reindex(index=self.names, columns=self.names)
+
+    def change(self, treatment: str, population: str = TODAY, cell: float | None = None) -> xr.Dataset:
+        """Maps of the hours that a released elk spends in each cell: `baseline`, `treated` and their paired `change`.
+
+        `sd` is the change's spread across replicates, and `low` and `high` its mean's 95% interval. Elk that die count
+        until they do. `cell` is in metres, and is rounded to a whole number of the landscape's.
+        """
+        if treatment not in self.treatments:
+            raise WorkbenchError(f"There is no treatment {treatment!r}. They are {', '.join(self.treatments)}.")
+        if population not in POPULATIONS:
+            raise WorkbenchError(f"population must be {TODAY!r} or {RE_EVOLVED!r}, not {population!r}.")
+        sides = self._rows(self.baseline, TODAY), self._rows(treatment, population)
+        errors = sides[0]["error"].fillna(sides[1]["error"])
+        if not (whole := errors.isna()).any():
+            raise WorkbenchError(f"No replicate has a result for both sides. {errors.iloc[0]}")
+        evolved_there = self._rows(treatment, RE_EVOLVED)
+        landscapes = [self.experiment.maps(rows["run"].iloc[0]) for rows in (sides[0][whole], evolved_there)]
+        grid = common_grid(landscapes, cell)
+
+        def hours(rows: pd.DataFrame, site: int, maps: xr.Dataset) -> Iterator[np.ndarray]:
+            for row in rows["run"][whole]:
+                kept = self.experiment.record(row).arrays
+                yield gathered(kept[f"cells_{site}"], kept[f"hours_{site}"], maps, grid)
+
+        pairs = zip(*map(hours, sides, (0, self.names.index(treatment)), landscapes), strict=True)
+        known = [np.flatnonzero(np.isfinite(maps["forage"].values)) for maps in landscapes]
+        land = sum(gathered(cells, None, maps, grid) for cells, maps in zip(known, landscapes, strict=True))
+        found = change_map(pairs, grid).where(xr.DataArray(land > 0, dims=("y", "x")))
+        return found.assign_attrs(treatment=treatment, population=population)
+
+    def __repr__(self) -> str:
+        plan, failed = self.experiment.plan, len(self.experiment.failures)
+        return (
+            f"<Comparison of {', '.join(self.treatments)} with {self.baseline}: {plan.replicates} paired replicates"
+            f"{f', {failed} runs with no result' if failed else ''}; seed {plan.seed}>"
+        )
+
+    def _repr_html_(self) -> str:
+        effects = self.effects(["fitness", "predation", "displacement_mean"])
+        return page(repr(self).strip("<>"), effects.set_index(["treatment", "population", "measure"]))
+
+
+def _treated(baseline: Scenario, name: str, treatment: Any) -> Setting:
+    scenario, edits = baseline, []
+    for number, part in enumerate(treatment if isinstance(treatment, list | tuple) else [treatment]):
+        if isinstance(part, Edit):
+            edits.append(part)
+        elif isinstance(part, Mapping) and "seed" not in part:
+            scenario = scenario.updated(part)
+        elif isinstance(part, Scenario) and not number:
+            scenario = part
+        else:
+            raise WorkbenchError(
+                f"The treatment {name!r} must be a Scenario, a dict of parameters other than the seed, an Edit, "
+                f"or a list of these with any Scenario first, not {part!r}."
+            )
+    return Setting.of(scenario, tuple(edits))
+
+
+def compare(
+    baseline: Scenarios,
+    treatments: Mapping[str, Any] | None = None,
+    replicates: int = 8,
+    *,
+    seasons: int = 3,
+    seed: int | None = None,
+    out: PathLike | None = None,
+    **options: Any,
+) -> Comparison:
+    """Compare treatments with a baseline. Or give scenarios by name, of which the first is the baseline.
+
+    A treatment is a Scenario, changes such as {"predation.hazard": 1e-4}, an `Edit`, or a list of these. Each evolved
+    population lives `seasons` seasons in every scenario, without breeding. The other options are `sweep`'s.
+    """
+    settings = {name or BASELINE: setting for name, setting in named_settings(baseline).items()}
+    first = baseline if isinstance(baseline, Scenario) else next(iter(baseline.values()))
+    if not isinstance(treatments, Mapping | None):
+        raise WorkbenchError(f'Treatments go by name, as in {{"burn": Edit(...)}}, not {treatments!r}.')
+    for name, treatment in (treatments or {}).items():
+        if not isinstance(name, str) or not name or name in settings:
+            raise WorkbenchError(f"Each treatment needs a name of its own, not {name!r}.")
+        settings[name] = _treated(first, name, treatment)
+    if not 2 <= len(settings) <= MAX_SCENARIOS:
+        raise WorkbenchError(f"A comparison takes from 2 to {MAX_SCENARIOS} scenarios, the baseline among them.")
+    replicates = whole_number(replicates, "replicates", 1, MAX_RUNS)
+    seasons = whole_number(seasons, "seasons", 1, MAX_SEASONS)
+    plan = Plan(settings, [{}], replicates, chosen_seed(seed, first, out), paired=True, seasons=seasons)
+    return Comparison(carry_out(plan, out=out, **options))
