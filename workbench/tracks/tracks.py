@@ -50,19 +50,46 @@ class Tracks:
             order = np.lexsort((ticks, codes))
             fixes, codes, ticks = fixes.take(order), codes[order], ticks[order]
         self.fixes = fixes.reset_index(drop=True)
-        self.animal = codes  # each fix's animal, as a row of `animals`
-        self.seconds = ticks / 1e6  # since 1970
+        self.animal, self.seconds = codes, ticks / 1e6
         self.starts = np.searchsorted(codes, np.arange(len(ids) + 1))  # each animal's first fix, then the end
-
-        first, last = (self.fixes["time"].array[at] for at in (self.starts[:-1], self.starts[1:] - 1))
-        table = {"fixes": np.diff(self.starts), "span": last - first, "first": first, "last": last}
-        self.animals = pd.DataFrame(table, pd.Index(ids, name="id"))
+        self.animals = self._spans(pd.Index(ids, name="id"))
         if animals is not None:
-            self.animals = self.animals.join(animals.drop(columns=list(table), errors="ignore"))
+            self.animals = self.animals.join(animals.drop(columns=self.animals.columns, errors="ignore"))
 
-    def replace(self, fixes: pd.DataFrame, interval: float | None = None) -> Self:
+    @classmethod
+    def in_step(cls, x: np.ndarray, y: np.ndarray, ticks: np.ndarray, reading: Reading, **columns: Any) -> Self:
+        """Animals 0, 1, ... on a plane, as [animal, fix], all fixed at the same rising `ticks` (µs since 1970).
+
+        Their order is known, so nothing is sorted or copied, and the rest is worked out when first needed.
+        """
+        tracks, (animals, each) = cls.__new__(cls), x.shape
+        time = pd.DatetimeIndex(np.tile(ticks, animals), dtype="datetime64[us, UTC]", copy=False)
+        fixes = {"id": np.arange(animals).repeat(each), "time": time, "x": x.ravel(), "y": y.ravel()}
+        tracks.fixes, tracks.starts = pd.DataFrame(fixes | columns, copy=False), np.arange(0, x.size + 1, each)
+        tracks.crs, tracks.reading, tracks.interval = None, reading, None
+        return tracks
+
+    @functools.cached_property
+    def animal(self) -> np.ndarray:
+        """Each fix's animal, as a row of `animals`."""
+        return np.arange(len(self.starts) - 1).repeat(np.diff(self.starts))
+
+    @functools.cached_property
+    def seconds(self) -> np.ndarray:
+        """Each fix's time, since 1970."""
+        return self.fixes["time"].astype("int64").to_numpy() / 1e6
+
+    @functools.cached_property
+    def animals(self) -> pd.DataFrame:
+        return self._spans(pd.Index(np.arange(len(self.starts) - 1), name="id"))
+
+    def _spans(self, ids: pd.Index) -> pd.DataFrame:
+        first, last = (self.fixes["time"].array[at] for at in (self.starts[:-1], self.starts[1:] - 1))
+        return pd.DataFrame({"fixes": np.diff(self.starts), "span": last - first, "first": first, "last": last}, ids)
+
+    def replace(self, fixes: pd.DataFrame, interval: float | None = None) -> "Tracks":
         """The same animals and CRS, with other fixes."""
-        return type(self)(fixes, self.crs, self.animals, self.reading, interval)
+        return Tracks(fixes, self.crs, self.animals, self.reading, interval)
 
     def named(self, source: str) -> Self:
         """The same tracks, under this name in figures."""
@@ -70,18 +97,18 @@ class Tracks:
         renamed.reading = dataclasses.replace(self.reading, source=source)
         return renamed
 
-    def where(self, keep: Any) -> Self:
+    def where(self, keep: Any) -> "Tracks":
         """The fixes for which `keep` is true, as in `tracks.where(tracks.fixes.time.dt.month == 6)`."""
         return self.replace(self.fixes[np.asarray(keep, bool)], self.interval)
 
-    def select(self, ids: Any) -> Self:
+    def select(self, ids: Any) -> "Tracks":
         """One animal, or several."""
         wanted = list(ids) if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
         if unknown := [one for one in wanted if one not in self.animals.index]:
             raise WorkbenchError(f"There is no animal {unknown[0]!r}. The first are {self.animals.index[:5].tolist()}.")
         return self.where(self.animals.index.isin(wanted)[self.animal])
 
-    def sample(self, every: Duration, at: str | None = None, tolerance: Duration | None = None) -> Self:
+    def sample(self, every: Duration, at: str | None = None, tolerance: Duration | None = None) -> "Tracks":
         """The fix nearest to each time of a schedule, if it is within `tolerance` (an eighth of `every` unless given).
 
         `at` is one of the schedule's times of day, in UTC. Unless given, it is where most fixes fall, and an
