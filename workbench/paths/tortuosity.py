@@ -16,6 +16,12 @@ FEWEST_TURNS = 10  # a mean cosine of fewer is often 1 or −1, and D then infin
 EVEN = 1e-3  # steps whose CV is below this are of one length
 
 # Below, `step` is the mean step length E(l), `b` its coefficient of variation, and `c` the mean cosine of turns.
+# `s` is their mean sine, which is zero in a balanced walk.
+
+
+def balanced_cosine(c: Any, s: Any) -> Any:
+    """The c of the balanced walk that spreads alike: (1 + it) / (1 − it) = (1 − c² − s²) / ((1 − c)² + s²)."""
+    return c - s**2 / (1 - c) if s else c
 
 
 def modelling_sinuosity(step: Any, b: Any, c: Any) -> Any:

@@ -1,0 +1,80 @@
+"""The log-log plots in which a composite walk passes for a Lévy walk, and the fits that tell them apart."""
+
+from typing import Any
+
+import holoviews as hv
+import numpy as np
+import pandas as pd
+
+from workbench import walks
+from workbench.errors import WorkbenchError
+from workbench.plots.style import BLUE, GREY, INK, SERIES, VERMILION
+from workbench.plots.walks.frames import chart, named
+
+DOTS = 400
+DASHES = ["dotted", "solid", "dashed", "dotdash"]
+
+
+def _ticks(low: float, high: float) -> list[tuple[float, str]]:
+    """Bokeh spaces its own evenly on a short log axis, where they run together."""
+    decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.log10(high))
+    places = np.outer(decades, [1, 2, 5]).ravel() if high / low < 300 else decades[:: len(decades) // 8 + 1]
+    return [(place, f"{place:g}") for place in places.tolist() if low <= place <= high]
+
+
+def _log_log(
+    table: pd.DataFrame, plot: str, lengths: Any, min_length: float | None, fits: bool, label: str
+) -> hv.Overlay:
+    column = "density" if plot == "frequency" else plot
+    x, y = table["length"].to_numpy(), table[column].to_numpy()
+    layers = [hv.Scatter((x, y), "x", "y", label="Moves").opts(color=INK, size=5, alpha=0.6, line_alpha=0)]
+    if fits:
+        curves = walks.fitted_curves(lengths, min_length)[column].groupby("model", sort=False)
+        for (model, curve), colour, dash in zip(curves, SERIES, DASHES, strict=False):
+            seen = curve.droplevel("model")[lambda values: values > y.min() / 1000]
+            line = hv.Curve((seen.index, seen), "x", "y", label=named(model))
+            layers.append(line.opts(color=colour, line_dash=dash))
+    else:
+        naive, ends = walks.naive_exponents(lengths, min_length).loc[plot], x[[0, -1]]
+        text = f"Straight line: μ = {naive['mu']:.2f}, r² = {naive['r_squared']:.2f}"
+        line = hv.Curve((ends, np.exp(naive["intercept"] + naive["slope"] * np.log(ends))), "x", "y", label=text)
+        layers.append(line.opts(color=VERMILION))
+    xlim, ylim = (x.min() / 1.3, x.max() * 1.3), (y.min() / 3, y.max() * 3)
+    limits = {"xlim": xlim, "ylim": ylim, "xticks": _ticks(*xlim), "yticks": _ticks(*ylim)}
+    return chart(layers, f"{plot.capitalize()} of moves", "Move length (m)", label, logx=True, logy=True, **limits)
+
+
+def move_frequency(lengths: Any, min_length: float | None = None, fits: bool = False) -> hv.Overlay:
+    """With the naive straight line or, given `fits`, the four models at their maximum likelihood."""
+    table = walks.move_frequency(lengths, min_length).query("moves > 0")
+    return _log_log(table, "frequency", lengths, min_length, fits, "Share of moves per metre")
+
+
+def move_survival(lengths: Any, min_length: float | None = None, fits: bool = False) -> hv.Overlay:
+    """As `move_frequency`. Crowded dots are thinned, and the longest moves never are."""
+    table = walks.move_survival(lengths, min_length)
+    by_rank = len(table) - np.geomspace(1, len(table), DOTS).round().astype(int)
+    by_length = np.searchsorted(table["length"], np.geomspace(table["length"].min(), table["length"].max(), DOTS)[:-1])
+    shown = table.take(np.union1d(by_rank, by_length))
+    return _log_log(shown, "survival", lengths, min_length, fits, "Share of moves at least so long")
+
+
+def model_weights(fits: pd.DataFrame) -> hv.Overlay:
+    """`fit_move_lengths`: each model's AIC weight, and whether it fits at all."""
+    if not isinstance(fits, pd.DataFrame) or not {"weight", "fit", "p_value"} <= set(fits):
+        raise WorkbenchError("fits must be the table from wb.walks.fit_move_lengths(lengths).")
+    rows, weights = -np.arange(len(fits)), fits["weight"].to_numpy()
+    colours = np.where(fits["fit"] == "good", BLUE, GREY)
+    bars = hv.Rectangles((0 * rows, rows - 0.3, weights, rows + 0.3, colours), ["x", "y", "x1", "y1"], "colour")
+    verdicts = [
+        fit + ("" if np.isnan(p) else ", p < 0.001" if p < 0.001 else f", p = {p:.2g}")
+        for fit, p in zip(fits["fit"], fits["p_value"], strict=True)
+    ]
+    words = hv.Labels((weights + 0.03, rows, verdicts), ["x", "y"], "text")
+    layers = [
+        bars.opts(fill_color="colour", line_color="colour"),
+        words.opts(text_align="left", text_font_size="9pt", text_color=INK),
+    ]
+    ticks = {"yticks": list(zip(rows.tolist(), map(named, fits.index), strict=True)), "xticks": [0, 0.25, 0.5, 0.75, 1]}
+    limits = {"xlim": (0, 1.5), "ylim": (0.4 - len(fits), 0.6), "frame_height": 160, "show_legend": False}
+    return chart(layers, "Which is best, and is it good?", "AIC weight", "", **ticks | limits)

@@ -1,0 +1,181 @@
+"""The race between searchers: how much prey each finds in the same time."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from workbench.errors import WorkbenchError
+from workbench.tracks import Tracks
+from workbench.tracks.tracks import Reading
+from workbench.units import Duration, seconds
+from workbench.walks import hunting
+from workbench.walks.checks import count, length, number, seeded
+from workbench.walks.hunting import Rules, Tactic
+from workbench.walks.lengths import Composite, Levy
+from workbench.walks.prey import Prey, patchy_prey
+from workbench.walks.walk import MAX_SPAN, mean_with_interval, times_of
+
+SEARCHERS = ("levy", "truncated_levy", "truncated_composite", "cue_driven")
+KINDS = (*SEARCHERS, "composite", "straight")
+MAX_EVENTS = 10_000_000  # moves and encounters in one replicate, each of which may have to be remembered
+MAX_WORK = 2e10  # the same and cells crossed, in all
+MAX_REPLICATES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Searcher:
+    """A way of searching. The truncated and cue-driven kinds stop at a find, and make no move over `max_length`."""
+
+    kind: str
+    _: KW_ONLY
+    mu: float = 2
+    min_length: float = 1
+    max_length: float = 1000
+    step_length: float = 5
+    ratio: float = 15
+    p_inter: float = 0.1
+    giving_up: float = 50  # m without a find, after which a cue-driven searcher takes long moves again
+    scans: bool = True
+
+    def __post_init__(self) -> None:
+        self.tactic()
+
+    def tactic(self) -> tuple[Tactic, float]:
+        """For the kernel, and the mean move in its shortest mode."""
+        if self.kind not in KINDS:
+            raise WorkbenchError(f"There is no searcher {self.kind!r}. There are {', '.join(KINDS)}.")
+        stops = self.kind in SEARCHERS[1:]
+        if self.kind == "straight":
+            return Tactic(hunting.STRAIGHT, stops, math.inf), math.inf
+        if self.kind.endswith("levy"):
+            levy = Levy.checked(self.mu, self.min_length, self.max_length, stops)
+            return Tactic(hunting.LEVY, stops, levy.longest, levy.mu, levy.shortest), levy.shortest
+        mix = Composite.checked(self.step_length, self.ratio, self.p_inter, self.max_length, stops)
+        kind = hunting.CUE_DRIVEN if self.kind == "cue_driven" else hunting.COMPOSITE
+        tactic = Tactic(kind, stops, mix.longest, intra=mix.intra, inter=mix.inter, p_inter=mix.p_inter)
+        return tactic._replace(giving_up=length(self.giving_up, "giving_up")), min(mix.intra, mix.longest / 2)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Race:
+    efficiency: pd.DataFrame  # by searcher: items a second, with a 95% interval
+    replicates: pd.DataFrame  # by searcher and replicate: found, moves, efficiency
+    tracks: Tracks  # each searcher's first replicate, with a fix at each end of a move
+    finds: pd.DataFrame  # and what it found: id, time, x, y
+    prey: Prey
+    searchers: dict[str, Searcher]
+    parameters: dict[str, Any]  # the other arguments that remake it
+    straight: float  # a straight searcher's efficiency, in closed form
+
+    def __repr__(self) -> str:
+        return f"Items found a second, among {self.prey.name}\n{self.efficiency}"
+
+    def _repr_html_(self) -> str:
+        return self.efficiency.to_html(float_format="{:.4g}".format)
+
+
+def straight_efficiency(density: float, width: float = 1, detection: float = 1) -> float:
+    """Items a second on a straight line at 1 m/s, however the prey is arranged."""
+    return number(density, "density", 0, math.inf) * length(width, "width") * number(detection, "detection", 0, 1)
+
+
+Entrants = str | Searcher | Iterable[str | Searcher] | Mapping[str, Searcher]
+
+
+def _named(searchers: Entrants) -> dict[str, Searcher]:
+    def searcher(one: Any) -> Searcher:
+        return one if isinstance(one, Searcher) else Searcher(one)
+
+    if isinstance(searchers, Mapping):
+        pairs = [(str(name), searcher(one)) for name, one in searchers.items()]
+    else:
+        listed = searchers if isinstance(searchers, Iterable) and not isinstance(searchers, str) else [searchers]
+        pairs = [(one.kind, one) for one in map(searcher, listed)]
+    if not pairs or len(dict(pairs)) < len(pairs):
+        raise WorkbenchError('Give one or more searchers, and name any of one kind: {"bold": Searcher(...), ...}.')
+    return dict(pairs)
+
+
+def _check_size(prey: Prey, searchers: Iterable[Searcher], rules: Rules, replicates: int) -> None:
+    swath = 2 * rules.reach * prey.density
+    moves = rules.duration / np.array([one.tactic()[1] for one in searchers])
+    events = moves + swath * (rules.duration + 2 * rules.reach)
+    work = replicates * (events + swath * 2 * rules.reach * moves + rules.duration * math.sqrt(prey.density)).sum()
+    if events.sum() > MAX_EVENTS:
+        raise WorkbenchError(
+            f"One replicate could have {events.sum():.2g} moves and encounters, and the limit is {MAX_EVENTS:,}. "
+            "Shorten duration, and raise replicates instead."
+        )
+    if work > MAX_WORK:
+        raise WorkbenchError(
+            f"That is {work / MAX_WORK:.2g} times the most work allowed. Lower duration, replicates or width."
+        )
+
+
+def _stream(seed: int, name: str) -> np.random.Generator:
+    """A searcher's own, so that its result does not depend on who else takes part."""
+    return np.random.default_rng([seed, *name.encode()])
+
+
+def _timed(rows: dict[str, np.ndarray]) -> pd.DataFrame:
+    elapsed, x, y = np.concatenate(list(rows.values())).T
+    ids = pd.Index(list(rows)).repeat([len(each) for each in rows.values()])
+    return pd.DataFrame({"id": ids, "time": times_of(elapsed), "x": x, "y": y})
+
+
+def search(
+    prey: Prey | None = None,
+    searchers: Entrants = SEARCHERS,
+    *,
+    replicates: int = 200,
+    duration: Duration = 10_000,
+    width: float = 1,
+    detection: float = 1,
+    scan_cost: Duration | None = 1,
+    renewal: Duration | None = None,
+    seed: int | None = None,
+) -> Race:
+    """Each replicate searches alone for `duration`, at 1 m/s, from a random place among untouched prey.
+
+    An item is found with the probability `detection` each time it comes within half of `width`. If that is below 1,
+    each move ends in a scan that finds all within that reach, and takes `scan_cost` (None for no scans). What is
+    found is gone for good, or until `renewal` has passed. The prey is patchy unless given.
+    """
+    named, seed = _named(searchers), seeded(seed)
+    prey = patchy_prey(seed=seed) if prey is None else prey
+    if not isinstance(prey, Prey):
+        raise WorkbenchError(f"prey must come from uniform_prey(), patchy_prey() or Prey(xy, side), not {prey!r:.60}.")
+    replicates, straight = (
+        count(replicates, "replicates", 1, MAX_REPLICATES),
+        straight_efficiency(prey.density, width, detection),
+    )
+    rules = Rules(
+        duration=number(seconds(duration, "duration"), "duration, in seconds,", 0, MAX_SPAN),
+        reach=float(width) / 2,
+        detection=float(detection),
+        scans=bool(scan_cost is not None and detection < 1),
+        scan_cost=0.0 if scan_cost is None else seconds(scan_cost, "scan_cost", zero=True),
+        renewal=math.inf if renewal is None else seconds(renewal, "renewal"),
+    )
+    _check_size(prey, named.values(), rules, replicates)
+    tables, paths, finds = {}, {}, {}
+    for name, searcher in named.items():
+        own = rules._replace(scans=rules.scans and bool(searcher.scans))
+        setting = _stream(seed, name), *prey.index, prey.side, searcher.tactic()[0], own
+        *first, paths[name], finds[name] = hunting.hunt(*setting, True)
+        rows = [first, *(list(hunting.hunt(*setting, False)[:2]) for _ in range(replicates - 1))]
+        tables[name] = pd.DataFrame(rows, columns=["found", "moves"])
+    table = pd.concat(tables, names=["searcher", "replicate"])
+    table["efficiency"] = table["found"] / rules.duration
+    means = mean_with_interval(table["efficiency"].to_numpy().reshape(len(named), -1).T, "efficiency")
+    # With no find at all there is no spread to go by, and the bound is that of a Poisson count of zero.
+    means["efficiency_high"][means["efficiency"] == 0] = -math.log(0.025) / (replicates * rules.duration)
+    efficiency = pd.DataFrame(means, pd.Index(named, name="searcher"))
+    tracks = Tracks(_timed(paths), reading=Reading("searchers"), interval=math.inf)
+    parameters = {"replicates": replicates, "duration": duration, "width": width, "detection": detection}
+    given = parameters | {"scan_cost": scan_cost, "renewal": renewal, "seed": seed}
+    return Race(efficiency, table, tracks, _timed(finds), prey, named, given, straight)
