@@ -1,7 +1,7 @@
 """An experiment's maps. Files are read only here, by the process that started it."""
 
 import hashlib
-import io
+from collections.abc import Callable
 from pathlib import Path
 
 import xarray as xr
@@ -30,15 +30,16 @@ class Atlas:
         self._folder = folder and folder / "maps"
         self._built: dict[str, xr.Dataset] = {}
 
-    def build(self, setting: Setting) -> xr.Dataset:
-        if (maps := self._built.pop(setting.land, None)) is None:
-            maps = landscapes.build(setting.scenario())
-            for edit in setting.edits:
-                maps = edit.applied(maps)
+    def _kept(self, key: str, make: Callable[[], xr.Dataset]) -> xr.Dataset:
+        if (maps := self._built.pop(key, None)) is None:
+            maps = make()
             for layer in maps.data_vars.values():
                 layer.values.flags.writeable = False  # they are shared
-        self._built = dict([*self._built.items(), (setting.land, maps)][-KEPT:])
+        self._built = dict([*self._built.items(), (key, maps)][-KEPT:])
         return maps
+
+    def build(self, setting: Setting) -> xr.Dataset:
+        return self._kept(setting.land, lambda: _built(setting))
 
     def keep(self, maps: xr.Dataset) -> None:
         if self._folder and not (path := self._folder / f"{digest(maps)}.nc").exists():
@@ -49,11 +50,7 @@ class Atlas:
     def as_they_were(self, setting: Setting, then: str) -> xr.Dataset:
         """The maps of a finished run, which had this digest."""
         if self._folder and (path := self._folder / f"{then}.nc").exists():
-            try:
-                maps = xr.load_dataset(io.BytesIO(path.read_bytes()), engine="h5netcdf").drop_encoding()
-            except (OSError, ValueError, RuntimeError) as error:
-                raise WorkbenchError(f"{path} is damaged. Delete it, and the maps are read again.") from error
-            return maps.assign_attrs(cell_size=float(maps.attrs["cell_size"]))
+            return self._kept(then, lambda: _read(path))
         maps = self.build(setting)
         if not setting.generated and digest(maps) != then:
             files = ", ".join(filter(None, (setting.values[name] for name in FILES)))
@@ -73,6 +70,21 @@ class Atlas:
                 layer = "release" if parameter == "release.file" else parameter.partition(".")[2]
                 found.append({"parameter": parameter, "file": path, "digest": digest(maps, (layer,))})
         return found
+
+
+def _built(setting: Setting) -> xr.Dataset:
+    maps = landscapes.build(setting.scenario())
+    for edit in setting.edits:
+        maps = edit.applied(maps)
+    return maps
+
+
+def _read(path: Path) -> xr.Dataset:
+    try:
+        maps = xr.load_dataset(path, engine="h5netcdf").drop_encoding()
+    except (OSError, ValueError, RuntimeError) as error:
+        raise WorkbenchError(f"{path} is damaged. Delete it, and the rasters are read again.") from error
+    return maps.assign_attrs(cell_size=float(maps.attrs["cell_size"]))
 
 
 def _sound(setting: Setting) -> bool:

@@ -20,7 +20,7 @@ from workbench.experiments.job import PATTERNS
 from workbench.experiments.plan import Plan, named_settings
 from workbench.experiments.search import judged, promising
 from workbench.experiments.sweeps import Scenarios, carry_out, chosen_seed
-from workbench.experiments.targets import Target, as_target, first_days
+from workbench.experiments.targets import NOT_REACHED, REACHED, VERDICTS, Target, absolute_fit, as_target, first_days
 from workbench.files import PathLike, full_path
 from workbench.scenario import Scenario
 
@@ -37,7 +37,8 @@ class Calibration:
 
     best: dict[str, Any]  # for Scenario.updated
     parameters: pd.DataFrame  # by name: the best value, its 95% interval, and how well it is pinned down
-    fit: pd.DataFrame  # by pattern: the target, what fresh runs at the best values gave, and whether it is reached
+    fit: pd.DataFrame  # by pattern: the target, what fresh runs at the best values gave, and the verdict
+    confirming: pd.DataFrame  # those runs' patterns, as they were compared with the target
     samples: pd.DataFrame  # points drawn by their support, which show how parameters trade off
     experiments: dict[str, Experiment]  # by stage
     space: Space
@@ -46,15 +47,13 @@ class Calibration:
 
     @property
     def reached(self) -> bool:
-        return bool(self.fit["reached"].all())
+        """Whether a typical run at the best values matches every pattern."""
+        return self.verdict == REACHED
 
     @property
     def verdict(self) -> str:
-        missed = [
-            f"{' '.join(np.atleast_1d(name))} is {_number(row['model'])} against {target_in_words(row)}"
-            for name, row in self.fit[~self.fit["reached"]].iterrows()
-        ]
-        return f"not reached: {'; '.join(missed)}" if missed else "reached"
+        """The worst of the patterns': "reached", "within the spread of runs" or "not reached"."""
+        return str(max(self.fit["verdict"], key=VERDICTS.index))
 
     @property
     def table(self) -> pd.DataFrame:
@@ -62,7 +61,12 @@ class Calibration:
         return pd.concat({stage: each.table for stage, each in self.experiments.items()}, names=["stage"])
 
     def __repr__(self) -> str:
-        return f"<Calibration in {sum(map(len, self.experiments.values())):,} runs: target {self.verdict}>"
+        missed = "".join(
+            f"; {' '.join(np.atleast_1d(name))} is {_number(row['model'])} against {_target_in_words(row)}"
+            for name, row in self.fit.iterrows()
+            if row["verdict"] == self.verdict != REACHED
+        )
+        return f"<Calibration in {sum(map(len, self.experiments.values())):,} runs: target {self.verdict}{missed}>"
 
     def _repr_html_(self) -> str:
         return page(" ".join([repr(self).strip("<>") + ".", *self.notes]), self.parameters, self.fit)
@@ -72,16 +76,16 @@ def _number(value: float) -> str:
     return "undefined" if math.isnan(value) else f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
-def target_in_words(row: pd.Series) -> str:
+def _target_in_words(row: pd.Series) -> str:
     low, high = row["target_low"], row["target_high"]
     if low == high or high == math.inf:
-        return _number(low) + " or more" * (low < high)
+        return _number(low) + " or more" * int(low < high)
     return f"{_number(low)} to {_number(high)}"
 
 
 def _shared_out(points: int) -> tuple[int, ...]:
     """Among the stages."""
-    confirming, refining = min(max(4, points // 10), 20), points // 5
+    confirming, refining = min(max(6, points // 10), 20), points // 5
     return points - 2 * refining - confirming, refining, refining, confirming
 
 
@@ -94,16 +98,6 @@ def _patterns(experiment: Experiment, targets: dict[str, Target]) -> pd.DataFram
                 table.loc[row, list(PATTERNS)] = paths.patterns(first_days(experiment.tracks(row), target.days))
         found[name] = table.loc[rows, target.table.index].reset_index(drop=True)
     return pd.concat(found, axis=1)
-
-
-def _fit(found: pd.DataFrame, target: pd.DataFrame) -> pd.DataFrame:
-    matches = found.ge(target["least"]) & found.le(target["most"])
-    model = found.median()
-    fit = {"target_low": target["low"], "target_high": target["high"], "least": target["least"], "most": target["most"]}
-    fit |= {"model": model, "model_low": found.min(), "model_high": found.max()}
-    fit |= {"error": model - model.clip(target["low"], target["high"]), "matching": matches.mean()}
-    typical = model.between(target["least"], target["most"]) & (found.count() > len(found) / 2)
-    return pd.DataFrame(fit | {"reached": typical | (matches.mean() >= 1 / 3)}).rename_axis(["scenario", "pattern"])
 
 
 def _parameters(space: Space, candidates: np.ndarray, best: int, support: np.ndarray) -> pd.DataFrame:
@@ -189,11 +183,12 @@ def calibrate(
         more = candidates[promising(support, count, rng)]
         cube, found = np.vstack([cube, more]), pd.concat([found, patterns_at(stage, more)], ignore_index=True)
         best, support = judged(candidates, cube, np.arange(len(cube)) < screened, found, aims)
-    fit = _fit(patterns_at(STAGES[3], candidates[[best]], confirmed), aims)
+    confirming = patterns_at(STAGES[3], candidates[[best]], confirmed)
+    fit = absolute_fit(confirming, aims)
 
     parameters = _parameters(space, candidates, best, support)
     notes = [note for each in targets.values() for note in each.notes]
-    if not fit["reached"].all():
+    if (fit["verdict"] == NOT_REACHED).any():
         notes.append("The intervals show only where the model comes closest.")
     notes += [
         f"{name} is best near an end of its range, so a wider one may fit better."
@@ -204,6 +199,7 @@ def calibrate(
         best=experiments[STAGES[3]].plan.points[0].copy(),
         parameters=parameters,
         fit=fit.droplevel("scenario") if "" in settings else fit,
+        confirming=confirming[""] if "" in settings else confirming,
         samples=space.design(candidates[rng.choice(CANDIDATES, 4000, p=support)]),
         experiments=experiments,
         space=space,

@@ -111,10 +111,13 @@ class Experiment:
         return page(repr(self).strip("<>"), table)
 
 
+def in_digits(value: float) -> str:
+    return np.format_float_positional(value, precision=4, fractional=False, trim="-")
+
+
 def page(heading: str, *tables: pd.DataFrame) -> str:
     """A result as it shows in a notebook."""
-    digits = functools.partial(np.format_float_positional, precision=4, fractional=False, trim="-")
-    shown = (table.to_html(max_rows=24, float_format=digits) for table in tables)
+    shown = (table.to_html(max_rows=24, float_format=in_digits) for table in tables)
     return f'<div class="tex2jax_ignore mathjax_ignore"><p>{html.escape(heading)}</p>{"".join(shown)}</div>'
 
 

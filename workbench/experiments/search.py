@@ -9,6 +9,7 @@ from workbench.experiments.emulator import Surface, predicted
 from workbench.experiments.targets import evened
 
 FEWEST = 3  # runs that gave a pattern, to learn it from
+AS_GOOD = 0.25  # squared standard deviations further from the target
 SHRINKAGE = 0.2  # of the correlations between patterns, towards none
 
 
@@ -50,7 +51,11 @@ def judged(
     # Where even the best is far off, the errors are larger than was thought, and so are the intervals.
     excess = max(1.0, deviance.min() / len(target))
     support = chance * np.exp((deviance.min() - deviance) / (2 * excess))
-    return Judgement(int(expected.argmin()), support / support.sum())
+    # Along a parameter that hardly matters, the very lowest is at whichever end chance tilts it to.
+    central = ((candidates - np.average(candidates, 0, support)) ** 2).sum(1)
+    return Judgement(
+        int(np.where(expected <= expected.min() + AS_GOOD, central, np.inf).argmin()), support / support.sum()
+    )
 
 
 def promising(support: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:

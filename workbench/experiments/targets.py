@@ -10,6 +10,7 @@ import pandas as pd
 
 from workbench import paths
 from workbench.errors import WorkbenchError
+from workbench.experiments.intervals import margin
 from workbench.experiments.job import PATTERNS
 from workbench.paths.paper import PAPER
 from workbench.runs import Run
@@ -20,6 +21,7 @@ SHARES = ("turns_forward", "turns_back", "returns")
 TOLERANCES = dict.fromkeys(PATTERNS, 0.35) | dict.fromkeys(SHARES, 0.12) | {"displacement_mean": 0.25}
 GROW_WITH_TIME = ["returns", "weibull_shape", "msd_growth"]
 PAPER_DAYS = 150
+VERDICTS = REACHED, WITHIN_SPREAD, NOT_REACHED = "reached", "within the spread of runs", "not reached"
 
 
 class Target(NamedTuple):
@@ -115,3 +117,29 @@ def as_target(target: Any, days: int, tolerances: Mapping[str, float] | None = N
         raise WorkbenchError("The target has no pattern.")
     columns = ["low", "high", "error", "least", "most"]
     return Target(pd.DataFrame.from_dict(rows, "index", columns=columns).rename_axis("pattern"), days, tuple(notes))
+
+
+def _verdict(pattern: str, runs: pd.Series, least: float, most: float) -> str:
+    """Runs differ, and a target may itself be one run. It is out of reach only beyond their 95% prediction interval."""
+    if runs.count() <= len(runs) / 2:  # most had too few survivors to give the pattern
+        return NOT_REACHED
+    if least <= runs.median() <= most:
+        return REACHED
+    values, (low, high) = evened(pattern, runs.dropna()), evened(pattern, [least, most])
+    reach = margin(values.std(ddof=1), len(values)) * math.sqrt(len(values) + 1)
+    return WITHIN_SPREAD if low - reach <= values.mean() <= high + reach else NOT_REACHED
+
+
+def absolute_fit(found: pd.DataFrame, target: pd.DataFrame) -> pd.DataFrame:
+    """Of runs at one point, with a column for each of the target's rows: a scenario and a pattern."""
+    model, fit = (
+        found.median(),
+        target.drop(columns="error").rename(columns={"low": "target_low", "high": "target_high"}),
+    )
+    return fit.assign(
+        model=model,
+        model_min=found.min(),
+        model_max=found.max(),
+        error=model - model.clip(target["low"], target["high"]),
+        verdict=[_verdict(key[1], found[key], row["least"], row["most"]) for key, row in target.iterrows()],
+    ).rename_axis(["scenario", "pattern"])
