@@ -7,10 +7,11 @@ dependencies:
   - python>=3.11
   - beautifulsoup4>=4.12
   - click>=8.2
+  - contourpy>=1.3
   - geopandas>=1.0
   - h5netcdf>=1.6
   - h5py>=3.11
-  - holoviews>=1.22
+  - holoviews>=1.23
   - ipywidgets>=8.1
   - jinja2>=3.1
   - jupyterlab>=4.4
@@ -21,6 +22,8 @@ dependencies:
   - pandas>=2.2
   - panel>=1.9.4
   - param>=2.4
+  - platformdirs>=4
+  - psutil>=6
   - pyarrow>=17
   - pyogrio>=0.10
   - pyproj>=3.7

@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from workbench import landscapes, paths, plots
+    from workbench import app, experiments, landscapes, paths, plots, replication, spaceuse, walks
     from workbench.app import live
     from workbench.errors import ReplayError, WorkbenchError
     from workbench.report import analyse
@@ -36,13 +36,18 @@ __all__ = [
     "Tracks",
     "WorkbenchError",
     "analyse",
+    "app",
     "evolve",
+    "experiments",
     "landscapes",
     "live",
     "load_run",
     "paths",
     "plots",
     "read_tracks",
+    "replication",
+    "spaceuse",
+    "walks",
 ]
 
 

@@ -2,9 +2,10 @@
 
 import contextlib
 import os
+import re
 import time
 import uuid
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from workbench.errors import WorkbenchError
 
@@ -13,6 +14,12 @@ PathLike = str | os.PathLike[str]
 
 def full_path(path: PathLike) -> Path:
     return Path(path).expanduser().resolve()
+
+
+def file_name(path: str) -> str:
+    """The last part of a path from any system, as a name that stays inside whatever folder it is put in."""
+    name = re.sub(r'[\x00-\x1f<>:"|?*]', "_", PureWindowsPath(path).name).strip(" .")
+    return f"_{name}" if not name or re.match(r"(?i)(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", name) else name
 
 
 def existing_file(path: PathLike) -> Path:

@@ -1,42 +1,154 @@
 """The figures of `plots`, drawn once and then fed new data, which is twenty times cheaper than redrawing them."""
 
-import holoviews as hv
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
 import numpy as np
-from bokeh.models import Image, Range1d
+import panel as pn
+from bokeh.core.properties import value
+from bokeh.events import Tap
+from bokeh.models import BoxZoomTool, ColorBar, LinearColorMapper, PanTool, ResetTool, SaveTool, Span, WheelZoomTool
 
-from workbench.plots.evolution import fitness, fitness_curves
-from workbench.plots.maps import elk_marks, image_of, season_map
+from workbench import plots
+from workbench.plots import seasons
+from workbench.plots.evolution import fitness_curves, loss_curves
+from workbench.plots.maps import ramp
+from workbench.plots.style import GREY, INK
+from workbench.report.page import rendered
 from workbench.runs import Run
-from workbench.runs.background import Frame
+from workbench.runs.snapshot import Bounds, Snapshot
+from workbench.runs.world import World
 
-MAX_POINTS = 2000  # on a curve
-
-
-class Charts:
-    def __init__(self, run: Run, frame: Frame) -> None:
-        self._run = run
-        self.fitness = hv.render(fitness(run), backend="bokeh")
-        self.map = hv.render(season_map(run.world, frame.generation, frame.grass), backend="bokeh")
-        self.fitness.sizing_mode = self.map.sizing_mode = None  # their frames set their sizes
-        self._sources = {
-            item.label.value: item.renderers[0].data_source
-            for figure in (self.fitness, self.map)
-            for item in figure.legend[0].items
-        }
-        self._grass = next(each.data_source for each in self.map.renderers if isinstance(each.glyph, Image))
-
-    def show(self, frame: Frame) -> None:
-        history = self._run.fitness.iloc[: frame.generation.number if frame.generation else 0]
-        thinned = history.iloc[:: -(len(history) // MAX_POINTS + 1)].iloc[::-1]
-        for label, data in (fitness_curves(thinned) | elk_marks(self._run.world, frame.generation)).items():
-            self._sources[label].data = data
-        self._grass.data["image"] = [image_of(frame.grass)]
-        # The axes move only when the run outgrows them, so a zoom survives the frames.
-        _reach(self.fitness.x_range, self._run.world.scenario.evolution.generations)
-        top = 10 * np.ceil(history["best"].to_numpy().max(initial=0) / 10 + 0.2)
-        _reach(self.fitness.y_range, max(top, 50))
+MAX_POINTS = 400  # on a curve
+CLICK_REACH = 0.03  # of the map's width on the screen
+RISK = "Wolf risk"
 
 
-def _reach(axis: Range1d, end: float) -> None:
-    if axis.reset_end != end:
-        axis.update(start=0, end=end, reset_start=0, reset_end=end)
+class _Chart:
+    def __init__(self, figure: Any) -> None:
+        (self.figure,) = rendered(figure)
+        self.pane = pn.pane.Bokeh(self.figure, margin=(0, 5))
+        self.figure.legend.update(label_text_font_size="11px", spacing=8, padding=0, glyph_width=16)
+        self.figure.toolbar.active_inspect = None
+        self._items = {item.label.value: item for item in self.figure.legend[0].items}
+
+    def feed(self, curves: Mapping[str, tuple[np.ndarray, ...]], among: Iterable[str] | None = None) -> int:
+        """Of all layers or `among` some, those that get no data are hidden. Returns the bytes sent."""
+        for label in self._items if among is None else among:
+            renderer = self._items[label].renderers[0]
+            self._items[label].visible = renderer.visible = label in curves
+            if label in curves:
+                x, y, *high = curves[label]
+                x, y = (np.r_[x, x[::-1]], np.r_[y, high[0][::-1]]) if high else (x, y)
+                renderer.data_source.data = {renderer.glyph.x: np.float32(x), renderer.glyph.y: np.float32(y)}
+        return sum(4 * values.size for data in curves.values() for values in data)
+
+
+def _reach(axis: Any, start: float, end: float) -> None:
+    """An axis moves only when its whole range does, so a zoom survives the frames."""
+    if (axis.reset_start, axis.reset_end) != (start, end):
+        axis.update(start=start, end=end, reset_start=start, reset_end=end)
+
+
+class History:
+    """Fitness, and the losses beneath it."""
+
+    def __init__(self, run: Run) -> None:
+        self._fitness, self._losses = _Chart(plots.fitness(run, beside=run)), _Chart(plots.losses(run))
+        self._fitness.figure.update(frame_width=420, frame_height=160)
+        self._losses.figure.update(frame_width=420, frame_height=80, x_range=self._fitness.figure.x_range)
+        self._fitness.figure.xaxis.axis_label = None
+        self._losses.figure.yaxis.ticker.desired_num_ticks = 3
+        self._marker = Span(dimension="height", line_color=INK, line_alpha=0.5, visible=False)
+        self._fitness.figure.add_layout(self._marker)
+        for chart in self._fitness, self._losses:
+            chart.figure.update(min_border_left=56, min_border_right=16, toolbar_location=None)
+            chart.figure.toolbar.active_drag = None
+        self._fitness._items["Other run"].label = value("Pinned run")
+        self.panes = [self._fitness.pane, self._losses.pane]
+
+    def show(self, run: Run, generations: int, pinned: Run | None) -> int:
+        history, beside = run.fitness.iloc[:generations], pinned.fitness if pinned else None
+        top = max(history["best"].to_numpy().max(initial=0), 0 if beside is None else beside["mean"].max())
+        history, beside = (
+            each if each is None else each.iloc[:: -(len(each) // MAX_POINTS + 1)] for each in (history, beside)
+        )
+        last = max(run.world.scenario.evolution.generations, pinned.generations if pinned else 0)
+        _reach(self._fitness.figure.x_range, 0, last)
+        _reach(self._fitness.figure.y_range, 0, max(10 * np.ceil(top / 10 + 0.2), 50))
+        _reach(self._losses.figure.y_range, 0, 100)
+        return self._fitness.feed(fitness_curves(history, beside)) + self._losses.feed(loss_curves(history))
+
+    def mark(self, generation: int | None) -> None:
+        self._marker.update(location=generation, visible=generation is not None)
+
+
+class Map(_Chart):
+    """`clicked` gets the elk nearest to a click, and `moved` is called when the view pans or zooms."""
+
+    def __init__(
+        self,
+        world: World,
+        frame: Snapshot,
+        labels: Iterable[str],
+        clicked: Callable[[int], None],
+        moved: Callable[[], None],
+    ) -> None:
+        super().__init__(seasons.season_map(world, frame, {}, 410, [RISK, *labels]))
+        figure, wheel = self.figure, WheelZoomTool(zoom_on_axis=False)
+        figure.toolbar.update(autohide=False, active_scroll=wheel)
+        figure.toolbar.tools = [PanTool(), wheel, BoxZoomTool(match_aspect=True), ResetTool(), SaveTool(filename="map")]
+        figure.toolbar.active_drag = figure.toolbar.tools[0]
+        figure.update(min_border_right=0, toolbar_location="left")
+        self._bar, self._image = figure.select_one(ColorBar), figure.select_one({"name": "layer"})
+        self._bar.update(major_label_text_font_size="11px", padding=6)
+        # A byte a cell is sent, with 0 for no data. The colour bar keeps the mapper in true units.
+        self._shades = self._image.glyph.color_mapper = LinearColorMapper(
+            self._bar.color_mapper.palette, low=1, high=255, low_color=GREY
+        )
+        self._world, self._frame, self._layer, self._home = None, frame, "", world.grid.bounds
+        self._clicked = clicked
+        figure.on_event(Tap, self._tapped)
+        for axis in figure.x_range, figure.y_range:
+            axis.on_change("start", lambda attr, old, new: moved())
+
+    def _tapped(self, tap: Any) -> None:
+        if self._world and self._frame.generation:
+            x, y, _ = seasons.places(self._world, self._frame)
+            distance = np.hypot(x - tap.x, y - tap.y)
+            if distance.min() <= CLICK_REACH * (self.figure.x_range.end - self.figure.x_range.start):
+                self._clicked(int(distance.argmin()))
+
+    def window(self, margin: float = 0.15) -> Bounds | None:
+        """What is in view, with room to pan, unless that is the whole map."""
+        x, y = self.figure.x_range, self.figure.y_range
+        margin *= x.end - x.start
+        seen = x.start - margin, y.start - margin, x.end + margin, y.end + margin
+        whole = (np.subtract(self._home, seen) * [1, 1, -1, -1] >= -1e-6).all()
+        return None if whole else tuple(float(round(edge)) for edge in seen)  # type: ignore[return-value]
+
+    def zoom(self, bounds: Bounds) -> None:
+        west, south, east, north = seasons.square(bounds)
+        self.figure.x_range.update(start=west, end=east)
+        self.figure.y_range.update(start=south, end=north)
+
+    def show(self, world: World, frame: Snapshot, marks: seasons.Marks) -> int:
+        if world is not self._world:
+            self._home = world.grid.bounds
+            west, south, east, north = seasons.square(self._home)
+            _reach(self.figure.x_range, west, east)
+            _reach(self.figure.y_range, south, north)
+            self.feed(seasons.risk_marks(world), [RISK])
+        if frame.look.layer != self._layer:
+            self._layer, (title, colours) = frame.look.layer, seasons.LAYERS[frame.look.layer]
+            self._bar.title = title
+            self._bar.color_mapper.palette = self._shades.palette = ramp(*colours)
+        (low, high), (west, south, east, north) = frame.limits, frame.bounds
+        high = high if high > low else low + 1
+        self._bar.color_mapper.update(low=low, high=high)
+        if frame is not self._frame or world is not self._world:
+            shades = np.nan_to_num(1.5 + 254 * ((frame.values[::-1] - low) / (high - low)).clip(0, 1)).astype(np.uint8)
+            place = {"x": [west], "y": [south], "dw": [east - west], "dh": [north - south]}
+            self._image.data_source.data = {"image": [shades], **place}
+        self._world, self._frame = world, frame
+        return frame.values.size + self.feed(marks, self._items.keys() - {RISK})

@@ -1,197 +1,241 @@
-"""Fitness, grass and paths, drawn while generations run."""
+"""The Evolve view: settings, controls, and fitness, grass and paths drawn while generations run."""
 
 import asyncio
 import html
-import io
+import math
 import sys
 import time
 import weakref
 from collections.abc import Callable, Generator
 from typing import Any
 
+import pandas as pd
 import panel as pn
 
-from workbench import landscapes
-from workbench.app.charts import Charts
+from workbench import landscapes, plots
+from workbench.app import comparison, parts, recipes
+from workbench.app.charts import History
+from workbench.app.chooser import Chooser
+from workbench.app.desk import Desk
+from workbench.app.downloads import Downloads, Offers
+from workbench.app.flow import Flow
+from workbench.app.scene import Scene
+from workbench.app.view import View, desk_for
 from workbench.engine.jit import COMPILING, compiling
-from workbench.errors import WorkbenchError
 from workbench.runs import Run
-from workbench.runs.background import Background, Frame
+from workbench.runs.snapshot import Snapshot
 from workbench.scenario import Scenario
 
-TICK_MS = 200
-ACK_SECONDS = 3  # a hidden tab never acknowledges a frame
+SPEEDS = {str(pace): pace for pace in (1, 3, 10, 30)} | {"Full speed": math.inf}
 _VIEWS: "weakref.WeakKeyDictionary[LiveView, str]" = weakref.WeakKeyDictionary()  # the notebook cell of each
 
-if "ipykernel" in sys.modules:
-    pn.extension(inline=True)
 
-
-class LiveView:
+class LiveView(View):
     """`run` is the run so far. It can be read, replayed and saved while it goes on."""
 
-    def __init__(self, source: Scenario | Run) -> None:
-        self._play = pn.widgets.Button(label="Start", color="primary", width=90, align="end")
-        self._play.on_click(self.guarded(lambda: self.pause() if self._background.running else self.start()))
-        reset = pn.widgets.Button(label="Reset", width=90, align="end")
-        reset.on_click(self.guarded(self.reset))
-        self._generations = pn.widgets.IntInput(label="Generations", start=1, step=100, width=110)
-        self._download = pn.widgets.FileDownload(
-            callback=lambda: io.BytesIO(self.run.to_bytes()), filename="run.nc", label="Save run", align="end"
+    def __init__(self, source: Scenario | Run | Desk, inspect: Callable[[], None] | None = None) -> None:
+        super().__init__(desk_for(source))
+        self._inspect, guarded = inspect, self.guarded
+        self._chooser, self._flow = Chooser(self), Flow(self.desk.workers)
+        self._scene, self._history = Scene(self, self._pick), History(self.run)
+        self._play = parts.button("Run", guarded(self._toggle), color="primary", width=80, margin=(5, 3, 5, 10))
+        self._step = parts.button("Step", guarded(lambda: self.start(1)))
+        self._pin = parts.button("Pin run", guarded(self._toggle_pin), width=76)
+        self._back = parts.button("Previous run", guarded(self._chooser.go_back))
+        self._speed = self.control(
+            pn.widgets.Select(
+                label="Speed (generations/s)", options=SPEEDS, width=140, value=10 if inspect else math.inf
+            ),
+            self._pace,
         )
-        self.controls = pn.Row(self._play, reset, self._generations, self._download)
-        self._status = pn.pane.HTML(min_height=48, sizing_mode="stretch_width", css_classes=["status"])
-        self._figures = pn.FlexBox()
-        # The browser echoes each frame's number, and the next waits for it. Otherwise frames queue up.
-        self._sent, self._drawn = pn.widgets.IntInput(visible=False), pn.widgets.IntInput(visible=False)
-        self._sent.jscallback(
-            value="requestAnimationFrame(() => {drawn.value = cb_obj.value})", args={"drawn": self._drawn}
-        )
-        parts = self.controls, self._status, self._figures, self._sent, self._drawn
-        self.layout = pn.Column(*parts, sizing_mode="stretch_width")
+        self._status = parts.words(height=40, margin=(2, 10), css_classes=["status"])
+        self._patterns = parts.words(sizing_mode=None, width=505, margin=(4, 0, 0, 5), css_classes=["patterns"])
+        self._frame = self.desk.background.frame
+        self._drawn_history: tuple[Any, ...] = ()
+        self._measured: tuple[Any, ...] = ()
+        self._measured_at = 0.0
+        self._reported: Exception | None = None
+        self._pace()
 
-        self._ticker: Any = None
-        self._awaited = False
-        self._shown_in_cell: int | None = None
-        self._open(source)
-        self._generations.param.watch(self.guarded(self._aim), "value")
+        buttons = self._play, self._step, parts.button("Reset", guarded(self.reset)), self._speed, self._pin, self._back
+        controls = pn.FlexBox(*buttons, Downloads(self, self._offers()).layout, align_items="end")
+        left = pn.Column(pn.Row(self._scene.layer, self._scene.colouring), self._scene.map.pane, self._scene.timeline)
+        body = pn.FlexBox(left, pn.Column(*self._history.panes, self._patterns))
+        self.arrange(self._chooser.contents, controls, self._status, self.alert, body, *self._flow.widgets)
+        self.draw()
+        self.wake()
 
     @property
     def run(self) -> Run:
-        return self._background.run
+        return self.desk.run
 
-    def start(self) -> None:
-        self._background.start()
-        self._refresh()
+    def start(self, generations: float = math.inf) -> None:
+        """Evolve to the end, or for this many more generations."""
+        if self.asking("open"):  # a field was left by this very click
+            return self.ask("start", lambda: None, lambda _: self.start(generations))
+        self._chooser.require_applied()
+        self._scene.playing = False
+        self.desk.background.start(generations)
+        self._describe()
+        self.wake()
 
     def pause(self) -> None:
-        self._background.pause()
-        self._refresh()
+        self.desk.background.pause()
+        self._describe()
 
     def reset(self) -> None:
         """Back to the scenario or run that was opened. An unset seed is drawn anew."""
-        self.switch(self._source)
-
-    def switch(self, source: Scenario | Run, so_far: Run | None = None) -> None:
-        """Pause this run and show another: a fresh one, or one that was begun from `source` earlier."""
-        previous = self._background
-        self._open(source, so_far)
-        previous.pause()
+        self._chooser.reopen()
+        self.wake()
 
     def wait(self) -> Run:
         """Block until the run is finished or paused. In a notebook, nothing is drawn meanwhile."""
-        return self._background.wait()
+        return self.desk.background.wait()
 
     def __await__(self) -> Generator[Any, None, Run]:
         """`await view` waits in a notebook too, but goes on drawing."""
-        self._awaited = True
+        self._flow.echoed = False
         try:
-            while self._background.busy:
-                yield from asyncio.sleep(TICK_MS / 1000).__await__()
-            self._tick()
+            while self.desk.background.busy:
+                yield from asyncio.sleep(0.1).__await__()
+            self.tick()
         finally:
-            self._awaited = False
+            self._flow.echoed = True
         return self.wait()
 
     def close(self) -> None:
-        """Stop the run of a page that is gone."""
-        self._background.pause()
+        super().close()
+        self.desk.background.pause()
 
-    def _open(self, source: Scenario | Run, so_far: Run | None = None) -> None:
-        self._background = Background(so_far or (source.copy() if isinstance(source, Run) else Run.start(source)))
-        self._source = source.copy()
-        self._charts = Charts(self.run, self._background.frame)
-        self._figures.objects = [pn.pane.Bokeh(self._charts.fitness), pn.pane.Bokeh(self._charts.map)]
-        self._frame: Frame | None = None
-        self._sent_at, self._problem = 0.0, ""
-        self._generations.value = self.run.world.scenario.evolution.generations
-        self._refresh()
+    def _toggle(self) -> None:
+        self.pause() if self.desk.background.running else self.start()
 
-    def _aim(self) -> None:
-        try:
-            self.run.aim_for(self._generations.value or 0)
-        finally:  # if it was refused, the box goes back to the truth
-            self._generations.value = self.run.world.scenario.evolution.generations
-        self._charts.show(self._background.frame)
+    def _pace(self) -> None:
+        self.desk.background.pace = self._speed.value
 
-    def guarded(self, action: Callable[[], None]) -> Callable[..., None]:
-        """An error goes on the page. In a notebook's callback it would otherwise vanish."""
+    def _toggle_pin(self) -> None:
+        self.desk.pinned = None if self.desk.pinned else self.run.copy()
 
-        def callback(*_: object) -> None:
-            self._problem = ""
-            try:
-                action()
-            except Exception as error:
-                self._problem = _explained(error)
-            self._refresh()
+    def _pick(self, elk: int) -> None:
+        if self._inspect:
+            self.pause()
+            self.desk.elk = elk
+            self.desk.background.show(self._frame.look._replace(generation=self._number(self._frame)))
+            self._inspect()
 
-        return callback
+    @staticmethod
+    def _number(frame: Snapshot) -> int:
+        return frame.generation.number if frame.generation else 0
 
-    def _refresh(self) -> None:
+    def draw(self) -> bool:
+        if not self.in_front:
+            return False
+        self._scene.look()
+        background = self.desk.background
+        busy, running, frame = background.busy, background.running, background.frame
+        done = self._number(frame) if running and not frame.look.generation else self.run.generations
+        history = self.run, done, self.desk.pinned, self.run.world.scenario.evolution.generations
+        behind = self._scene.is_behind(frame) or history != self._drawn_history
+        if behind and self._flow.is_free(paced=running or self._scene.playing):
+            size = self._scene.show(frame)
+            if history != self._drawn_history:
+                size += self._history.show(self.run, done, self.desk.pinned)
+            self._history.mark(frame.look.generation)
+            self._frame, self._drawn_history = frame, history
+            self._flow.sent(size)
+        if background.error is not self._reported:
+            self._reported, self._scene.playing = background.error, False
+            self.complain(background.error)
+        self._measure(running)
         self._describe()
-        if self._ticker is None or not self._ticker.running:
-            self._ticker = pn.state.add_periodic_callback(self._tick, TICK_MS)
+        return busy or behind or self._scene.playing
 
-    def _tick(self) -> None:
-        idle, frame = not self._background.busy, self._background.frame
-        patience = 0 if self._awaited else ACK_SECONDS  # a kernel hears no echo while a cell is running
-        if self._drawn.value != self._sent.value and time.monotonic() < self._sent_at + patience:
-            return
-        with pn.io.hold():
-            if frame is not self._frame:
-                self._frame, self._sent_at = frame, time.monotonic()
-                try:
-                    self._charts.show(frame)
-                except Exception as error:
-                    self._problem = _explained(error)
-                self._sent.value = (self._sent.value or 0) + 1
-            self._describe()
-        if idle:
-            self._ticker.stop()
+    def _measure(self, running: bool) -> None:
+        """The patterns cost a third as much as a small generation, so they are not found for every frame."""
+        wanted = self.run, self._number(self._frame), self.desk.pinned
+        rest = running and time.monotonic() < self._measured_at + max(1, self.desk.workers.tasks / 6)
+        if wanted != self._measured and not rest and self._drawn_history[0] is self.run:
+            self._measured, self._measured_at = wanted, time.monotonic()
+            self.ask("patterns", lambda: parts.table(self._compared()), self._show_patterns)
+
+    def _compared(self) -> pd.DataFrame:
+        world, frame, pinned = self.run.world, self._frame, self.desk.pinned
+        columns = {f"Gen. {self._number(frame):,}": comparison.patterns_of(world, frame.generation)}
+        if pinned:
+            columns["Pinned"] = comparison.patterns_of(pinned.world, pinned.last)
+        return comparison.beside_the_paper(world, columns)
+
+    def _show_patterns(self, table: str) -> None:
+        pinned = comparison.differences(self.desk.pinned, self.run) if self.desk.pinned else ""
+        note = pinned or "Of survivors. The paper's elk had 150 days on a map 25 km wide."
+        self._patterns.object = table.replace("<th></th>", "<th>Movement patterns</th>", 1) + parts.quiet(note)
 
     def _describe(self) -> None:
-        run, background = self.run, self._background
-        scenario, frame = run.world.scenario, self._frame or background.frame
-        planned, number = scenario.evolution.generations, frame.generation.number if frame.generation else 0
+        run, background, frame = self.run, self.desk.background, self._frame
+        scenario, number = run.world.scenario, self._number(frame)
+        planned, running = scenario.evolution.generations, background.running
         finished = run.generations == planned
-        running = background.running or (number < run.generations and not background.error)  # until the frame is here
-        self._play.param.update(label="Pause" if background.running else "Start", disabled=finished)
-        self._download.disabled = not run.generations
+        self._play.param.update(label="Pause" if running else "Run", disabled=finished)
+        self._step.disabled, self._back.disabled = finished, not self.desk.previous
+        self._pin.param.update(
+            label="Unpin" if self.desk.pinned else "Pin run", disabled=not (self.desk.pinned or run.generations)
+        )
+        self._scene.describe()
 
-        state = "Running" if running else "Finished" if finished else "Paused" if number else "Ready"
+        arrived = number == (background.look.generation or run.generations)
+        state = "Finished" if finished and arrived else "Paused" if run.generations else "Ready"
+        state = "Preparing" if self.asking("open") else "Running" if running or (finished and not arrived) else state
         line = f"Generation {number:,} of {planned:,}"
         if frame.generation:
-            now = run.fitness.loc[number]
-            line += (
-                f" · mean fitness {now['mean']:.1f} kg · {now['survivors']:.0f} survived,"
-                f" {now['starved']:.0f} starved, {now['left_map']:.0f} left the map"
-            )
-        if compiling.is_set():
+            mean, _, _, alive, starved, left, *_ = frame.generation.history_row()
+            line += f" · mean fitness {mean:.1f} kg · {alive:,} survived, {starved:,} starved, {left:,} left the map"
+        elif compiling.is_set():
             line += f" · {COMPILING}"
+        elif not running:
+            line += " · Press Run. The first elk have random brains, and the fattest leave the most young."
         about = f"{scenario.evolution.elk:,} elk · {scenario.season.days} days · seed {scenario.seed} · "
-        about += landscapes.origins(run.world.maps) + ("" if frame.grazed else " · grass shown at the land's capacity")
-        problem = self._problem or (background.error and _explained(background.error))
-        alert = f'<div role="alert" style="color: #b3261e">{html.escape(problem)}</div>' if problem else ""
+        about += landscapes.origins(run.world.maps) + ("" if background.grazed else " · grass shown ungrazed")
+        about += " · click an elk to inspect it" if self._inspect and number else ""
         self._status.object = (
-            f'<div style="font-size: 15px"><b>{state}</b> · {line}</div>'
-            f'<div style="color: #5f6b7a">{html.escape(about)}</div>{alert}'
+            f'<div style="font-size: 15px"><b>{state}</b> · {line}</div><div class="quiet">{html.escape(about)}</div>'
         )
 
-    def __panel__(self) -> pn.Column:
-        return self.layout
+    def _map_options(self) -> dict[str, Any]:
+        look = self._frame.look
+        return {
+            "day": look.day,
+            "layer": look.layer,
+            "colour_by": self._scene.colouring.value,
+            "window": self._scene.map.window(0),
+        }
 
-    def _ipython_display_(self) -> None:
-        """Once in a cell, though `live` shows the view and a bare `wb.live(...)` would show it again."""
-        from IPython import get_ipython
-        from IPython.display import display
+    def _figures(self) -> list[Any]:
+        season = plots.season(self.run, self._number(self._frame) or None, **self._map_options())
+        return [season, plots.fitness(self.run, self.desk.pinned), plots.losses(self.run)]
 
-        if (cell := get_ipython().execution_count) != self._shown_in_cell:
-            self._shown_in_cell = cell
-            display(self.layout)
+    def _recipe(self) -> str:
+        pinned, number = self.desk.pinned, self._number(self._frame) or 1
+        lines = [*(recipes.run_lines(pinned, "pinned") if pinned else []), *recipes.run_lines(self.run)]
+        lines.append(f"print(wb.paths.patterns(run.tracks(generation={number})))")
+        season = recipes.call("wb.plots.season", "run", str(number), **self._map_options())
+        return recipes.script(
+            lines, [season, f"wb.plots.fitness(run{', pinned' * bool(pinned)})", "wb.plots.losses(run)"]
+        )
 
+    def _offers(self) -> Offers:
+        def shown() -> Any:
+            return self._frame.generation or self.run.last
 
-def _explained(error: Exception) -> str:
-    return str(error) if isinstance(error, WorkbenchError) else f"{type(error).__name__}: {error}"
+        return {
+            "Run (.nc)": ("run.nc", lambda: self.run.to_bytes(names_only=True)),
+            "Scenario (.toml)": ("scenario.toml", lambda: self.run.world.scenario.to_toml(names_only=True)),
+            "Fitness (.csv)": ("fitness.csv", lambda: self.run.fitness),
+            "Patterns (.csv)": ("patterns.csv", lambda: self._compared().rename_axis("pattern")),
+            "Elk (.csv)": ("elk.csv", lambda: shown().elk_table()),
+            "Daily paths (.csv)": ("paths.csv", lambda: shown().tracks(self.run.world, survivors_only=False)),
+            "Figures (.html)": ("figures.html", self._figures),
+            "Python (.py)": ("remake.py", self._recipe),
+        }
 
 
 def _pause_the_cells_last_view(view: LiveView) -> None:
@@ -201,7 +245,7 @@ def _pause_the_cells_last_view(view: LiveView) -> None:
     if cell := get_ipython().get_parent().get("metadata", {}).get("cellId"):
         for earlier, its_cell in list(_VIEWS.items()):
             if its_cell == cell and earlier._shown_in_cell != view._shown_in_cell:
-                earlier.close()
+                earlier.pause()
         _VIEWS[view] = cell
 
 

@@ -7,12 +7,15 @@ import click
 
 from workbench.cli.analysing import analyse, describe
 from workbench.cli.evolving import evolve, scenario
+from workbench.cli.replicate import replicate
 from workbench.cli.serving import serve
+from workbench.cli.sweep import sweep
 from workbench.errors import WorkbenchError
 
 
 @click.group(
-    commands=[analyse, describe, evolve, scenario, serve], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[analyse, describe, evolve, replicate, scenario, serve, sweep],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="herbivore-workbench")
 def cli() -> None:

@@ -3,7 +3,6 @@
 import csv
 import functools
 import json
-import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -67,24 +66,12 @@ def run_or_tracks(file: str, columns: tuple[str, ...], deployments: str | None, 
 def scenario_changes(
     generations: int | None, seed: int | None, settings: tuple[str, ...], **rasters: str
 ) -> dict[str, Any]:
-    import param
+    from workbench.scenario.declare import from_text
 
-    changes, declarations = {}, wb.Scenario.declarations()
-    for name, value in pairs(settings, "--set takes NAME=VALUE, as in grass.maturing=0.1").items():
-        is_text = isinstance(declarations.get(name), param.String | param.Selector)
-        changes[name] = value.strip("\"'") if is_text else typed_value(value)
-        if isinstance(declarations.get(name), param.Integer) and "." in value:
-            changes[name] = value  # 1.000 may mean a thousand, so it is refused
+    typed = pairs(settings, "--set takes NAME=VALUE, as in grass.maturing=0.1")
+    changes = {name: from_text(wb.Scenario.declarations().get(name), text) for name, text in typed.items()}
     flags = {"evolution.generations": generations, "seed": seed} | {f"landscape.{k}": v for k, v in rasters.items()}
     return changes | {name: value for name, value in flags.items() if value is not None}
-
-
-def typed_value(text: str) -> Any:
-    """A number or a list. Anything else is left as typed, for its parameter to refuse by name."""
-    try:
-        return float(text) if "." in text and "[" not in text else tomllib.loads(f"value = {text}")["value"]
-    except ValueError:
-        return text
 
 
 def is_run(source: str) -> bool:

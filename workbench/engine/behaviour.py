@@ -10,7 +10,7 @@ from workbench.engine.jit import kernel
 from workbench.engine.lanes import Lanes, lane, lanes, prefetch, store, total
 from workbench.engine.networks import best_outputs, choose, greater_of_two, output_sigmoid, think
 from workbench.engine.scheduler import anyone_due, next_elk, schedule
-from workbench.engine.senses import sense_for_diet, sense_for_exploring, sense_for_foraging, sense_for_switch
+from workbench.engine.senses import cover, sense_for_diet, sense_for_exploring, sense_for_foraging, sense_for_switch
 from workbench.engine.state import (
     ALIVE,
     COLUMN_STEP,
@@ -51,20 +51,23 @@ def eat(pasture: Pasture, elk: Elk, genome: Genome, mind: Mind, grass: Lanes, ho
 
 
 @kernel
-def best_foraging_moves(pasture: Pasture, elk: Elk, genome: Genome, mind: Mind, p: Constants) -> int:
+def best_foraging_moves(pasture: Pasture, elk: Elk, genome: Genome, herd: Herd, p: Constants) -> int:
+    mind = herd.mind
     sense_for_foraging(mind.forage_senses, pasture, elk, p)
+    cover(mind.forage_senses, elk, herd.blindfold.forage_senses)
     sums = think(mind.forage_senses, genome.forage_hidden, genome.forage_output)
     store(mind.move_sums, sums)
     return best_outputs(sums, pasture.ground[cell_at(elk.row, elk.column, p)].open, p)
 
 
 @kernel
-def best_exploring_moves(pasture: Pasture, elk: Elk, genome: Genome, mind: Mind, habits: Records, p: Constants) -> int:
+def best_exploring_moves(pasture: Pasture, elk: Elk, genome: Genome, herd: Herd, habits: Records, p: Constants) -> int:
     """Elk often pace. Back in a cell on the same day, with no new bite in sight, the network's answer stands."""
     cell, bites = cell_at(elk.row, elk.column, p), update_blocks_in_sight(pasture, elk, p)
-    habit = habits[elk.row & 7, elk.column & 7]
+    mind, habit = herd.mind, habits[elk.row & 7, elk.column & 7]
     if elk.watched | (habit.cell != np.int64(cell)) | (habit.stamp != pasture.today.stamp) | (habit.bites != bites):
         sense_for_exploring(mind.explore_senses, pasture, elk, p)
+        cover(mind.explore_senses, elk, herd.blindfold.explore_senses)
         sums = think(mind.explore_senses, genome.explore_hidden, genome.explore_output)
         store(mind.move_sums, sums)
         habit.cell, habit.stamp, habit.bites = cell, pasture.today.stamp, bites
@@ -123,6 +126,7 @@ def decide(pasture: Pasture, herd: Herd, index: int, log: Log, p: Constants) -> 
     cell, hours_left = cell_at(elk.row, elk.column, p), p.active_hours - elk.clock
     grass = standing_grass(pasture, cell)
     sense_for_switch(mind.switch_senses, pasture, elk, grass, p)
+    cover(mind.switch_senses, elk, herd.blindfold.switch_senses)
     sums = think(mind.switch_senses, genome.switch_hidden, genome.switch_output)
     store(mind.switch_sums, sums)
     behaviour = greater_of_two(sums, elk, p)
@@ -130,11 +134,11 @@ def decide(pasture: Pasture, herd: Herd, index: int, log: Log, p: Constants) -> 
     if behaviour == FORAGE:
         hours = min(foraging_time_eq1(lane(output_sigmoid(sums), 2), genome.delta, p), hours_left)
         meal = eat(pasture, elk, genome, mind, grass, hours, p)
-        moves = best_foraging_moves(pasture, elk, genome, mind, p)
+        moves = best_foraging_moves(pasture, elk, genome, herd, p)
         way = choose(moves, elk) if moves else STAY
     else:
         meal = lanes(NO_MEAL)
-        moves = best_exploring_moves(pasture, elk, genome, mind, herd.habits[index], p)
+        moves = best_exploring_moves(pasture, elk, genome, herd, herd.habits[index], p)
         way = choose(moves, elk) if moves else STAY
         hours = min(DISTANCE[way] * (p.cell_size / (1000 * p.exploring_speed)), hours_left)
         elk.explorations += 1
@@ -176,6 +180,7 @@ def live_day(pasture: Pasture, herd: Herd, log: Log, p: Constants) -> int:
             energy_balance_eq6(elk, p)
             elk.days += 1
             log.mornings[day + 1, index] = cell_at(elk.row, elk.column, p)
+            log.explorers[day + 1, index] = 2 * elk.explorations - elk.decisions
     set_day(pasture, day + 1)
     return decisions
 

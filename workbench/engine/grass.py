@@ -73,9 +73,9 @@ def set_day(pasture: Pasture, day: int) -> None:
     store(today.ungrazed, load(pasture.growth[day].ungrazed))
 
 
-def map_grass(pasture: Pasture, every: int, p: Constants, out: np.ndarray) -> None:
-    """Fill out[row, column, class] with today's grass in every n-th cell."""
-    for row in range(out.shape[0]):
-        for column in range(out.shape[1]):
-            cell = cell_at(MARGIN + row * every, MARGIN + column * every, p)
+def map_grass(pasture: Pasture, rows: np.ndarray, columns: np.ndarray, p: Constants, out: np.ndarray) -> None:
+    """Fill out[row, column, class] with today's grass in these rows and columns."""
+    for row in range(rows.size):
+        for column in range(columns.size):
+            cell = cell_at(MARGIN + rows[row], MARGIN + columns[column], p)
             store(out[row, column], standing_grass(pasture, cell))

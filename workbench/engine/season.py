@@ -56,19 +56,25 @@ class Season:
         elk = np.zeros(count, state.ELK)
         elk["row"], elk["column"], elk["dice"] = rows + MARGIN, columns + MARGIN, dice
         elk["lean"], elk["fat"] = p["start_lean"], p["start_fat"]
-        mind = aligned_zeros(1, state.MIND)[0]
-        self.herd = Herd(elk, genomes, np.zeros((count, 8, 8), state.HABIT), empty_queue(count), mind)
+        mind, blindfold = aligned_zeros(1, state.MIND)[0], np.zeros(1, state.MIND)[0]
+        self.herd = Herd(elk, genomes, np.zeros((count, 8, 8), state.HABIT), empty_queue(count), mind, blindfold)
         mornings = np.full((p["days"] + 1, count), -1, np.int32)
         mornings[0] = elk["row"] * p["stride"] + elk["column"]
-        self.log = Log(mornings, np.zeros(0, state.BOUT), np.zeros(0, state.MIND))
+        self.log = Log(mornings, np.zeros_like(mornings), np.zeros(0, state.BOUT), np.zeros(0, state.MIND))
         self.pasture.bites.view(np.uint8).fill(0)
         today["stamp"] += len(self.pasture.growth)
         today["day"], today["bouts"], today["ungrazed"] = 0, 0, self.pasture.growth["ungrazed"][0]
 
     def watch(self, elk: np.ndarray, bouts: int, minds: bool = False) -> None:
-        """Log up to this many bouts of these elk, and with `minds` all that their networks perceive and put out."""
-        self.herd.elk["watched"][elk] = True
-        self.log = Log(self.log.mornings, np.zeros(bouts, state.BOUT), np.zeros(bouts * minds, state.MIND))
+        """Log the next so many bouts of these elk, and with `minds` all that their networks perceive and put out."""
+        self.herd.elk["watched"][elk], self.pasture.today["bouts"] = True, 0
+        self.log = self.log._replace(bouts=np.zeros(bouts, state.BOUT), minds=np.zeros(bouts * minds, state.MIND))
+
+    def blindfold(self, held: Mapping[str, np.ndarray]) -> None:
+        """For the switch and move networks, hold each input that is not NaN at this value."""
+        self.herd.elk["blindfolded"] = True
+        for network, values in held.items():
+            self.herd.blindfold[f"{network}_senses"] = values
 
     @property
     def day(self) -> int:
@@ -87,10 +93,11 @@ class Season:
     def bouts(self) -> np.ndarray:
         return self.log.bouts[: self.pasture.today["bouts"]]
 
-    def grass(self, every: int = 1) -> np.ndarray:
-        """This morning's grass in g/m², as [row, column, class], in every n-th cell."""
-        out = np.empty((-(-self.p["rows"] // every), -(-self.p["columns"] // every), 3), np.float32)
-        entry_point(map_grass, self.p.dtype)(self.pasture, int(every), self.p, out)
+    def grass(self, cells: tuple[slice, slice]) -> np.ndarray:
+        """This morning's grass in g/m², as [row, column, class]."""
+        rows, columns = np.arange(self.p["rows"])[cells[0]].copy(), np.arange(self.p["columns"])[cells[1]].copy()
+        out = np.empty((len(rows), len(columns), 3), np.float32)
+        entry_point(map_grass, self.p.dtype)(self.pasture, rows, columns, self.p, out)
         return out
 
     def rows_and_columns(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

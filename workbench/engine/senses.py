@@ -40,6 +40,14 @@ def as_food(grass: Lanes, p: Constants) -> Lanes:
 
 
 @kernel
+def cover(senses: np.ndarray, elk: Elk, held: np.ndarray) -> None:
+    if elk.blindfolded:
+        for index in range(senses.size):
+            if not np.isnan(held[index]):
+                senses[index] = held[index]
+
+
+@kernel
 def sense_for_switch(senses: np.ndarray, pasture: Pasture, elk: Elk, grass: Lanes, p: Constants) -> None:
     store(senses, lanes((gut_fill(elk), elk.fatness, elk.clock / p.active_hours, date(pasture, p))))
     store(senses[4:], as_food(grass, p))

@@ -70,6 +70,7 @@ TODAY = record(
 ELK = record(
     ("fate", "u1"),
     ("watched", "?"),
+    ("blindfolded", "?"),
     ("row", "i4"),
     ("column", "i4"),
     ("days", "i4"),  # lived to their end
@@ -140,9 +141,11 @@ class Herd(NamedTuple):
     habits: Records  # [elk, 8, 8]
     queue: np.ndarray
     mind: Mind
+    blindfold: Mind  # the value at which each input of a blindfolded elk is held, or NaN
 
 
 class Log(NamedTuple):
     mornings: np.ndarray  # [day, elk]: the cell, or −1 once lost
+    explorers: np.ndarray  # [day, elk]: exploring bouts less foraging bouts, up to that morning
     bouts: Records  # of the watched elk
     minds: Records  # one for each bout, or none

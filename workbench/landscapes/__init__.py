@@ -10,6 +10,7 @@ from workbench.landscapes import synthetic
 from workbench.landscapes.grid import Grid
 from workbench.landscapes.release import release_sites
 from workbench.scenario import LAYERS, Scenario
+from workbench.scenario.groups import MAX_CELLS
 
 __all__ = ["Grid", "build", "origins"]
 
@@ -21,7 +22,7 @@ ABOUT = {
 }
 
 
-def build(scenario: Scenario) -> xr.Dataset:
+def build(scenario: Scenario, max_cells: int = MAX_CELLS) -> xr.Dataset:
     """The scenario's maps: forage, elevation and risk (all NaN where any has no data), and release sites."""
     scenario.check()
     land = scenario.landscape
@@ -30,7 +31,7 @@ def build(scenario: Scenario) -> xr.Dataset:
     if any(getattr(land, layer) for layer in LAYERS):
         from workbench.landscapes.align import read_aligned  # GDAL is slow to import
 
-        grid, layers = read_aligned(land)
+        grid, layers = read_aligned(land, max_cells)
     if "elevation" not in layers:
         layers["elevation"] = synthetic.elevation(land, grid.shape)
     if "forage" not in layers:

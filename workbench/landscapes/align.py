@@ -16,7 +16,7 @@ from workbench.landscapes.grid import Grid
 from workbench.landscapes.rasters import affine, open_raster, read_band
 from workbench.proj import crs_name, metric_crs, parse_crs, pyproj
 from workbench.scenario import LAYERS
-from workbench.scenario.groups import MAX_CELLS, Landscape
+from workbench.scenario.groups import Landscape
 
 # Values beyond these are no-data codes that the file does not declare, or are in another unit.
 PLAUSIBLE = {"forage": (0, 30_000), "elevation": (-500, 9000), "risk": (0, 1e6)}
@@ -97,7 +97,7 @@ def _overlap(a: Bounds, b: Bounds, source: Source) -> Bounds:
     return west, south, east, north
 
 
-def common_grid(sources: list[Source], cell_size: float) -> Grid:
+def common_grid(sources: list[Source], cell_size: float, max_cells: int) -> Grid:
     """Over the ground that all the rasters cover."""
     smallest = min(sources, key=_reach)
     crs = metric_crs([source.crs for source in sources], *_corners(smallest.bounds, smallest.crs))
@@ -108,9 +108,9 @@ def common_grid(sources: list[Source], cell_size: float) -> Grid:
     west, south, east, north = bounds
     rows, columns = (math.floor(side / cell_size + 1e-6) for side in (north - south, east - west))
     size = f"The rasters cover {east - west:,.0f} × {north - south:,.0f} m, which in cells of {cell_size:g} m is"
-    if rows * columns > MAX_CELLS:
+    if rows * columns > max_cells:
         raise WorkbenchError(
-            f"{size} {rows * columns:,}, past the limit of {MAX_CELLS:,}. Crop them, or raise landscape.cell_size."
+            f"{size} {rows * columns:,}, past the limit of {max_cells:,}. Crop them, or raise landscape.cell_size."
         )
     if min(rows, columns) < 2:
         raise WorkbenchError(f"{size} fewer than 2 × 2. Check their CRS, or lower landscape.cell_size.")
@@ -163,10 +163,10 @@ def resampled(source: Source, grid: Grid) -> np.ndarray:
     return source.factor * cells
 
 
-def read_aligned(land: Landscape) -> tuple[Grid, dict[str, np.ndarray]]:
+def read_aligned(land: Landscape, max_cells: int) -> tuple[Grid, dict[str, np.ndarray]]:
     """The layers for which the landscape names a file."""
     with contextlib.ExitStack() as stack:
         paths = {layer: getattr(land, layer) for layer in LAYERS if getattr(land, layer)}
         sources = [_source(layer, stack.enter_context(open_raster(path)), land) for layer, path in paths.items()]
-        grid = common_grid(sources, land.cell_size)
+        grid = common_grid(sources, land.cell_size, max_cells)
         return grid, {source.layer: resampled(source, grid) for source in sources}

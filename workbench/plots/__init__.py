@@ -5,9 +5,10 @@ import sys
 import holoviews as hv
 import holoviews.plotting.bokeh  # registers the options that the figures use
 
-from workbench.plots import style
-from workbench.plots.evolution import fitness
-from workbench.plots.maps import landscape, season, vegetation
+from workbench.plots import experiments, replication, spaceuse, style, walks
+from workbench.plots.elk import decision, diary, worth
+from workbench.plots.evolution import fitness, losses
+from workbench.plots.maps import landscape, vegetation
 from workbench.plots.modes import hidden_markov, modes_map, phases
 from workbench.plots.movement import (
     by_scale,
@@ -19,27 +20,36 @@ from workbench.plots.movement import (
     returns,
     turning_angles,
 )
+from workbench.plots.seasons import season
 from workbench.plots.track_maps import along_track, tracks
 
 __all__ = [
     "along_track",
     "by_scale",
     "daily_displacement",
+    "decision",
+    "diary",
+    "experiments",
     "fitness",
     "hidden_markov",
     "landscape",
+    "losses",
     "mean_squared_displacement",
     "modes_map",
     "net_displacement",
     "phases",
     "quantiles",
     "redistribution_kernels",
+    "replication",
     "returns",
     "season",
+    "spaceuse",
     "style",
     "tracks",
     "turning_angles",
     "vegetation",
+    "walks",
+    "worth",
 ]
 
 if "ipykernel" in sys.modules:

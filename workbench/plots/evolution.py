@@ -4,37 +4,66 @@ import holoviews as hv
 import numpy as np
 import pandas as pd
 
-from workbench.plots.style import BLUE, FIGURE, GREY
+from workbench.plots.style import BLUE, FIGURE, GRID, INK, PURPLE, VERMILION, named
 from workbench.runs import Run
 
+Curves = dict[str, tuple[np.ndarray, ...]]  # by label: x, then y or the two edges of a band
+GENERATION = hv.Dimension("generation", label="Generation")
+LOSSES = {
+    "Left the map": ("left_map", "#8a939e"),
+    "Starved": ("starved", VERMILION),
+    "Killed (expected)": ("predation", PURPLE),
+}
 
-def fitness_curves(history: pd.DataFrame) -> dict[str, dict[str, np.ndarray]]:
-    """Each curve's data, by its label."""
-    columns = {"Best elk": "best", "Population mean": "mean"}
-    return {
-        label: {"generation": history.index.to_numpy(np.float32), "fitness": history[name].to_numpy(np.float32)}
-        for label, name in columns.items()
+
+def _curve(history: pd.DataFrame, *values: pd.Series) -> tuple[np.ndarray, ...]:
+    return tuple(np.asarray(each, np.float32) for each in (history.index, *values))
+
+
+def fitness_curves(history: pd.DataFrame, beside: pd.DataFrame | None) -> Curves:
+    mean, sd = history["mean"], history["sd"]
+    curves = {
+        "± 1 SD": _curve(history, (mean - sd).clip(0), mean + sd),
+        "Best": _curve(history, history["best"]),
+        "Mean": _curve(history, mean),
     }
+    return curves if beside is None else curves | {"Other run": _curve(beside, beside["mean"])}
 
 
-def fitness(run: Run) -> hv.Overlay:
-    """Mean and best fitness by generation, as in the paper's Fig. 3."""
-    scenario = run.world.scenario
-    x = hv.Dimension("generation", label="Generation")
-    y = hv.Dimension("fitness", label="Fitness: fat × survival", unit="kg")
-    looks = {"color": "#9aa5b1", "line_width": 1}, {"color": BLUE, "line_width": 2}
-    curves = [
-        hv.Curve(data, x, y, label=label).opts(**look)
-        for (label, data), look in zip(fitness_curves(run.fitness).items(), looks, strict=True)
+def loss_curves(history: pd.DataFrame) -> Curves:
+    herd = history["survivors"] + history["starved"] + history["left_map"]
+    return {label: _curve(history, 100 * history[name] / herd) for label, (name, _) in LOSSES.items()}
+
+
+def _by_generation(layers: list[hv.Element], last: int) -> hv.Overlay:
+    return hv.Overlay(layers).opts(frame_width=440, xlim=(0, last), legend_position="bottom", **GRID, **FIGURE)
+
+
+def fitness(run: Run, beside: Run | None = None) -> hv.Overlay:
+    """Mean and best fitness by generation, as in the paper's Fig. 3. `beside` adds another run's mean."""
+    y = hv.Dimension("fitness", label="Fat × survival", unit="kg")
+    looks = {
+        "± 1 SD": {"color": BLUE, "alpha": 0.15, "line_alpha": 0},
+        "Best": {"color": "#8a939e", "line_width": 1},
+        "Mean": {"color": BLUE, "line_width": 2},
+        "Other run": {"color": INK, "line_width": 1.5, "line_dash": "dotted"},
+    }
+    layers = [
+        (hv.Area(data, GENERATION, [y, "high"]) if len(data) == 3 else hv.Curve(data, GENERATION, y))
+        .relabel(label)
+        .opts(hooks=named(label), show_legend=True, **looks[label])
+        for label, data in fitness_curves(run.fitness, beside.fitness if beside else None).items()
     ]
-    return hv.Overlay(curves).opts(
-        title="Fitness",
-        frame_width=440,
-        frame_height=400,
-        xlim=(0, scenario.evolution.generations),
-        ylim=(0, None),
-        legend_position="bottom",
-        show_grid=True,
-        gridstyle={"grid_line_color": GREY, "grid_line_alpha": 0.4},
-        **FIGURE,
-    )
+    last = max(run.world.scenario.evolution.generations, beside.generations if beside else 0)
+    return _by_generation(layers, last).opts(title="Fitness", frame_height=400, ylim=(0, None))
+
+
+def losses(run: Run) -> hv.Overlay:
+    """The share of each generation lost to each cause. Predators are a risk, so theirs is an expectation."""
+    y = hv.Dimension("lost", label="Elk", unit="%")
+    layers = [
+        hv.Curve(data, GENERATION, y, label=label).opts(color=LOSSES[label][1], line_width=1.5, hooks=named(label))
+        for label, data in loss_curves(run.fitness).items()
+    ]
+    figure = _by_generation(layers, run.world.scenario.evolution.generations)
+    return figure.opts(title="Losses", frame_height=160, ylim=(0, None))

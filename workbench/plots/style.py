@@ -25,9 +25,15 @@ def own_axes(layers: list[Any], name: str) -> hv.Overlay:
     return hv.Overlay(layers).redim.label(**{axis: f"{name} {axis}" for axis in axes})
 
 
+def named(name: str) -> list[Any]:
+    """Hooks for a layer that a live view will find by name, and feed."""
+    return [lambda plot, _: plot.handles["glyph_renderer"].update(name=name)]
+
+
 def plain(text: object) -> str:
     """A user's text for a title, in which braces would be a template's fields and $$ would open a formula."""
     return str(text).replace("{", "(").replace("}", ")").replace("$$", "$ $")
 
 
+GRID: dict[str, Any] = {"show_grid": True, "gridstyle": {"grid_line_color": GREY, "grid_line_alpha": 0.4}}
 FIGURE: dict[str, Any] = {"hooks": [_calm], "toolbar": "above", "fontsize": {"title": 11}}

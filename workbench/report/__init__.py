@@ -7,9 +7,9 @@ from typing import Any
 from workbench import paths
 from workbench.errors import WorkbenchError
 from workbench.files import PathLike, full_path, write_atomically
-from workbench.report.page import GENERATOR, render
-from workbench.report.sections import sections
+from workbench.report.page import GENERATOR
 from workbench.report.subjects import Subject
+from workbench.report.topics import report
 from workbench.runs import Run
 from workbench.tracks import Tracks
 
@@ -35,7 +35,7 @@ def analyse(
         raise WorkbenchError(f"{out} exists, and is not a report. Choose another name, or use --overwrite.")
     sources = [source] if against is None else [source, against]
     subjects = [Subject.of(one, name) for one, name in zip(sources, [*names, None, None], strict=False)]
-    write_atomically(path, render(" against ".join(subject.name for subject in subjects), sections(subjects)).encode())
+    write_atomically(path, report(subjects).encode())
     return [
         {"name": subject.name, **subject.footing(other if other is not subject else None)}
         | paths.patterns(subject.daily).astype(object).where(lambda values: values.notna(), None).to_dict()

@@ -1,6 +1,6 @@
 """Sentences, tables and figures, laid out as one page that needs no other file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from importlib import metadata, resources
 from typing import Any
@@ -21,33 +21,48 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{round(value, 4):.3g}"
 
 
+def as_html(table: pd.DataFrame) -> str:
+    shown = table.rename_axis(index=[None] * table.index.nlevels, columns=None)
+    return shown.to_html(max_rows=MAX_ROWS, float_format=number, na_rep="–", border=0, escape=True)
+
+
+def rendered(figure: Any) -> list[Any]:
+    """A Bokeh figure for each panel."""
+    panels: list[Any] = [
+        hv.render(one, backend="bokeh") for one in (figure if isinstance(figure, hv.Layout) else [figure])
+    ]
+    for panel in panels:
+        panel.sizing_mode, panel.toolbar.autohide, panel.toolbar.active_scroll = None, True, None
+    return panels
+
+
 @dataclass
 class Block:
     name: str
     notes: list[str] = field(default_factory=list)
-    tables: list[str] = field(default_factory=list)
+    tables: list[pd.DataFrame] = field(default_factory=list)
     figures: list[Any] = field(default_factory=list)
 
-    def fill(self, parts: Iterable[Any]) -> "Block":
+    def filling(self, parts: Iterable[Any]) -> Iterator[None]:
         """An analysis that these tracks cannot support says why, and leaves the rest of the page whole."""
         try:
             for part in parts:
                 self._add(part)
+                yield
         except WorkbenchError as error:
             self.notes.append(str(error))
+
+    def fill(self, parts: Iterable[Any]) -> "Block":
+        list(self.filling(parts))
         return self
 
     def _add(self, part: Any) -> None:
         if isinstance(part, str):
             self.notes.append(part)
         elif isinstance(part, pd.DataFrame):
-            shown = part.rename_axis(index=None, columns=None)
-            self.tables.append(shown.to_html(max_rows=MAX_ROWS, float_format=number, na_rep="–", border=0, escape=True))
+            self.tables.append(part)
         else:
-            for panel in part if isinstance(part, hv.Layout) else [part]:
-                figure: Any = hv.render(panel, backend="bokeh")
-                figure.sizing_mode, figure.toolbar.autohide, figure.toolbar.active_scroll = None, True, None
-                self.figures.append(figure)
+            self.figures += rendered(part)
 
 
 @dataclass
@@ -69,4 +84,5 @@ def render(title: str, sections: list[Section]) -> str:
         sections=sections,
         script=script,
         divs=divs,
+        as_html=as_html,
     )

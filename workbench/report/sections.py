@@ -8,8 +8,8 @@ import pandas as pd
 
 from workbench import paths, plots
 from workbench.errors import WorkbenchError
-from workbench.report.page import Block, Section, number
-from workbench.report.subjects import COLLAR_INTERVAL, Subject
+from workbench.report.page import number
+from workbench.report.subjects import Subject
 from workbench.tracks import Tracks
 from workbench.units import in_words
 
@@ -147,48 +147,3 @@ def hidden_states(tracks: Tracks) -> Parts:
     yield from fit.notes
     yield fit.parameters.set_index("mode")[list(STATES)].rename(columns=STATES)
     yield plots.hidden_markov(fit)
-
-
-def sections(subjects: list[Subject]) -> list[Section]:
-    def each(parts: Callable[[Subject], Parts]) -> list[Block]:
-        return [Block(subject.name if len(subjects) > 1 else "").fill(parts(subject)) for subject in subjects]
-
-    def finely(parts: Callable[[Tracks], Parts]) -> list[Block]:
-        def of(subject: Subject) -> Parts:
-            if subject.run:
-                yield f"From virtual collars that fix every {COLLAR_INTERVAL}, without error."
-            yield from parts(subject.finest)
-
-        return each(of)
-
-    def other(subject: Subject) -> Subject | None:
-        return next((one for one in subjects if one is not subject), None)
-
-    return [
-        Section(
-            "What was read", "", [*each(lambda one: what_was_read(one, other(one))), Block("").fill(maps(subjects))]
-        ),
-        Section(
-            "Patterns",
-            "Of daily positions, with the animals pooled. In a comparison, each dot is a percentile: a straight line "
-            "means distributions of one shape, and the dashed line equal ones.",
-            [Block("").fill(patterns(subjects))],
-        ),
-        Section("From day to day", "In the rose, area is frequency and the dashed circle is chance.", each(day_to_day)),
-        Section(
-            "Spread", "A Weibull shape of 2, and a spread that rises in a straight line, are diffusion.", each(spread)
-        ),
-        Section(
-            "Scale of observation",
-            "The table is at the tracks' own interval. In the figures, each faint line is an animal, and the dark one "
-            "their median. A peak in the variance of first-passage time marks the scale of area-restricted search.",
-            finely(scales),
-        ),
-        Section(
-            "Movement modes, from residence time",
-            "Intensive movement lingers in a patch; extensive movement is travel. An animal that shows no two modes "
-            "has a dash. The figures are of the longest track that has modes.",
-            finely(residence_phases),
-        ),
-        Section("Movement modes, from steps and turns", "A two-state hidden Markov model.", finely(hidden_states)),
-    ]

@@ -1,54 +1,56 @@
-"""A run that goes on in a thread of its own, for a view to watch."""
+"""A run that goes on in the workers' threads, for a view to watch."""
 
+import math
 import threading
 import time
-from typing import NamedTuple
 
-import xarray as xr
-
+from workbench.engine.season import Season
 from workbench.errors import ReplayError
-from workbench.landscapes.grid import thinning
-from workbench.runs.generation import Generation
-from workbench.runs.replay import grass_map
+from workbench.runs.replay import Replay
 from workbench.runs.run import Run
+from workbench.runs.snapshot import Look, Snapshot, snapshot
+from workbench.runs.workers import WORKERS, Workers
 
-FRAME_SECONDS = 0.15
-FRAME_SIDE = 440  # cells; a browser falls behind on more
-
-
-class Frame(NamedTuple):
-    generation: Generation | None
-    grass: xr.DataArray  # g/m² in all classes, at the end of that generation's season
-    grazed: bool  # if not, the grass is the land's capacity
+FRAME_SECONDS = 0.08
+LONGEST_REST = 0.05  # seconds, so that a slow pace is no slower to pause
 
 
 class Background:
-    """The thread only ever rebinds `frame` and `error`. It never touches a plot, and watching changes no result."""
+    """A worker only ever rebinds `frame` and `error`. It never touches a plot, and watching changes no result."""
 
-    def __init__(self, run: Run) -> None:
-        self.run = run
+    def __init__(self, run: Run, look: Look, workers: Workers = WORKERS) -> None:
+        self.run, self.look, self._workers = run, look, workers
+        self.pace = math.inf  # generations a second, at most
         self.error: Exception | None = None
-        self._every = thinning(run.world.grid.shape, FRAME_SIDE)
-        capacity = run.maps["forage"][:: self._every, :: self._every] * run.world.scenario.grass.usable_share
-        self.frame = Frame(run.last if run.generations else None, capacity, grazed=False)
+        self.busy = False
+        self.frame: Snapshot = snapshot(run.world, look, run.last if run.generations else None, None)
+        self.grazed = False  # whether the frame's grass is that of its season
+        self._goal = self._due = self._drawn_at = 0.0
         self._steps = run.steps()
-        self._wanted = self.busy = False
+        self._ended: Season | None = None  # the last generation's, until the next begins
+        self._replay: Replay | None = None
+        self._unseen = bool(run.generations)  # the frame lacks its season
         self._changed = threading.Condition()
-        if run.generations:
-            self._wake()
+        self._wake()
 
     @property
     def running(self) -> bool:
-        return self._wanted
+        return self.run.generations < min(self._goal, self.run.world.scenario.evolution.generations)
 
-    def start(self) -> None:
+    def start(self, generations: float = math.inf) -> None:
+        """Evolve this many more, or all, and follow them."""
         with self._changed:
-            self._wanted, self.error = True, None
-            self._wake()
+            self._goal, self._due = self.run.generations + generations, 0
+            self.show(self.look._replace(generation=None, day=None))
 
     def pause(self) -> None:
-        """Returns at once. The thread stops within a moment."""
-        self._wanted = False
+        """Returns at once. The worker stops within a moment."""
+        self._goal = 0
+
+    def show(self, look: Look) -> None:
+        with self._changed:
+            self.look, self.error = look, None
+            self._wake()
 
     def wait(self) -> Run:
         """Until the run is finished or paused. Raises whatever stopped it."""
@@ -60,41 +62,63 @@ class Background:
         return self.run
 
     def _wake(self) -> None:
-        if not self.busy:
+        if not self.busy and (self.running or not self._is_shown()):
             self.busy = True
-            threading.Thread(target=self._work, daemon=True).start()
+            self._workers.submit(self._turn)
 
-    def _work(self) -> None:
-        while True:
-            try:
-                self._evolve()
-                self._catch_up()
-            except Exception as error:
-                self.error, self._wanted, self._steps = error, False, self.run.steps()
-            with self._changed:
-                if not self._wanted:
-                    self.busy = False
-                    return self._changed.notify_all()
+    def _turn(self) -> float | None:
+        try:
+            if not self.running:
+                self._draw()
+            else:
+                if time.monotonic() >= self._due:
+                    self._evolve()
+                if self._ended and time.monotonic() >= self._drawn_at + FRAME_SECONDS:
+                    self._draw()
+        except Exception as error:
+            self.error, self._goal, self._ended = error, 0, None
+            self._steps = self.run.steps()
+        with self._changed:
+            if self.running:
+                return min(max(self._due - time.monotonic(), 0), LONGEST_REST)
+            self._goal = 0  # so that a finished run does not start by itself when it is given more generations
+            if not self.error and not self._is_shown():
+                return 0
+            self.busy = False
+            self._changed.notify_all()
+            return None
 
     def _evolve(self) -> None:
-        due, days = 0.0, self.run.world.scenario.season.days
-        while self._wanted:
-            season = next(self._steps, None)
-            if season is None:
-                self._wanted, self._steps = False, self.run.steps()
-            elif season.day == days and (time.monotonic() >= due or not self._wanted):
-                self._show(self.run.last, grass_map(self.run.world, season, self._every))
-                due = time.monotonic() + FRAME_SECONDS
+        self._ended = self._replay = None
+        if (season := next(self._steps, None)) is None:
+            self._steps = self.run.steps()
+        elif season.day == self.run.world.scenario.season.days:
+            self._ended = season
+            self._due = max(self._due, time.monotonic() - LONGEST_REST) + 1 / self.pace
 
-    def _catch_up(self) -> None:
-        """At rest, the frame shows the run's last generation."""
-        if self.run.generations and not (self.frame.grazed and self.frame.generation is self.run.last):
+    def _is_shown(self) -> bool:
+        number = self.frame.generation.number if self.frame.generation else 0
+        return (
+            not self._unseen
+            and self.frame.look == self.look
+            and number == (self.look.generation or self.run.generations)
+        )
+
+    def _draw(self) -> None:
+        if self._is_shown():
+            return
+        self._unseen, self._drawn_at, run, look = False, time.monotonic(), self.run, self.look
+        number = look.generation or run.generations
+        if not number:
+            self.frame = snapshot(run.world, look, None, None)
+        elif self._ended and number == run.generations and look.day is None:
+            self.frame, self.grazed = snapshot(run.world, look, run.last, self._ended), True
+        else:
             try:
-                replay = self.run.replay()
+                if not self._replay or self._replay.generation != number:
+                    self._replay = run.replay(number)
+                self.frame, self.grazed = self._replay.snapshot(look), True
             except ReplayError:
-                return  # its tracks are saved, and they are shown on the land's capacity
-            grass = replay.grass(self.run.world.scenario.season.days, every=self._every)
-            self._show(self.run.last, grass)
-
-    def _show(self, generation: Generation, grass: xr.DataArray) -> None:
-        self.frame = Frame(generation, grass.sum("grass_class", skipna=False), grazed=True)
+                if number < run.generations:
+                    raise
+                self.frame, self.grazed = snapshot(run.world, look, run.last, None), False  # its paths are saved

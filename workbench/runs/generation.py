@@ -57,6 +57,7 @@ class Generation:
     outcome: np.ndarray  # an OUTCOME for each elk
     rows: np.ndarray  # [day, elk] each morning; −1 once lost
     columns: np.ndarray
+    explored: np.ndarray | None = None  # [day, elk]: whether most of that day's steps were exploring; not saved
 
     @classmethod
     def at_end_of(cls, season: Season, number: int) -> Self:
@@ -65,7 +66,8 @@ class Generation:
         outcome = np.empty(len(elk), OUTCOME)
         for name in ELK_COLUMNS:
             outcome[name] = derived[name] if name in derived else elk[name]
-        return cls(number, season.herd.genomes, outcome, *season.rows_and_columns(season.log.mornings))
+        explored = np.diff(season.log.explorers, axis=0) > 0
+        return cls(number, season.herd.genomes, outcome, *season.rows_and_columns(season.log.mornings), explored)
 
     def checksum(self) -> int:
         """Of where each elk was every day, and of its body to single precision."""

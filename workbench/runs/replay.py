@@ -1,36 +1,33 @@
 """One season lived again, in as much detail as is asked for."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
 from workbench.engine.season import Season
-from workbench.engine.senses import CLASSES, SENSES
-from workbench.engine.state import BEHAVIOURS, DIRECTIONS, EXPLORE, FORAGE
+from workbench.engine.senses import CLASSES
+from workbench.engine.state import BEHAVIOURS, DIRECTIONS
 from workbench.errors import WorkbenchError, whole_number
+from workbench.runs.blinding import BLINDABLE, Blindfold, blindfold, mean_senses, worth
 from workbench.runs.collars import as_recorded, scheduled_fixes
 from workbench.runs.generation import Generation, clock_times
-from workbench.runs.world import Stream, World
+from workbench.runs.inspection import Decisions, diary, network_tables
+from workbench.runs.snapshot import Look, Snapshot, snapshot
+from workbench.runs.world import Stream, World, most_bouts_a_day
 from workbench.tracks import Tracks
 from workbench.units import Duration, seconds
 
 MAX_BOUTS = 20_000_000
-# For each network: the bouts in which it runs, the field that holds its sums, and its outputs' names.
-NETWORKS = {
-    "switch": ((FORAGE, EXPLORE), "switch_sums", ("forage", "explore", "time")),
-    "diet": ((FORAGE,), "diet_sums", CLASSES),
-    "forage": ((FORAGE,), "move_sums", DIRECTIONS),
-    "explore": ((EXPLORE,), "move_sums", DIRECTIONS),
-}
 
 
 class Replay:
     """A generation's season. Nothing but its outcome is stored: each question lives the season again."""
 
-    def __init__(self, world: World, number: int, genomes: np.ndarray) -> None:
-        self.world, self._genomes, self.generation = world, genomes, number
+    def __init__(self, world: World, number: int, genomes: np.ndarray, blindfold: Blindfold | None = None) -> None:
+        self.world, self._genomes, self.generation, self._blindfold = world, genomes, number, blindfold
         self._season = world.new_season()
         self._released().live(self._days)
         self.end = Generation.at_end_of(self._season, number)
@@ -41,20 +38,31 @@ class Replay:
 
     def _released(self) -> Season:
         self.world.release(self._season, self.generation, self._genomes)
+        if self._blindfold:
+            self._season.blindfold(self._blindfold)
         return self._season
 
-    def _watched(self, elk: int | Sequence[int] | None, minds: bool = False) -> Season:
+    def _on_the_morning_of(self, day: int) -> Season:
+        season = self._season if day >= self._season.day else self._released()
+        season.live(day)
+        return season
+
+    def _watched(self, elk: int | Sequence[int] | None, day: int | None, minds: bool = False) -> Season:
         everyone = range(len(self._genomes))
         asked = np.ravel(everyone if elk is None else elk)
         if asked.dtype == bool and len(asked) == len(everyone):
             asked = np.flatnonzero(asked)
         ids = sorted({whole_number(one, "elk", 0, everyone[-1]) for one in asked.tolist()})
+        first = 0 if day is None else whole_number(day, "day", 0, self._days - 1)
         outcome = self.end.outcome[ids]
-        if (count := int(outcome["decisions"].sum() + outcome["days"].sum())) > MAX_BOUTS:
+        count = int(outcome["decisions"].sum() + outcome["days"].sum())
+        count = count if day is None else min(count, len(ids) * most_bouts_a_day(self.world.scenario))
+        if count > MAX_BOUTS:
             raise WorkbenchError(f"That is {count:,} bouts, past the limit of {MAX_BOUTS:,}. Ask for fewer, with elk=.")
         season = self._released()
+        season.live(first)
         season.watch(np.array(ids, int), count, minds)
-        season.live(self._days)
+        season.live(self._days if day is None else first + 1)
         return season
 
     @property
@@ -84,9 +92,11 @@ class Replay:
             fixes, self.world.grid.crs, elk, self.end.reading(self.world, survivors_only), seconds(every, "every")
         )
 
-    def bouts(self, elk: int | Sequence[int] | None = None) -> pd.DataFrame:
+    def bouts(self, elk: int | Sequence[int] | None = None, day: int | None = None) -> pd.DataFrame:
         """Every bout of all elk, or of these ids or this mask, in the order lived. Intake and gut are in grams."""
-        season = self._watched(elk)
+        return self._bout_table(self._watched(elk, day))
+
+    def _bout_table(self, season: Season) -> pd.DataFrame:
         log = season.bouts()
         rows, columns = season.rows_and_columns(log["cell"])
         x, y = self.world.grid.centres(rows, columns)
@@ -108,32 +118,51 @@ class Replay:
         }
         return pd.DataFrame(table)
 
-    def networks(self, elk: int) -> dict[str, pd.DataFrame]:
+    def networks(self, elk: int, day: int | None = None) -> dict[str, pd.DataFrame]:
         """For each network, what one elk perceived and the sums at its output nodes, indexed like `bouts(elk)`."""
-        season = self._watched(whole_number(elk, "elk", 0, len(self._genomes) - 1), minds=True)
-        behaviour, tables = season.bouts()["behaviour"], {}
-        for name, (behaviours, sums, outputs) in NETWORKS.items():
-            bouts = np.flatnonzero(np.isin(behaviour, behaviours))
-            values = np.hstack([season.log.minds[field][bouts] for field in (f"{name}_senses", sums)])
-            tables[name] = pd.DataFrame(values, bouts, [*SENSES[name], *(f"sum_{output}" for output in outputs)])
-        return tables
+        return network_tables(self._watched(self._one(elk), day, minds=True))
+
+    def _one(self, elk: int) -> int:
+        return whole_number(elk, "elk", 0, len(self._genomes) - 1)
+
+    def decisions(self, elk: int, day: int) -> Decisions:
+        """One elk's decisions on one day, in order: for each, what it perceived, put out and chose."""
+        season = self._watched(self._one(elk), day, minds=True)
+        return Decisions(self.world.scenario, self._bout_table(season), network_tables(season))
+
+    def diary(self, elk: int) -> pd.DataFrame:
+        """One elk's days: morning fat (kg), evening gut and each class eaten (g), and hours by behaviour."""
+        return diary(self.bouts(self._one(elk)))
+
+    @functools.cached_property
+    def _mean_senses(self) -> Blindfold:
+        return mean_senses(self._released(), self.world.scenario)
+
+    def blinded(self, sense: str) -> "Replay":
+        """The same season again, with the inputs of one sense held at their means in this one.
+
+        The senses are "risk", "far vision", "position" and "date".
+        """
+        return Replay(self.world, self.generation, self._genomes, blindfold(sense, self._mean_senses, self._blindfold))
+
+    def worth(self, senses: str | Iterable[str] = tuple(BLINDABLE)) -> pd.DataFrame:
+        """A row for each sense: how the herd fares without it, and the fitness lost, with a 95% interval."""
+        names = [senses] if isinstance(senses, str) else senses
+        return worth(self.end, {sense: self.blinded(sense).end for sense in names})
+
+    def snapshot(self, look: Look) -> Snapshot:
+        day = self._days if look.day is None else whole_number(look.day, "day", 0, self._days)
+        return snapshot(self.world, look, self.end, self._on_the_morning_of(day))
 
     def grass(self, day: int, every: int = 1) -> xr.DataArray:
         """Usable grass in g/m², by class, on the morning of a day. Day 0 is the release. `every` thins the cells."""
-        day = whole_number(day, "day", 0, self._days)
-        season = self._season if day >= self._season.day else self._released()
-        season.live(day)
-        return grass_map(self.world, season, whole_number(every, "every", 1, max(self.world.grid.shape)))
+        season = self._on_the_morning_of(whole_number(day, "day", 0, self._days))
+        every = whole_number(every, "every", 1, max(self.world.grid.shape))
+        forage, grass = self.world.maps["forage"][::every, ::every], season.grass(np.s_[::every, ::every])
+        grass[np.isnan(forage.values)] = np.nan
+        about = {name: value for name, value in forage.attrs.items() if name == "grid_mapping"} | {"units": "g m-2"}
+        coords = {"grass_class": list(CLASSES), **forage.coords}
+        return xr.DataArray(np.moveaxis(grass, 2, 0), coords, ("grass_class", "y", "x"), "grass", about)
 
     def __repr__(self) -> str:
         return f"<Replay of generation {self.generation}: mean fitness {self.end.outcome['fitness'].mean():.1f} kg>"
-
-
-def grass_map(world: World, season: Season, every: int = 1) -> xr.DataArray:
-    """The season's grass as it stands, in every n-th cell."""
-    forage = world.maps["forage"][::every, ::every]
-    grass = season.grass(every)
-    grass[np.isnan(forage.values)] = np.nan
-    about = {name: value for name, value in forage.attrs.items() if name == "grid_mapping"} | {"units": "g m-2"}
-    coords = {"grass_class": list(CLASSES), **forage.coords}
-    return xr.DataArray(np.moveaxis(grass, 2, 0), coords, ("grass_class", "y", "x"), "grass", about)

@@ -1,6 +1,5 @@
 """A population evolving on a landscape."""
 
-import copy
 import sys
 import time
 import warnings
@@ -45,9 +44,11 @@ class Run:
         self.world, self._lineage = world, lineage
 
     @classmethod
-    def start(cls, scenario: Scenario, population: "Run | PathLike | None" = None) -> Self:
-        """A run with no generation lived yet."""
-        world = World(as_scenario(scenario))
+    def start(
+        cls, scenario: Scenario, population: "Run | PathLike | None" = None, maps: xr.Dataset | None = None
+    ) -> Self:
+        """A run with no generation lived yet. `maps` are those of the scenario, if they have been built already."""
+        world = World(as_scenario(scenario), maps)
         if population is None:
             return cls(world, Lineage({1: world.random_founders()}, []))
         home = population if isinstance(population, Run) else load_run(population)
@@ -83,6 +84,11 @@ class Run:
     def elk(self) -> pd.DataFrame:
         """Each elk's fitness, fate and body at the end of the last generation."""
         return self.last.elk_table()
+
+    @property
+    def from_random_founders(self) -> bool:
+        """If so, its scenario alone makes it again."""
+        return np.array_equal(genes_of(self._lineage.keyframes[1]), genes_of(self.world.random_founders()))
 
     def genomes(self, generation: int | None = None) -> np.ndarray:
         """[elk, gene] for the last generation, or another."""
@@ -203,13 +209,13 @@ class Run:
         with interrupts_held():
             write_atomically(self._place_to_save(path, overwrite), self.to_bytes())
 
-    def to_bytes(self) -> bytes:
-        """What `save` writes."""
-        return store.to_bytes(self.world, self._lineage, self.last)
+    def to_bytes(self, names_only: bool = False) -> bytes:
+        """What `save` writes. With `names_only`, it does not tell which folders its rasters were in."""
+        return store.to_bytes(self.world, self._lineage, self.last, names_only)
 
     def copy(self) -> Self:
         """A run that can go on without this one."""
-        return type(self)(copy.copy(self.world), self._lineage.copy())
+        return type(self)(self.world.copy(), self._lineage.copy())
 
     def summary(self) -> dict[str, Any]:
         scenario, grid, fitness = self.world.scenario, self.world.grid, self.fitness

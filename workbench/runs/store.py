@@ -3,19 +3,22 @@
 import contextlib
 import functools
 import json
+import math
 import platform
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 
+import h5py
 import numpy as np
 import xarray as xr
 
-from workbench.engine.genetics import genes_of, genomes_from
+from workbench.engine.genetics import gene_count, genes_of, genomes_from
+from workbench.engine.networks import genome_layout
 from workbench.errors import WorkbenchError
 from workbench.runs.generation import ELK_COLUMNS, HISTORY, HISTORY_COLUMNS, OUTCOME, Generation
 from workbench.runs.lineage import Lineage
-from workbench.runs.world import World
+from workbench.runs.world import World, network_sizes
 from workbench.scenario import LAYERS, Scenario
 
 FORMAT = 1
@@ -29,7 +32,7 @@ def versions() -> dict[str, str]:
     return {name: version(name) for name in LIBRARIES} | here
 
 
-def _as_dataset(world: World, lineage: Lineage, last: Generation) -> xr.Dataset:
+def _as_dataset(world: World, lineage: Lineage, last: Generation, names_only: bool) -> xr.Dataset:
     data = world.maps.copy()
     keyframes = {number: genomes for number, genomes in lineage.keyframes.copy().items() if number <= last.number}
     data.coords.update(
@@ -54,22 +57,32 @@ def _as_dataset(world: World, lineage: Lineage, last: Generation) -> xr.Dataset:
     return data.assign_attrs(
         title=TITLE,
         format_version=FORMAT,
-        scenario=world.scenario.to_toml(),
+        scenario=world.scenario.to_toml(names_only),
         provenance=json.dumps(lineage.provenance),
     )
 
 
-def to_bytes(world: World, lineage: Lineage, last: Generation) -> bytes:
+def to_bytes(world: World, lineage: Lineage, last: Generation, names_only: bool) -> bytes:
     """Built in memory, because HDF5 does not recover from a full disk."""
-    data = _as_dataset(world, lineage, last)
+    data = _as_dataset(world, lineage, last, names_only)
     packed = {"compression": "gzip", "compression_opts": 1, "fletcher32": True}
     encoding = {name: packed | {"shuffle": name in LAYERS} for name in data.data_vars}
     return bytes(data.to_netcdf(engine="h5netcdf", encoding=encoding))
 
 
+def _require_self_contained(path: Path) -> None:
+    """HDF5 lets a file's tables be windows on other files."""
+    with h5py.File(path) as file:
+        for name in file:
+            table = file[name] if isinstance(file.get(name, getlink=True), h5py.HardLink) else None
+            if not isinstance(table, h5py.Dataset) or table.external or table.is_virtual:
+                raise ValueError("it holds something other than its own tables")
+
+
 @contextlib.contextmanager
 def _opened(path: Path) -> Iterator[xr.Dataset]:
     try:
+        _require_self_contained(path)
         with xr.open_dataset(path, engine="h5netcdf", phony_dims="sort") as data:
             if data.attrs.get("title") != TITLE:
                 raise WorkbenchError(f"{path} is not a saved run.")
@@ -86,13 +99,32 @@ def _table(data: xr.Dataset, prefix: str, kind: np.dtype) -> np.ndarray:
     return np.asarray(np.rec.fromarrays([data[prefix + name].values for name in kind.names or ()], dtype=kind))
 
 
-def read(path: Path) -> tuple[World, Lineage]:
+def _checked_scenario(data: xr.Dataset, within: Path | None) -> Scenario:
+    """The kernels check no index, so sizes that disagree must stop here."""
+    scenario = Scenario.from_toml(data.attrs["scenario"], within or ".", names_only=bool(within))
+    scenario.check()
+    sizes = {"elk": scenario.evolution.elk, "day": scenario.season.days + 1}
+    sizes["gene"] = gene_count(genome_layout(**network_sizes(scenario)))
+    shapes = dict.fromkeys((*LAYERS, "release"), ("y", "x")) | {"parents": ("generation", "elk")}
+    shapes |= {"genomes": ("gene", "elk"), "keyframes": ("keyframe", "gene", "elk"), "track_x": ("day", "elk")}
+    if any(data.sizes[name] != size for name, size in sizes.items()) or any(
+        data[name].dims != dims for name, dims in shapes.items()
+    ):
+        raise ValueError("its tables do not fit its scenario")
+    return scenario
+
+
+def read(path: Path, within: Path | None = None, max_bytes: float = math.inf) -> tuple[World, Lineage]:
+    """For a file from a stranger: the rasters that it names are taken to be `within` a folder, whatever it says."""
     with _opened(path) as data:
+        if data.nbytes > max_bytes:
+            raise WorkbenchError(f"{path} unpacks to {data.nbytes:,} bytes, past the limit of {max_bytes:,}.")
+        scenario = _checked_scenario(data, within)
         maps = data[[*LAYERS, "release"]].load().drop_encoding()
         if "spatial_ref" in data:
             maps.coords["spatial_ref"] = data["spatial_ref"].load()
         maps.attrs = {"cell_size": data.attrs["cell_size"]}
-        world = World(Scenario.from_toml(data.attrs["scenario"]), maps)
+        world = World(scenario, maps)
         cells = world.grid.cells(data["track_x"].values, data["track_y"].values)
         rows, columns = (np.nan_to_num(axis, nan=-1).astype(np.int32) for axis in cells)
         genomes = genomes_from(data["genomes"].values.T, world.layout)

@@ -10,12 +10,13 @@ import xarray as xr
 
 from workbench import landscapes
 from workbench.engine import genetics
+from workbench.engine.grass import growth_table
 from workbench.engine.networks import genome_layout
 from workbench.engine.season import Season
 from workbench.engine.state import Terrain
 from workbench.engine.terrain import lay_terrain
 from workbench.errors import WorkbenchError
-from workbench.scenario import Scenario
+from workbench.scenario import LAYERS, Scenario
 
 
 class Stream(enum.IntEnum):
@@ -37,6 +38,12 @@ def model_constants(scenario: Scenario) -> dict[str, Any]:
 
 def network_sizes(scenario: Scenario) -> dict[str, int]:
     return {name: value for name, value in scenario.networks.values().items() if name.endswith("_nodes")}
+
+
+def most_bouts_a_day(scenario: Scenario) -> int:
+    """Of one elk, with its rest."""
+    shortest = min(scenario.feeding.min_bout, scenario.landscape.cell_size / (1000 * scenario.body.exploring_speed))
+    return int(scenario.season.active_hours / shortest) + 3
 
 
 class World:
@@ -72,6 +79,17 @@ class World:
         elk = self.scenario.evolution.elk
         return np.resize(rng.choice(count, min(count, elk), replace=False), elk)
 
+    @functools.cached_property
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        """Each layer's lowest and highest value."""
+        return {name: (float(self.maps[name].min()), float(self.maps[name].max())) for name in LAYERS}
+
+    @functools.cached_property
+    def ungrazed(self) -> np.ndarray:
+        """[day, class]: grass over Qmax where no elk has fed."""
+        grass = self.scenario.grass
+        return growth_table(grass.maturing, grass.regrowth, grass.head_start, self.scenario.season.days)["ungrazed"]
+
     def new_season(self) -> Season:
         return Season(self._terrain, self.grid.shape, model_constants(self.scenario))
 
@@ -79,6 +97,11 @@ class World:
         season = self.new_season()
         season.release(genetics.genomes_from(np.zeros((1, 1)), self.layout), np.zeros(1), np.zeros(1), np.zeros(1))
         season.advance(0)
+        season.grass(np.s_[:1, :1])
+
+    def copy(self) -> "World":
+        """The same maps, without the engine's larger form of them, which is laid again when needed."""
+        return World(self.scenario, self.maps)
 
     def random_founders(self) -> np.ndarray:
         shape = self.scenario.evolution.elk, len(self._gene_ranges[0])

@@ -1,8 +1,11 @@
 """Kinds of parameter that carry a unit and a source, and a group of them that refuses unknown names."""
 
+import contextlib
 import difflib
 import math
 import os
+import re
+import tomllib
 from collections.abc import Iterable
 from numbers import Real
 from typing import Any
@@ -105,6 +108,33 @@ def _plain(declared: Any, value: Any) -> Any:
         case File():
             raise ValueError
     return value
+
+
+def from_text(declared: Any, text: str) -> Any:
+    """A value as a person types it. What is unclear is left as text, for its parameter to refuse by name."""
+    text = text.strip()
+    if isinstance(declared, param.String | param.Selector):
+        return text.strip("\"'") or None
+    if isinstance(declared, param.Integer):
+        if "." in text:
+            return text  # 1.000 may mean a thousand
+        text = re.sub(r"\D", "", text) if re.fullmatch(r"\d{1,3}([, \xa0\u202f]\d{3})+", text) else text
+    elif isinstance(declared, param.Number) and re.fullmatch(r"(?![1-9]\d{0,2},\d{3}$)\d*,\d+", text):
+        text = text.replace(",", ".")  # but 1,500 may mean either
+    elif isinstance(declared, PerClass | Coordinates):
+        nested = text.startswith("[") and (isinstance(declared, PerClass) or re.match(r"\[\s*[][]", text))
+        text = text if nested else f"[{text}]"
+    for read in int, float, lambda text: tomllib.loads(f"value = {text}")["value"]:
+        with contextlib.suppress(ValueError):
+            return read(text)
+    return text or None
+
+
+def as_text(value: Any) -> str:
+    """What `from_text` reads back."""
+    if isinstance(value, tuple):
+        return ", ".join(f"[{as_text(part)}]" if isinstance(part, tuple) else as_text(part) for part in value)
+    return "" if value is None else repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def expected(declared: Any) -> str:

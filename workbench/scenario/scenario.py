@@ -10,7 +10,7 @@ import param
 import tomlkit
 
 from workbench.errors import UnknownParameterError, WorkbenchError
-from workbench.files import PathLike, existing_file, full_path, write_atomically
+from workbench.files import PathLike, existing_file, file_name, full_path, write_atomically
 from workbench.scenario import groups
 from workbench.scenario.declare import YOURS, File, Group, count, did_you_mean
 from workbench.scenario.presets import PRESETS
@@ -102,7 +102,7 @@ class Scenario(Group):
         ):
             yield "With this body.fat_share, body.start_lean would be used up before body.start_fat."
 
-    def to_toml(self) -> str:
+    def to_toml(self, names_only: bool = False) -> str:
         """Every value, with its unit and help, so that the file means the same whatever the defaults become."""
         document = tomlkit.document().add("format", tomlkit.item(FORMAT))
         declarations = self.declarations()
@@ -114,12 +114,16 @@ class Scenario(Group):
             if value is None:
                 table.add(tomlkit.comment(f"{leaf} is unset: {note}"))
             else:
+                value = file_name(value) if names_only and isinstance(declared, File) else value
                 table.add(leaf, tomlkit.item(value).comment(note))
         return tomlkit.dumps(document)
 
     @classmethod
-    def from_toml(cls, text: str, folder: PathLike = ".") -> Self:
-        """Values left out are those of the file's `preset`, or the defaults. Relative paths start at `folder`."""
+    def from_toml(cls, text: str, folder: PathLike = ".", names_only: bool = False) -> Self:
+        """Values left out are those of the file's `preset`, or the defaults.
+
+        Relative paths start at `folder`. With `names_only`, every file is taken to be in it.
+        """
         try:
             values = dict(_flatten(tomllib.loads(text)))
         except tomllib.TOMLDecodeError as error:
@@ -133,14 +137,16 @@ class Scenario(Group):
             if isinstance(declared, File) and values.get(name) and isinstance(values[name], str):
                 if min(values[name]) < " ":  # as when "C:\new" is read as holding a line break
                     raise WorkbenchError(f"{name} has a backslash in double quotes. {WINDOWS_PATH}")
-                values[name] = Path(folder) / Path(values[name]).expanduser()
+                values[name] = Path(folder) / (
+                    file_name(values[name]) if names_only else Path(values[name]).expanduser()
+                )
         return (cls.preset(str(values.pop("preset"))) if "preset" in values else cls()).updated(values)
 
     @classmethod
-    def load(cls, path: PathLike) -> Self:
+    def load(cls, path: PathLike, names_only: bool = False) -> Self:
         found = existing_file(path)
         try:
-            return cls.from_toml(found.read_text(encoding="utf-8-sig"), found.parent)
+            return cls.from_toml(found.read_text(encoding="utf-8-sig"), found.parent, names_only)
         except UnicodeDecodeError as error:
             raise WorkbenchError(f"{path} is not UTF-8 text. A scenario is a TOML file saved as UTF-8.") from error
         except WorkbenchError as error:
@@ -160,10 +166,12 @@ class Scenario(Group):
 
     __hash__ = Group.__hash__  # Param tracks its objects by identity
 
+    def changes_from(self, other: "Scenario") -> dict[str, Any]:
+        theirs = other.to_dict()
+        return {name: value for name, value in self.to_dict().items() if value != theirs[name]}
+
     def __repr__(self) -> str:
-        declarations = self.declarations()
-        changes = {name: value for name, value in self.to_dict().items() if value != declarations[name].default}
-        return f"Scenario().updated({changes})"
+        return f"Scenario().updated({self.changes_from(Scenario())})"
 
 
 def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -40,22 +40,27 @@ def _iso(times: pd.Series) -> pd.Series:
     return (pd.Series(text, times.index) + "Z").where(times.notna())
 
 
+def as_csv(table: pd.DataFrame, encoding: str = "utf-8") -> bytes:
+    """The columns, with ISO times, and with text that a spreadsheet will not take for a formula."""
+    table, file = table.copy(deep=False), io.BytesIO()
+    for place, (_, values) in enumerate(list(table.items())):
+        if isinstance(values.dtype, pd.DatetimeTZDtype):
+            table.isetitem(place, _iso(values))
+        elif not pd.api.types.is_numeric_dtype(values):
+            table.isetitem(place, values.astype("string").str.replace(f"^({NEEDS_APOSTROPHE})", r"'\1", regex=True))
+    header = [re.sub(f"^({NEEDS_APOSTROPHE})", r"'\1", str(name)) for name in table]
+    table.to_csv(file, index=False, header=header, lineterminator="\n", encoding=encoding)
+    return file.getvalue()
+
+
 def _csv(tracks: Tracks) -> bytes:
     fixes = _fixes(tracks, ("lon", "lat", "crs"))
-    for name, values in fixes.items():
-        if isinstance(values.dtype, pd.DatetimeTZDtype):
-            fixes[name] = _iso(values)
-        elif not pd.api.types.is_numeric_dtype(values):
-            fixes[name] = values.astype("string").str.replace(f"^({NEEDS_APOSTROPHE})", r"'\1", regex=True)
     if tracks.crs:
         to_degrees = pyproj.Transformer.from_crs(tracks.crs, 4326, always_xy=True)
         for place, name, values in zip((4, 5), ("lon", "lat"), to_degrees.transform(*tracks.xy), strict=True):
             fixes.insert(place, name, np.round(values, 8))
     fixes["crs"] = crs_text(tracks.crs).removeprefix("+") if tracks.crs else PLAIN_METRES  # + starts a formula
-    file = io.BytesIO()
-    header = [re.sub(f"^({NEEDS_APOSTROPHE})", r"'\1", name) for name in fixes]
-    fixes.to_csv(file, index=False, header=header, lineterminator="\n", encoding="utf-8")
-    return file.getvalue()
+    return as_csv(fixes)
 
 
 def _points(tracks: Tracks, fixes: pd.DataFrame) -> Any:

@@ -1,10 +1,7 @@
 """Checking what users ask of a walk or a search."""
 
-import math
 import secrets
 from numbers import Real
-
-import numpy as np
 
 from workbench.errors import WorkbenchError, whole_number
 from workbench.units import metres
@@ -22,15 +19,6 @@ def length(value: object, name: str) -> float:
     return number(metres(value, name), name, SHORTEST, LONGEST)
 
 
-def count(value: object, name: str, low: int, high: int) -> int:
-    """`whole_number` searches its range for anything but a plain int, so 1e6 and NumPy's integers are made one."""
-    if isinstance(value, Real) and not isinstance(value, int):
-        if value % 1 != 0:
-            raise WorkbenchError(f"{name} must be a whole number, not {value!r}.")
-        value = math.floor(value)
-    return whole_number(int(value) if isinstance(value, np.integer) else value, name, low, high)
-
-
 def seeded(seed: object) -> int:
     """The seed, or a fresh one for the result to record."""
-    return secrets.randbits(32) if seed is None else count(seed, "seed", 0, 2**63 - 1)
+    return secrets.randbits(32) if seed is None else whole_number(seed, "seed", 0, 2**63 - 1)

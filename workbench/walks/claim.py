@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from workbench.errors import whole_number
 from workbench.paths.bootstrap import FEWEST, LEVEL
 from workbench.units import Duration
-from workbench.walks.checks import count, seeded
+from workbench.walks.checks import seeded
 from workbench.walks.prey import patchy_prey, uniform_prey
 from workbench.walks.searching import MAX_REPLICATES, Searcher, search
 
@@ -62,7 +63,7 @@ def cue_driven_advantage(
     seed: int | None = None,
 ) -> pd.DataFrame:
     """By prey, supply and detection: the best cue-driven efficiency over the best scale-free one, with its interval."""
-    seed, replicates = seeded(seed), count(replicates, "replicates", FEWEST, MAX_REPLICATES)
+    seed, replicates = seeded(seed), whole_number(replicates, "replicates", FEWEST, MAX_REPLICATES)
     rng, rows = np.random.default_rng(seed), {}
     fields = {
         "patchy": patchy_prey(density=density, patch_items=patch_items, patch_radius=patch_radius, seed=seed),

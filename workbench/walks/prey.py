@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from workbench.errors import WorkbenchError
-from workbench.walks.checks import count, length, number, seeded
+from workbench.errors import WorkbenchError, whole_number
+from workbench.walks.checks import length, number, seeded
 
 MAX_ITEMS = 20_000_000  # a few GB while they are placed and indexed
 CELLS_PER_ITEM = 2
@@ -62,7 +62,7 @@ class Prey:
 
 
 def _square(items: int, density: float, seed: int | None) -> tuple[int, float, int]:
-    items = count(items, "items", 1, MAX_ITEMS)
+    items = whole_number(items, "items", 1, MAX_ITEMS)
     return items, math.sqrt(items / number(density, "density, per m²,", 1e-15, 1e12)), seeded(seed)
 
 
@@ -82,7 +82,7 @@ def patchy_prey(
 ) -> Prey:
     """Discs of `patch_items` each, placed at random. `density` is per m² of the whole plane."""
     items, side, seed = _square(items, density, seed)
-    patch = np.arange(items) // count(patch_items, "patch_items", 1, MAX_ITEMS)
+    patch = np.arange(items) // whole_number(patch_items, "patch_items", 1, MAX_ITEMS)
     rng = np.random.default_rng(seed)
     centres = side * rng.random((patch[-1] + 1, 2))
     out, angle = length(patch_radius, "patch_radius") * np.sqrt(rng.random(items)), rng.uniform(0, 2 * np.pi, items)

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, whole_number
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import Reading
 from workbench.units import Duration, seconds
 from workbench.walks import hunting
-from workbench.walks.checks import count, length, number, seeded
+from workbench.walks.checks import length, number, seeded
 from workbench.walks.hunting import Rules, Tactic
 from workbench.walks.lengths import Composite, Levy
 from workbench.walks.prey import Prey, patchy_prey
@@ -150,7 +150,7 @@ def search(
     if not isinstance(prey, Prey):
         raise WorkbenchError(f"prey must come from uniform_prey(), patchy_prey() or Prey(xy, side), not {prey!r:.60}.")
     replicates, straight = (
-        count(replicates, "replicates", 1, MAX_REPLICATES),
+        whole_number(replicates, "replicates", 1, MAX_REPLICATES),
         straight_efficiency(prey.density, width, detection),
     )
     rules = Rules(

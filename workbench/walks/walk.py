@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, whole_number
 from workbench.paths.bootstrap import FEWEST, LEVEL
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import Reading
 from workbench.units import Duration, in_words, seconds
 from workbench.walks import steering
 from workbench.walks import theory as formulas
-from workbench.walks.checks import count, number, seeded
+from workbench.walks.checks import number, seeded
 from workbench.walks.lengths import Lengths
 from workbench.walks.steering import Patches, Steering
 
@@ -52,7 +52,7 @@ class Walk(Tracks):
 
     @classmethod
     def simulate(cls, name: str, parameters: dict[str, Any], lengths: Lengths, rule: Steering | Patches) -> "Walk":
-        walkers, steps = (count(parameters[what], what, 1, 10**18) for what in ("walkers", "steps"))
+        walkers, steps = (whole_number(parameters[what], what, 1, 10**18) for what in ("walkers", "steps"))
         interval, seed = _interval(parameters["interval"], "interval"), seeded(parameters["seed"])
         _check_size(walkers * (steps + 1), MAX_FIXES, steps * interval, "Ask for fewer walkers or steps.")
         rng = np.random.default_rng(seed)
@@ -149,7 +149,7 @@ def mean_squared_displacement(walk: Walk, points: int | None = None) -> pd.DataF
     require_walk(walk)
     x, y = walk.positions
     steps = x.shape[1] - 1
-    every = 1 if points is None else math.ceil(steps / (count(points, "points", 2, MAX_FIXES) - 1))
+    every = 1 if points is None else math.ceil(steps / (whole_number(points, "points", 2, MAX_FIXES) - 1))
     n = pd.RangeIndex(0, steps + 1, every | 1, name="step")  # an even stride would miss the square walk's cycle
     with np.errstate(over="ignore", invalid="ignore"):
         table = mean_with_interval(x[:, :: n.step] ** 2 + y[:, :: n.step] ** 2, "msd")

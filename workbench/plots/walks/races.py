@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import WorkbenchError
-from workbench.plots.style import BLUE, INK, VERMILION
+from workbench.plots.maps import scale_bar
+from workbench.plots.style import BLUE, FIGURE, INK, VERMILION
 from workbench.plots.track_maps import MAX_POINTS
 from workbench.plots.walks.frames import box_around, chart, named, plane
 from workbench.units import Duration, in_words, seconds
@@ -78,7 +79,9 @@ def search_map(race: Race, searcher: str, until: Duration = 3000, size: int = 30
         ),
         hv.Scatter(xy.T[:1], "x", "y", label="Start").opts(marker="square", size=8, color=INK, line_color="white"),
     ]
-    return plane(layers, f"{named(searcher)}: {len(finds):,} in {in_words(round(end, 3))}", box, size)
+    title = f"{named(searcher)}: {len(finds):,} in {in_words(round(end, 3))}"
+    bare = {"xaxis": None, "yaxis": None, "hooks": [*FIGURE["hooks"], scale_bar], "fontsize": {"title": 9, "legend": 8}}
+    return plane(layers, title, box, size, backend_opts={}, **bare)
 
 
 def search_maps(race: Race, until: Duration = 3000, size: int = 300) -> hv.Layout:

@@ -1,0 +1,175 @@
+"""The Analyse view: the report's topics, one at a time, on a collar file, the current run, or both side by side."""
+
+import html
+from collections.abc import Iterator
+
+import panel as pn
+
+from workbench.app import parts, recipes
+from workbench.app.collar_form import CollarForm, headings, in_page_words
+from workbench.app.desk import Desk
+from workbench.app.downloads import Downloads, Offers
+from workbench.app.view import View, desk_for
+from workbench.errors import WorkbenchError
+from workbench.report.page import Block, Section, render
+from workbench.report.subjects import Subject
+from workbench.report.topics import TOPICS, reporting
+from workbench.runs import Run
+from workbench.tracks import Tracks, read_tracks
+from workbench.tracks.tracks import require_tracks
+
+SIMULATED = "Simulated elk"
+EMPTY = "Drop a collar file on the left, or evolve some elk first. With both, they are shown side by side."
+
+
+def _shrunk(block: Block) -> Block:
+    """To fit half of the page: small figures two abreast, and large ones singly."""
+    for figure in block.figures:
+        if width := figure.frame_width:
+            scale = min(1, (195 if width <= 240 else 400) / width)
+            figure.update(frame_width=round(width * scale), frame_height=round((figure.frame_height or width) * scale))
+    return block
+
+
+class AnalyseView(View):
+    """Of tracks or a run, alone or `against` a run. In the view's settings, a collar file can be uploaded."""
+
+    def __init__(self, source: Tracks | Run | Desk | None = None, against: Run | None = None) -> None:
+        super().__init__(desk_for(source if isinstance(source, Run | Desk) else against))
+        self._collars: Subject | None = None
+        self._simulated: Subject | None = None
+        self._of: tuple[Run, int] | None = None  # what that is a copy of
+        self._blocks: list[Block] = []
+        self._form = CollarForm(self, self._read)
+        self._with_run = self.control(
+            pn.widgets.Checkbox(label="Analyse the current run", value=True, margin=10), self.opened
+        )
+        topics = pn.widgets.RadioButtonGroup(
+            options=list(TOPICS), orientation="vertical", stylesheets=[parts.MENU], width=242
+        )
+        self._topic = self.control(
+            topics if self.desk.served else pn.widgets.Select(label="Topic", options=list(TOPICS)), self._show
+        )
+        self._downloads, self._title = Downloads(self, {}, width=220), parts.words(css_classes=["topic"])
+        self._results = pn.Column(sizing_mode="stretch_width", css_classes=["results"])
+        self._working = parts.words(parts.quiet("Working…"), visible=False, css_classes=["working"])
+        settings, head = (
+            [self._form.contents[0], self._with_run, self._form.contents[1]],
+            [self._title, self._downloads.layout],
+        )
+        (settings if self.desk.served else head).insert(2 if self.desk.served else 0, self._topic)
+        self.arrange(settings, pn.Row(*head, sizing_mode="stretch_width"), self.alert, self._results, self._working)
+        if not isinstance(source, Run | Desk | None):
+            require_tracks(source)
+            self._collars = Subject.of(source)
+        if not self.desk.served:
+            self.opened()
+
+    def worded(self, error: Exception) -> str:
+        return in_page_words(super().worded(error))
+
+    def draw(self) -> bool:
+        self._working.visible = self.asking()
+        return False
+
+    @property
+    def _subjects(self) -> list[Subject]:
+        return [subject for subject in (self._collars, self._simulated) if subject]
+
+    def opened(self) -> None:
+        run = self.desk.run
+        self._with_run.disabled = not run.generations
+        wanted = (run, run.generations) if run.generations and self._with_run.value else None
+        if wanted != self._of or not self._results.objects:
+            self._of, self._simulated = wanted, None
+            try:
+                self._simulated = Subject.of(run.copy(), SIMULATED) if wanted else None
+            finally:
+                self._show()
+
+    def _read(self) -> None:
+        if not (path := self._form.path):
+            return
+        self._collars, options = None, self._form.options()
+
+        def read() -> Subject | tuple[WorkbenchError, list[str]]:
+            try:
+                return Subject.of(read_tracks(path, **options), path.name)
+            except WorkbenchError as error:
+                return error, headings(path, options)
+
+        def show(found: Subject | tuple[WorkbenchError, list[str]]) -> None:
+            if isinstance(found, Subject):
+                self._collars, used = found, dict(found.tracks.reading.columns)
+                self._form.suggest([*used.values(), *found.tracks.fixes.columns[4:]], used, unsettled=False)
+            else:
+                self.complain(found[0])
+                self._form.suggest(found[1], {}, unsettled="=" in str(found[0]))
+            self._show()
+
+        self.ask("reading", read, show)
+
+    def _show(self) -> None:
+        subjects, topic = self._subjects, TOPICS[self._topic.value]
+        self._title.object = f"<h2>{self._topic.value}</h2>{parts.quiet(topic.about)}" if subjects else ""
+        self._blocks, self._results.objects = [], [] if subjects else [parts.empty(EMPTY)]
+        self._downloads.offer(self._offers())
+
+        def blocks() -> Iterator[Block | None]:
+            for name, contents in topic.blocks(subjects):
+                block = Block(name)
+                yield from block.filling(contents)
+                yield _shrunk(block) if name else block
+
+        if subjects:
+            self.ask("topic", blocks(), self._add)
+
+    def _add(self, block: Block | None) -> None:
+        if not block:
+            return
+        notes = "".join(f"<li>{html.escape(in_page_words(note))}</li>" for note in block.notes)
+        text = f"<h3>{html.escape(block.name)}</h3><ul>{notes}</ul>" + "".join(map(parts.table, block.tables))
+        column = pn.Column(parts.words(text), parts.figures(block.figures), sizing_mode="stretch_width")
+        if block.name and self._blocks and self._blocks[-1].name:
+            self._results[-1].append(column)
+        else:
+            self._results.append(pn.Row(column, sizing_mode="stretch_width"))
+        column.styles = {"flex": "1 1 0", "min-width": "0"}
+        self._blocks.append(block)
+        self._downloads.offer(self._offers())
+
+    def _recipe(self) -> str:
+        lines, names = [], []
+        if self._collars and self._form.path:
+            lines.append(
+                "tracks = " + recipes.call("wb.read_tracks", repr(self._form.path.name), **self._form.options())
+            )
+        if self._collars:
+            names.append("tracks")
+        if self._simulated and self._simulated.run:
+            lines += recipes.run_lines(self._simulated.run)
+            names.append("run")
+        return recipes.script([*lines, recipes.call("wb.analyse", names[0], "'report.html'", *names[1:])], [])
+
+    def _offers(self) -> Offers:
+        if not (subjects := self._subjects):
+            return {}
+        title, topic = self._topic.value, TOPICS[self._topic.value]
+
+        def page() -> str:
+            return render(
+                title, [Section("", topic.about, [Block(name).fill(each) for name, each in topic.blocks(subjects)])]
+            )
+
+        offers: Offers = {
+            "Whole report (.html)": ("report.html", lambda: reporting(subjects)),
+            "These figures (.html)": ("figures.html", page),
+        }
+        tables = [(block.name, table) for block in self._blocks for table in block.tables]
+        for number, (name, table) in enumerate(tables, 1):
+            offers[f"Table {number}{f', {name}' if name else ''} (.csv)"] = f"table-{number}.csv", table.copy
+        if collars := self._collars:
+            offers["Fixes as read (.csv)"] = "fixes.csv", lambda: collars.tracks
+            if (suspect := collars.tracks.reading.suspect) is not None and len(suspect):
+                offers["Spikes set aside (.csv)"] = "spikes.csv", lambda: collars.tracks.replace(suspect)
+        return offers | {"Python (.py)": ("remake.py", self._recipe)}

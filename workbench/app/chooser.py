@@ -1,0 +1,98 @@
+"""What is to be evolved: a preset, settings of one's own, or an upload. Any change opens a fresh run."""
+
+from typing import Any
+
+import panel as pn
+
+from workbench.app import parts, uploads
+from workbench.app.desk import FILES, scenario_of
+from workbench.app.settings import Settings
+from workbench.app.view import View
+from workbench.errors import WorkbenchError
+from workbench.runs import Run
+from workbench.scenario import PRESETS, Scenario
+
+GENERATIONS, CHANGED = "evolution.generations", "(your settings)"
+
+
+class Chooser:
+    def __init__(self, view: View) -> None:
+        self._view, self._desk, host = view, view.desk, view.desk.host
+        self._sources: dict[str, Scenario | Run] = {name: Scenario.preset(name) for name in PRESETS}
+        self._sources[host.name] = host.source
+        self._settings = Settings(view, scenario_of(self._desk.source), self._edited)
+        self._name = view.control(pn.widgets.Select(label="Scenario", sizing_mode="stretch_width"), self._picked)
+        self._show(self._desk.source)
+        received = view.guarded(self._received, given=True)
+        saved = parts.folded(
+            "Open a saved run or scenario",
+            lambda: [uploads.dropper("A run (.nc) or a scenario (.toml)", self._desk.limits.upload, received)],
+        )
+        self.contents: list[Any] = [self._name, self._settings.front, saved, *self._settings.folds]
+
+    def _show(self, source: Scenario | Run) -> None:
+        self._settings.show(scenario := scenario_of(source))
+        self._rename(scenario)
+
+    def _rename(self, scenario: Scenario) -> None:
+        def matches(name: str) -> bool:
+            return not scenario.changes_from(scenario_of(self._sources[name])).keys() - {"seed", GENERATIONS}
+
+        name = next(filter(matches, [*({self._name.value} & self._sources.keys()), *reversed(self._sources)]), CHANGED)
+        with self._view.quietly():
+            self._name.param.update(options=[*self._sources, *[CHANGED] * (name == CHANGED)], value=name)
+
+    def _open(self, source: Scenario | Run, like: Run | None) -> None:
+        self._desk.background.pause()
+        self._view.ask("open", lambda: self._desk.begun(source, like), lambda run: self._desk.open(source, run))
+
+    def _picked(self) -> None:
+        source = self._sources[self._name.value]
+        self._show(source)
+        self._open(source, None)
+
+    def _edited(self, name: str) -> None:
+        if name == GENERATIONS and not self._view.asking("open") and not self._unapplied(but=name):
+            try:
+                self._desk.aim_for(self._settings.value(name))
+            finally:  # if it was refused, the box goes back to the truth
+                self._settings.show(self._desk.run.world.scenario, only=name)
+        else:
+            self._rename(scenario := self._settings.scenario())
+            self._open(scenario, None if name in FILES else self._desk.run)
+
+    def _unapplied(self, but: str = "") -> list[str]:
+        applied = scenario_of(self._desk.source).to_dict()
+        return [
+            name for name in applied if name not in (but, GENERATIONS) and self._settings.value(name) != applied[name]
+        ]
+
+    def require_applied(self) -> None:
+        """A run must never start from other settings than those on the page."""
+        if names := self._unapplied():
+            self._desk.begun(self._settings.scenario(), self._desk.run)  # to say why, if it can
+            raise WorkbenchError(f"{', '.join(names)} could not be applied. Mend it, or press Reset.")
+
+    def _received(self, name: str, content: bytes) -> None:
+        def read() -> Scenario | Run:
+            path = self._desk.keep(name, content, (".nc", ".toml"))
+            try:
+                return self._desk.read(path)
+            finally:
+                path.unlink()
+
+        def opened(source: Scenario | Run) -> None:
+            self._show(source)
+            self._open(source, None)
+
+        self._view.ask("upload", read, opened)
+
+    def reopen(self) -> None:
+        self._show(source := self._desk.source)
+        self._desk.open(source, self._desk.begun(source, self._desk.run))
+
+    def go_back(self) -> None:
+        if previous := self._desk.previous:
+            self._desk.previous = None
+            self._desk.open(previous.scenario, previous)
+            self._show(previous)

@@ -1,0 +1,124 @@
+"""Small pieces of a page, in one look."""
+
+import html
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import pandas as pd
+import panel as pn
+
+from workbench.plots.style import BLUE, INK
+from workbench.report.page import as_html
+
+QUIET = "#55606e"
+TEXT = f"""
+:host {{color: {INK}; font-size: 13px; line-height: 1.45}}
+h2 {{font-size: 17px; margin: 4px 0}} h3 {{font-size: 14px; margin: 6px 0 2px; color: {BLUE}}}
+p, ul {{margin: 4px 0; max-width: 62em}} ul {{padding-left: 18px}} .quiet {{color: {QUIET}}}
+table {{border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: 12px}}
+th, td {{padding: 1px 8px; text-align: right; border-bottom: 1px solid #edf0f2; white-space: nowrap}}
+th:first-child {{text-align: left; padding-left: 0}} tbody th {{font-weight: normal}}
+thead th {{position: sticky; top: 0; background: white; border-bottom: 1px solid #9aa5b1}}
+.table {{max-height: 260px; overflow: auto}}
+"""
+BUTTON = f"""
+.bk-btn-primary, .bk-btn-primary:hover {{background: {BLUE} !important; border-color: {BLUE} !important}}
+.bk-btn:focus-visible {{outline: 2px solid {INK} !important; outline-offset: 1px}}
+"""
+FOLD = ".card-header {box-shadow: none !important; outline: none} .card-header:focus-visible {outline: 2px solid}"
+FIELD = """
+.bk-input-group {flex-direction: row; align-items: center; gap: 6px} label {flex: none; width: 170px; font-size: 12px}
+.bk-input {min-height: 26px; padding: 0 6px; min-width: 0} .bk-description {padding-left: 2px}
+"""
+
+
+def flat(active: str, idle: str = QUIET, more: str = "") -> str:
+    """For a row or column of buttons of which one is chosen."""
+    return f"""
+.bk-btn {{background: none !important; border: 0 !important; border-radius: 0 !important; box-shadow: none !important;
+  outline: none; color: {idle} !important; {more}}}
+.bk-btn:hover {{background: #8a939e22 !important}}
+.bk-btn:focus-visible {{outline: 2px solid !important; outline-offset: -3px}}
+.bk-btn.bk-active {{{active.replace(";", " !important;")}}}
+"""
+
+
+TABS = flat(f"color: {INK}; box-shadow: inset 0 -3px {BLUE};")
+MENU = flat(f"color: {INK}; background: white; box-shadow: inset 3px 0 {BLUE};", more="text-align: left")
+
+
+def words(text: str = "", **layout: Any) -> pn.pane.HTML:
+    """`text` is HTML: escape whatever a user wrote."""
+    return pn.pane.HTML(text, stylesheets=[TEXT], **{"sizing_mode": "stretch_width"} | layout)
+
+
+def quiet(text: str) -> str:
+    return f'<p class="quiet">{html.escape(text)}</p>'
+
+
+def table(values: pd.DataFrame) -> str:
+    return f'<div class="table" tabindex="0">{as_html(values)}</div>'
+
+
+def button(label: str, action: Callable[..., None], **options: Any) -> pn.widgets.Button:
+    look = {"align": "end", "margin": (5, 3), "stylesheets": [BUTTON]}
+    return pn.widgets.Button(label=label, on_click=action, **look | options)
+
+
+def empty(text: str) -> pn.pane.HTML:
+    return words(f'<p class="quiet" style="font-size: 16px; margin: 22vh auto; text-align: center">{text}</p>')
+
+
+def bring_forward(layout: Any, in_front: bool) -> None:
+    """A figure that arrives in a layout that is not `visible` has no size, and is drawn askew."""
+    states = {"visibility": ("hidden", "inherit"), "max-height": ("0", "none"), "overflow": ("hidden", "visible")}
+    layout.styles = {name: values[in_front] for name, values in states.items()}
+
+
+def slider(label: str, step: float = 1, **options: Any) -> Any:
+    kind = pn.widgets.IntSlider if isinstance(step, int) else pn.widgets.FloatSlider
+    look = ".noUi-connect {background: #8fb8d4 !important} .noUi-handle:focus-visible {outline: 2px solid}"
+    return kind(label=label, step=step, stylesheets=[look], **options)
+
+
+class Tabs:
+    """Bokeh's own cannot be reached from the keyboard."""
+
+    def __init__(self, pages: dict[str, list[Any]], changed: Callable[[], None], width: int) -> None:
+        self._pages = {name: pn.Column(*page, width=width) for name, page in pages.items()}
+        self._bar = pn.widgets.RadioButtonGroup(options=list(pages), stylesheets=[TABS], margin=(0, 10, 6, 10))
+        self._bar.param.watch(lambda _: (self._turn(), changed()), "value")
+        self.layout = pn.Column(self._bar, *self._pages.values(), width=width)
+        self._turn()
+
+    @property
+    def chosen(self) -> str:
+        return str(self._bar.value)
+
+    def _turn(self) -> None:
+        for name, page in self._pages.items():
+            bring_forward(page, name == self.chosen)
+
+
+def figures(panels: Iterable[Any]) -> pn.FlexBox:
+    return pn.FlexBox(*(pn.pane.Bokeh(panel, margin=4) for panel in panels), sizing_mode="stretch_width")
+
+
+def folded(title: str, contents: Callable[[], list[Any]]) -> pn.Card:
+    """Filled when it is first opened, which keeps the page light."""
+    card = pn.Card(
+        header=words(f"<b>{title}</b>", margin=(6, 0), sizing_mode=None),
+        collapsed=True,
+        sizing_mode="stretch_width",
+        margin=(0, 0),
+        header_background="transparent",
+        styles={"box-shadow": "none", "outline": "none", "border-top": "1px solid #dde1e6", "border-radius": "0"},
+        stylesheets=[FOLD],
+    )
+    card.param.watch(lambda _: card.objects or card.extend(contents()), "collapsed")
+    return card
+
+
+def sidebar(*contents: Any) -> pn.Column:
+    look = {"background": "#f5f6f8", "overflow-y": "auto", "height": "calc(100vh - 46px)", "flex": "none"}
+    return pn.Column(*contents, width=262, styles=look | {"padding-top": "6px"})

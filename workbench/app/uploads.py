@@ -1,0 +1,76 @@
+"""Files from a browser. They are kept in the visitor's own folder, and may not point to any other file."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import panel as pn
+
+from workbench.errors import WorkbenchError
+from workbench.files import file_name, write_atomically
+
+RASTERS = (".tif", ".tiff", ".asc")
+PLACES = (".gpkg", ".shp")
+TEXTS = (".csv", ".tsv", ".txt", ".dat", ".gz")
+COLLARS = (*TEXTS, ".xlsx", ".xlsm", ".gpx", ".parquet", *PLACES)
+SIDECARS = (".prj", ".tfw", ".dbf", ".shx", ".cpg")
+FILES_KEPT = 10  # times the limit of one upload, in all
+# How a CRS, or a GeoTIFF's metadata, names another file.
+POINTER = re.compile(
+    rb'OVERVIEW_FILE|PARAMETERFILE\[|(?:grids|\+init|\+file) *= *[^\s"<]*(?:[/\\]|\.\.)', re.IGNORECASE
+)
+VECTOR_DRIVERS = {"GPKG", "ESRI Shapefile", "GPX", "GeoJSON", "MEM", "Memory"}
+
+
+def confine_gdal() -> None:
+    """GDAL picks a reader by a file's contents, and some readers follow paths and URLs. This process drops them."""
+    import pyogrio
+
+    others = set(pyogrio.list_drivers()) - VECTOR_DRIVERS
+    pyogrio.set_gdal_config_options({"OGR_SKIP": ",".join(others)})
+    pyogrio.core._register_drivers()
+
+
+def plain_crs(text: str | None, name: str) -> None:
+    """A longer form of CRS can name a file to read."""
+    if text and not re.fullmatch(r"[\w :]+", text):
+        raise WorkbenchError(f"On this page, give {name} as a code, such as EPSG:26911.")
+
+
+def keep(folder: Path, name: str, content: bytes, kinds: tuple[str, ...], limit: int) -> Path:
+    path = folder / file_name(name)
+    suffix = path.suffix.lower()
+    if suffix not in kinds and not (suffix in SIDECARS and {".asc", ".shp"} & set(kinds)):
+        raise WorkbenchError(f"{path.name} cannot be used here. Its name should end in {', '.join(kinds)}.")
+    if len(content) > limit * 1e6:
+        raise WorkbenchError(f"{path.name} is larger than the limit of {limit:,} MB.")
+    if suffix not in (*TEXTS, ".nc", ".toml") and POINTER.search(content):
+        raise WorkbenchError(f"{path.name} points to another file. Export it again, with a plain EPSG code.")
+    folder.mkdir(parents=True, exist_ok=True)
+    if sum(each.stat().st_size for each in folder.iterdir() if each != path) + len(content) > FILES_KEPT * limit * 1e6:
+        raise WorkbenchError(f"Your uploads together would pass the limit of {FILES_KEPT * limit:,} MB.")
+    write_atomically(path, content)
+    return path
+
+
+def dropper(label: str, limit: int, received: Callable[[str, bytes], None]) -> pn.Column:
+    """Takes several files at once, so that a .prj can come with its raster."""
+    widget = pn.widgets.FileDropper(
+        multiple=True,
+        previews=[],
+        layout="compact",
+        max_file_size=f"{limit}MB",
+        chunk_size=2_000_000,
+        sizing_mode="stretch_width",
+        margin=(2, 10, 4, 10),
+        stylesheets=[".filepond--root {font-size: 13px} .filepond--drop-label {min-height: 40px !important}"],
+    )
+
+    def take(_: Any) -> None:
+        while widget.value:  # emptied, or every upload would stay in memory
+            name, content = widget.value.popitem()
+            received(name, content.encode() if isinstance(content, str) else content)
+
+    widget.param.watch(take, "value")
+    return pn.Column(pn.pane.HTML(label, margin=(4, 10, 0, 10)), widget, sizing_mode="stretch_width")

@@ -1,0 +1,164 @@
+"""What every view has: work done off the page's thread, and errors shown on the page."""
+
+import contextlib
+import html
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import panel as pn
+
+from workbench.app import parts
+from workbench.app.desk import Desk, Host
+from workbench.app.limits import Limits
+from workbench.runs import Run
+from workbench.runs.run import as_scenario
+from workbench.runs.workers import Job
+from workbench.scenario import Scenario
+
+Work = Callable[[], Any] | Iterator[Any]
+TICK_MS, CROWDED_TICK_MS = 50, 200
+
+if "ipykernel" in sys.modules:
+    pn.extension("filedropper", inline=True)
+
+
+def desk_for(source: Scenario | Run | Desk | None) -> Desk:
+    """In a notebook, a view has a desk to itself."""
+    if isinstance(source, Desk):
+        return source
+    source = Scenario.preset("classroom") if source is None else source
+    return Desk(Host(source if isinstance(source, Run) else as_scenario(source), "yours", Limits()))
+
+
+class View:
+    """A subclass sets `layout`, and may define `draw` and `opened`. Its questions are answered one at a time."""
+
+    layout: pn.viewable.Viewable
+
+    def __init__(self, desk: Desk) -> None:
+        self.desk = desk
+        self.alert = pn.pane.HTML(visible=False, sizing_mode="stretch_width", margin=(4, 10))
+        self.in_front = True
+        self._asked: dict[str, tuple[Work, Callable[[Any], None]]] = {}
+        self._job: tuple[str, Job, Callable[[Any], None]] | None = None
+        self._ticker: Any = None
+        self._closed = self._quiet = False
+        self._shown_in_cell: int | None = None
+
+    def arrange(self, settings: list[Any], *main: Any) -> None:
+        """Settings go beside the rest on the served page, and fold away above it in a notebook's cell."""
+        body = pn.Column(*main, sizing_mode="stretch_width")
+        if self.desk.served:
+            self.layout = pn.Row(parts.sidebar(*settings), body, sizing_mode="stretch_width")
+        else:
+            fold = parts.folded("Settings", lambda: [pn.Column(*settings, width=280)])
+            self.layout = pn.Column(fold, body, sizing_mode="stretch_width")
+
+    def opened(self) -> None:
+        """Its tab has come to the front."""
+
+    def draw(self) -> bool:
+        """Bring the page up to date. True if there will be more to draw."""
+        return False
+
+    def ask(self, topic: str, work: Work, then: Callable[[Any], None]) -> None:
+        """A worker does the work, and `then` gets each result on the page's thread. It replaces any on that topic."""
+        if self._job and self._job[0] == topic:
+            self._job[1].cancelled = True
+        self._asked[topic] = work, then
+        self._collect()
+        self.wake()
+
+    def asking(self, topic: str | None = None) -> bool:
+        topics = [*self._asked, *(self._job or ())[:1]]
+        return topic in topics if topic else bool(topics)
+
+    def complain(self, error: Exception | None) -> None:
+        look = "background: #fdf0ed; color: #8c1d18; border-left: 3px solid #b3261e; padding: 6px 10px"
+        text = f'<div role="alert" style="{look}">{html.escape(self.worded(error))}</div>' if error else ""
+        self.alert.param.update(object=text, visible=bool(error))
+
+    def worded(self, error: Exception) -> str:
+        return self.desk.explained(error)
+
+    def guarded(self, action: Callable[..., None], given: bool = False) -> Callable[..., None]:
+        """For a control. The action gets the control's arguments only if they are to be `given`."""
+
+        def callback(*arguments: Any) -> None:
+            if self._closed:
+                return
+            self.complain(None)
+            try:
+                action(*arguments * given)
+            except Exception as error:
+                self.complain(error)
+            self.wake()
+
+        return callback
+
+    def control(self, widget: Any, action: Callable[[], None]) -> Any:
+        """The widget, with an action for when a user changes it."""
+        guarded = self.guarded(action)
+        widget.param.watch(lambda _: self._quiet or guarded(), "value")
+        return widget
+
+    @contextlib.contextmanager
+    def quietly(self) -> Iterator[None]:
+        """Controls set in here are only being brought up to date."""
+        before, self._quiet = self._quiet, True
+        try:
+            yield
+        finally:
+            self._quiet = before
+
+    def wake(self) -> None:
+        """A view ticks only while something is under way."""
+        if not self._closed and not (self._ticker and self._ticker.running):
+            self._ticker = pn.state.add_periodic_callback(self.tick, TICK_MS)
+
+    def tick(self) -> None:
+        more = False
+        with pn.io.hold():
+            for step in self._collect, self.draw:
+                try:
+                    more = bool(step())
+                except Exception as error:  # which would otherwise end the ticks without a word
+                    self.complain(error)
+        if self._ticker and self._ticker.running:
+            if more or self.asking():
+                self._ticker.period = CROWDED_TICK_MS if self.desk.workers.tasks > 8 else TICK_MS
+            else:
+                self._ticker.stop()
+
+    def _collect(self) -> None:
+        if self._job:
+            _, job, then = self._job
+            if done := job.done:
+                self._job = None
+            while job.results and not job.cancelled:
+                then(job.results.popleft())
+            if done and job.error and not job.cancelled:
+                self.complain(job.error)
+        if self._asked and not self._job:
+            topic = next(iter(self._asked))
+            work, then = self._asked.pop(topic)
+            self._job = topic, Job(self.desk.workers, work), then
+
+    def close(self) -> None:
+        """Stop the work of a page that is gone."""
+        self._closed, self._asked = True, {}
+        if self._job:
+            self._job[1].cancelled = True
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return self.layout
+
+    def _ipython_display_(self) -> None:
+        """Once in a cell, though `live` shows the view and a bare `wb.live(...)` would show it again."""
+        from IPython import get_ipython
+        from IPython.display import display
+
+        if (cell := get_ipython().execution_count) != self._shown_in_cell:
+            self._shown_in_cell = cell
+            display(self.layout)

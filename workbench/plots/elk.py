@@ -1,0 +1,121 @@
+"""Figures of one elk's season, of one decision, and of what each sense is worth."""
+
+from typing import Any
+
+import holoviews as hv
+import numpy as np
+import pandas as pd
+
+from workbench.plots.maps import COLOUR_BAR, LAND, ramp
+from workbench.plots.style import BLUE, FIGURE, GRASS, GREY, GRID, INK, VERMILION, own_axes
+from workbench.runs.inspection import Decision
+
+DIET = {"young": ("Young", "#c5e08b"), "medium": ("Medium", "#5ea668"), "mature": ("Mature", "#54401c")}
+BUDGET = {"forage": ("Foraging", INK), "explore": ("Exploring", VERMILION), "rest": ("Resting", "#e3e6ea")}
+NETWORKS = {"switch": "Switch", "diet": "Diet", "forage": "Step", "explore": "Step"}
+
+
+def _by_day(layers: list[Any], title: str, y: str, days: pd.Index) -> hv.Overlay:
+    size = {"frame_width": 290, "frame_height": 170, "xlim": (0, days.max() + 1), "ylim": (0, None)}
+    figure = own_axes(layers, title).opts(title=title, xlabel="Day", ylabel=y, legend_position="bottom", **size)
+    return figure.opts(**GRID, **FIGURE)
+
+
+def _stacked(table: pd.DataFrame, parts: dict[str, tuple[str, str]]) -> list[hv.Rectangles]:
+    tops, day = table[list(parts)].cumsum(axis=1), table.index
+    return [
+        hv.Rectangles((day, tops[name] - table[name], day + 1, tops[name]), label=label).opts(
+            color=colour, line_color=colour, line_width=0.5, show_legend=True
+        )
+        for name, (label, colour) in parts.items()
+    ]
+
+
+def diary(table: pd.DataFrame) -> hv.Layout:
+    """Fat, gut, diet and time budget by day, from `replay.diary(elk)`."""
+
+    def line(values: pd.Series) -> list[Any]:
+        curve = hv.Curve((values.index, values), "x", "y")
+        return [curve.opts(color=BLUE), hv.Scatter(curve).opts(color=BLUE, size=3)]
+
+    panels = [
+        _by_day(line(table["fat"]), "Fat, each morning", "Fat (kg)", table.index),
+        _by_day(line(table["gut"] / 1000), "Gut, each evening", "Contents (kg)", table.index),
+        _by_day(_stacked(table / 1000, DIET), "Diet", "Grass eaten (kg)", table.index),
+        _by_day(_stacked(table, BUDGET), "Time budget", "Time (h)", table.index),
+    ]
+    return hv.Layout(panels).cols(2).opts(shared_axes=False)
+
+
+def _surroundings(squares: pd.DataFrame, what: str, title: str, colours: list[str]) -> hv.Overlay:
+    east, north, half = squares["east"], squares["north"], squares["side"] / 2
+    low, high = squares[what].min(), squares[what].max()
+    seen = hv.Rectangles((east - half, north - half, east + half, north + half, squares[what]), vdims=what).opts(
+        color=what,
+        cmap=ramp(*colours),
+        clim=(low, high) if low < high else (0, high or 1),
+        line_color="white",
+        colorbar=True,
+        clabel="",
+        colorbar_opts=COLOUR_BAR,
+    )
+    elk, reach = hv.Scatter([(0, 0)], "x0", "y0").opts(color=INK, size=5), (east + half).max()
+    frame = {"frame_width": 120, "frame_height": 120, "xlim": (-reach, reach), "ylim": (-reach, reach)}
+    ticks = dict.fromkeys(("xticks", "yticks"), (-9, -3, 0, 3, 9) if reach > 2 else (-1, 0, 1))
+    labels = {"title": title, "xlabel": "East (cells)", "ylabel": "North (cells)"}
+    return own_axes([seen, elk], title).opts(**frame, **ticks, **labels, **FIGURE | {"toolbar": None})
+
+
+def _outputs(outputs: pd.DataFrame) -> hv.Overlay:
+    place, chosen = -np.arange(len(outputs)), outputs["chosen"].to_numpy()
+    bars = np.column_stack([0 * place, place - 0.38, outputs["sum"], place + 0.38])
+    layers = [
+        hv.Rectangles(bars[rows], label=label).opts(color=colour, line_alpha=0, show_legend=True)
+        for label, rows, colour in (("Chosen", chosen, VERMILION), ("Others", ~chosen, "#8fb8d4"))
+    ]
+    names = [(at, f"{NETWORKS[network]}: {node}") for at, (network, node) in zip(place, outputs.index, strict=True)]
+    return own_axes([*layers, hv.VLine(0).opts(color=GREY, line_width=1)], "Outputs").opts(
+        title="Networks' outputs",
+        xlabel="Sum at the output node",
+        ylabel="",
+        yticks=[(int(at), name) for at, name in names],
+        frame_width=185,
+        frame_height=20 * len(outputs),
+        padding=0.03,
+        legend_position="bottom",
+        **FIGURE | {"toolbar": None},
+    )
+
+
+def decision(decision: Decision) -> hv.Layout:
+    """The food and the risk that an elk saw, and its networks' outputs, for one of `replay.decisions(elk, day)`."""
+    food = _surroundings(decision.surroundings, "food", "Grass (g/m²)", GRASS)
+    risk = _surroundings(decision.surroundings, "risk", "Risk", LAND["risk"][1])
+    return (food + risk + _outputs(decision.outputs)).opts(shared_axes=False)
+
+
+def worth(table: pd.DataFrame) -> hv.Overlay:
+    """The fitness lost without each sense, with 95% intervals, from `replay.worth()`."""
+    table = table.drop("none")
+    place = -np.arange(len(table))
+    layers = [
+        hv.VLine(0).opts(color=GREY, line_width=1),
+        hv.Segments((table["worth_low"], place, table["worth_high"], place), ["x", "y", "x1", "y1"]).opts(color=BLUE),
+        hv.Scatter((table["worth"], place), "x", "y").opts(color=BLUE, size=8),
+    ]
+    low, high = (
+        min(table[["worth", "worth_low"]].min(axis=None), 0),
+        max(table[["worth", "worth_high"]].max(axis=None), 0),
+    )
+    margin = 0.05 * (high - low) or 1
+    return own_axes(layers, "Worth").opts(
+        title="What each sense was worth",
+        xlabel="Mean fitness lost without it (kg)",
+        ylabel="",
+        yticks=list(zip(place.tolist(), table.index, strict=True)),
+        xlim=(low - margin, high + margin),
+        ylim=(0.5 - len(table), 0.5),
+        frame_width=400,
+        frame_height=30 * len(table),
+        **FIGURE,
+    )

@@ -1,0 +1,170 @@
+"""A season's paths on a layer of the map."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import contourpy
+import holoviews as hv
+import numpy as np
+import pandas as pd
+
+from workbench.engine.state import ALIVE
+from workbench.errors import WorkbenchError
+from workbench.plots.maps import COLOUR_BAR, LAND, map_frame, ramp, thinned
+from workbench.plots.style import GRASS, GREY, INK, PURPLE, VERMILION, named
+from workbench.runs import Replay, Run
+from workbench.runs.snapshot import Bounds, Look, Snapshot
+from workbench.runs.world import World
+
+Marks = dict[str, tuple[np.ndarray, np.ndarray]]  # x and y by label; NaN breaks a line
+MAX_PATHS = 200
+MAX_STEPS = 20_000  # of one elk
+LAYERS = {
+    "grass": ("Usable grass (g/m²)", GRASS),
+    "young": ("Young grass (g/m²)", GRASS),
+    "medium": ("Medium grass (g/m²)", GRASS),
+    "mature": ("Mature grass (g/m²)", GRASS),
+    "grazing": ("Grass eaten, not regrown (g/m²)", ["#fbf8f1", "#f0d264", "#b8860b"]),
+    "risk": LAND["risk"],
+    "elevation": LAND["elevation"],
+}
+THIRDS = ("Least fit", "Middling", "Fittest")
+COLOURINGS = {"behaviour": ("Foraging", "Exploring", "Elk", "Lost"), "fitness": (*THIRDS, "Elk", "Lost")}
+ONE_ELK = ("Other elk", "Foraging", "Exploring", "This elk", "This decision")
+LINES: dict[str, dict[str, Any]] = {
+    "Wolf risk": {"color": PURPLE, "line_width": 1.2, "line_dash": "dashed"},
+    "Exploring": {"color": VERMILION, "line_width": 1, "alpha": 0.6},
+    "Foraging": {"color": INK, "line_width": 1.4, "alpha": 0.75},
+    "Least fit": {"color": "#e69f00", "line_width": 1, "alpha": 0.8},
+    "Middling": {"color": "#3d9bd1", "line_width": 1, "alpha": 0.8},
+    "Fittest": {"color": INK, "line_width": 1.2, "alpha": 0.8},
+}
+DOTS: dict[str, dict[str, Any]] = {
+    "Lost": {"color": "#59626e", "marker": "x", "size": 7, "line_width": 1.3},
+    "Elk": {"color": INK, "line_color": "white", "size": 7},
+    "Other elk": {"color": "#8a939e", "line_color": "white", "size": 7},
+    "This elk": {"color": INK, "line_color": "white", "size": 11},
+    "This decision": {"color": "#f0e442", "line_color": INK, "size": 9, "marker": "square"},
+}
+
+
+def _lines(x: np.ndarray, y: np.ndarray, drawn: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From places [time, elk], the steps for which `drawn` is true."""
+    leaves, arrives = (np.pad(drawn, (ends, (0, 0))).T.ravel() for ends in ((0, 1), (1, 0)))
+    kept = leaves | arrives
+    breaks = np.flatnonzero(~leaves[kept]) + 1
+    return np.insert(x.T.ravel()[kept], breaks, np.nan), np.insert(y.T.ravel()[kept], breaks, np.nan)
+
+
+def places(world: World, frame: Snapshot) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each elk, x and y on the frame's day or where it was last seen, and whether it is still there."""
+    if frame.generation is None:
+        return np.empty(0), np.empty(0), np.empty(0, bool)
+    rows, columns, outcome = frame.generation.rows, frame.generation.columns, frame.generation.outcome
+    day, elk = (rows[: frame.day + 1] >= 0).sum(0) - 1, np.arange(len(outcome))
+    there = (outcome["fate"] == ALIVE) | (frame.day < outcome["days"]) | (frame.day == 0)
+    return *world.grid.centres(rows[day, elk], columns[day, elk]), there
+
+
+def herd_marks(world: World, frame: Snapshot, colour_by: str) -> Marks:
+    """Daily paths up to the frame's day. A day is one of exploring if most of its steps were."""
+    if colour_by not in COLOURINGS:
+        raise WorkbenchError(f"colour_by must be 'behaviour' or 'fitness', not {colour_by!r}.")
+    at_x, at_y, there = places(world, frame)
+    marks = {"Elk": (at_x[there], at_y[there]), "Lost": (at_x[~there], at_y[~there])}
+    if (generation := frame.generation) is None:
+        return dict.fromkeys(COLOURINGS[colour_by], (at_x, at_y))
+    x, y = (axis[: frame.day + 1, :MAX_PATHS] for axis in generation.positions(world))
+    if colour_by == "behaviour" and generation.explored is not None:
+        labels, kinds = COLOURINGS["behaviour"][:2], generation.explored[: frame.day, :MAX_PATHS]
+    else:
+        fitness = generation.outcome["fitness"]
+        labels, kinds = THIRDS, np.searchsorted(np.quantile(fitness, [1 / 3, 2 / 3]), fitness[:MAX_PATHS])
+    return marks | {label: _lines(x, y, (kinds == kind) & np.isfinite(x[1:])) for kind, label in enumerate(labels)}
+
+
+def elk_marks(world: World, frame: Snapshot, bouts: pd.DataFrame) -> Marks:
+    """Every step of one elk, among the places of the others."""
+    elk, bouts = bouts["id"].iloc[0], bouts[bouts["behaviour"] != "rest"]
+    steps = bouts[["behaviour", "row", "column", "direction"]][:-1]
+    fresh = ~steps.duplicated().to_numpy()  # an elk that paces treads the same steps thousands of times
+    x, y = bouts[["x"]].to_numpy(), bouts[["y"]].to_numpy()
+    if (every := fresh.sum() // MAX_STEPS + 1) > 1:
+        x, y, steps = x[::every], y[::every], bouts[::every][:-1]
+        fresh = np.ones(len(steps), bool)
+    explored = (steps["behaviour"] == "explore").to_numpy()
+    at_x, at_y, _ = places(world, frame)
+    return {
+        "Other elk": (np.delete(at_x, elk), np.delete(at_y, elk)),
+        "Foraging": _lines(x, y, (fresh & ~explored)[:, None]),
+        "Exploring": _lines(x, y, (fresh & explored)[:, None]),
+        "This elk": (x[-1], y[-1]),
+    }
+
+
+def risk_marks(world: World) -> Marks:
+    """Contours at a quarter, a half and three quarters of the range of risk, if it has one."""
+    (low, high), risk = world.ranges["risk"], thinned(world.maps["risk"], 120)
+    if not low < high:
+        return {}
+    contours = contourpy.contour_generator(risk.x.values, risk.y.values, risk.values, line_type="ChunkCombinedNan")
+    found: Any = contours.multi_lines(low + (high - low) * np.array([0.25, 0.5, 0.75]))
+    gap = np.full((1, 2), np.nan)
+    x, y = np.vstack([gap, *(np.vstack([lines[0][0], gap]) for lines in found if lines[0][0] is not None)]).T
+    return {"Wolf risk": (x, y)}
+
+
+def square(bounds: Bounds) -> Bounds:
+    west, south, east, north = bounds
+    half, x, y = max(east - west, north - south) / 2, (west + east) / 2, (south + north) / 2
+    return x - half, y - half, x + half, y + half
+
+
+def season_map(world: World, frame: Snapshot, marks: Marks, size: int, spare: Iterable[str] = ()) -> hv.Overlay:
+    """`spare` are further marks, empty for now, that a live view will fill."""
+    marks = dict.fromkeys(spare, (np.empty(0), np.empty(0))) | risk_marks(world) | marks
+    label, colours = LAYERS[frame.look.layer]
+    low, high = frame.limits
+    image = hv.Image(frame.values, ["x", "y"], "value", bounds=frame.bounds).opts(
+        cmap=ramp(*colours),
+        clim=(low, high if high > low else low + 1),
+        clipping_colors={"NaN": GREY},
+        colorbar=True,
+        clabel=label,
+        colorbar_opts=COLOUR_BAR,
+        hooks=named("layer"),
+    )
+    layers = [
+        kind(marks[label], "x", "y", label=label).opts(hooks=named(label), **look)
+        for kind, looks in ((hv.Curve, LINES), (hv.Scatter, DOTS))
+        for label, look in looks.items()
+        if label in marks
+    ]
+    west, south, east, north = square(frame.look.window or world.grid.bounds)
+    return hv.Overlay([image, *layers]).opts(
+        title="", xlim=(west, east), ylim=(south, north), legend_position="bottom", **map_frame(1, 1, size)
+    )
+
+
+def season(
+    run: Run | Replay,
+    generation: int | None = None,
+    *,
+    day: int | None = None,
+    layer: str = "grass",
+    colour_by: str = "behaviour",
+    elk: int | None = None,
+    window: Bounds | None = None,
+    size: int = 440,
+) -> hv.Overlay:
+    """A generation's daily paths, up to a day or the season's end, or every step of one `elk`.
+
+    `layer` is "grass", "young", "medium", "mature", "grazing", "risk" or "elevation", and `colour_by` "behaviour" or
+    "fitness". `window` is west, south, east and north, in metres.
+    """
+    replay = run if isinstance(run, Replay) else run.replay(generation)
+    world, frame = replay.world, replay.snapshot(Look(day=day, layer=layer, window=window))
+    marks = herd_marks(world, frame, colour_by) if elk is None else elk_marks(world, frame, replay.bouts(elk))
+    some = f", paths of {MAX_PATHS} elk" if world.scenario.evolution.elk > MAX_PATHS else ""
+    title = f"Generation {replay.generation:,}, day {frame.day}{some if elk is None else f', elk {elk}'}"
+    return season_map(world, frame, marks, size).opts(title=title)

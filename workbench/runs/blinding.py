@@ -1,0 +1,59 @@
+"""What a sense is worth: the same season, lived without it.
+
+A blinded input is held at its mean, not at zero. The networks have no biases, so any steady input serves as one, and
+zero would take away that as well as what the sense tells.
+"""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from workbench.engine.season import Season
+from workbench.engine.senses import SENSES
+from workbench.errors import WorkbenchError
+from workbench.runs.generation import HISTORY, Generation
+from workbench.runs.inspection import NETWORKS
+from workbench.runs.world import most_bouts_a_day
+from workbench.scenario import Scenario
+
+Blindfold = dict[str, np.ndarray]  # by network, a value for each input
+BLINDABLE = {"risk": "risk.*", "far vision": r".*_[39]", "position": "x|y", "date": "date"}  # the inputs' names
+MAX_BOUTS_A_DAY = 50_000  # that the means are taken over
+
+
+def mean_senses(season: Season, scenario: Scenario) -> Blindfold:
+    """Lives a season that has just been released, and averages each network's inputs."""
+    everyone = np.arange(scenario.evolution.elk)
+    totals = {name: np.zeros(len(SENSES[name])) for name in ("switch", "forage", "explore")}
+    counts = dict.fromkeys(totals, 0)
+    season.watch(everyone, min(MAX_BOUTS_A_DAY, len(everyone) * most_bouts_a_day(scenario)), minds=True)
+    for day in range(scenario.season.days):
+        season.pasture.today["bouts"] = 0
+        season.live(day + 1)
+        behaviour = season.bouts()["behaviour"]
+        for name, total in totals.items():
+            ran = np.isin(behaviour, NETWORKS[name][0])
+            total += ran.astype(np.float32) @ season.log.minds[f"{name}_senses"][: len(ran)]
+            counts[name] += ran.sum()
+    return {name: total / max(counts[name], 1) for name, total in totals.items()}
+
+
+def blindfold(sense: str, means: Blindfold, already: Blindfold | None) -> Blindfold:
+    if sense not in BLINDABLE:
+        raise WorkbenchError(f"sense must be one of {', '.join(map(repr, BLINDABLE))}, not {sense!r}.")
+    covered = {name: [bool(re.fullmatch(BLINDABLE[sense], one)) for one in SENSES[name]] for name in means}
+    return {name: np.where(covered[name], mean, already[name] if already else np.nan) for name, mean in means.items()}
+
+
+def worth(sighted: Generation, blinded: Mapping[str, Generation]) -> pd.DataFrame:
+    """Each elk is compared with itself, from the same release point."""
+    seasons = {"none": sighted, **blinded}
+    history = np.array([each.history_row() for each in seasons.values()], HISTORY)
+    table = pd.DataFrame(history, pd.Index(seasons, name="blind to"))
+    lost = pd.DataFrame({name: sighted.outcome["fitness"] - each.outcome["fitness"] for name, each in blinded.items()})
+    margin = stdtrit(len(lost) - 1, 0.975) * lost.sem()
+    table = table.assign(worth=lost.mean(), worth_low=lost.mean() - margin, worth_high=lost.mean() + margin)
+    return table[["mean", "worth", "worth_low", "worth_high", "survivors", "starved", "left_map", "predation"]]

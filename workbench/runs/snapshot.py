@@ -1,0 +1,70 @@
+"""One picture of a season: a layer of the map, in the part and the detail that a viewer wants."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.engine.season import Season
+from workbench.engine.senses import CLASSES
+from workbench.errors import WorkbenchError
+from workbench.landscapes import Grid
+from workbench.runs.generation import Generation
+from workbench.runs.world import World
+
+Bounds = tuple[float, float, float, float]  # west, south, east, north
+GRASS_LAYERS = ("grass", *CLASSES, "grazing")
+MAP_LAYERS = (*GRASS_LAYERS, "risk", "elevation")
+
+
+class Look(NamedTuple):
+    generation: int | None = None  # or the latest
+    day: int | None = None  # or the season's end
+    layer: str = "grass"
+    window: Bounds | None = None  # or the whole map
+    side: int = 1000  # cells across, at most
+
+
+class Snapshot(NamedTuple):
+    look: Look
+    generation: Generation | None
+    day: int
+    values: np.ndarray  # [row, column], north first, with NaN for no data
+    bounds: Bounds
+    limits: tuple[float, float]  # of the layer, over the whole map and season
+
+
+def _cells(grid: Grid, look: Look) -> tuple[tuple[slice, slice], Bounds]:
+    """The middle cell of each block stands for it. Blocks keep their places while the window pans."""
+    west, south, east, north = look.window or grid.bounds
+    rows, columns = grid.cells(np.array([west, east]), np.array([north, south]))
+    spans = np.clip([rows, columns], 0, np.subtract(grid.shape, 1)[:, None]).astype(int)
+    every = min(math.ceil((np.ptp(spans, axis=1).max() + 1) / look.side), min(grid.shape))
+    blocks = np.minimum(spans // every, (np.subtract(grid.shape, 1 + every // 2) // every)[:, None])
+    (top, bottom), (left, right) = ((blocks + np.array([0, 1])) * every).tolist()
+    x, y = grid.centres(np.array([bottom, top]) - 0.5, np.array([left, right]) - 0.5)
+    cells = np.s_[top + every // 2 : bottom : every, left + every // 2 : right : every]
+    return cells, (x[0], y[0], x[1], y[1])
+
+
+def snapshot(world: World, look: Look, generation: Generation | None, season: Season | None) -> Snapshot:
+    """Of the season as it stands. Without one, the grass is ungrazed."""
+    if look.layer not in MAP_LAYERS:
+        raise WorkbenchError(f"layer must be one of {', '.join(MAP_LAYERS)}, not {look.layer!r}.")
+    cells, bounds = _cells(world.grid, look)
+    day = season.day if season else world.scenario.season.days if look.day is None else look.day
+    if look.layer not in GRASS_LAYERS:
+        return Snapshot(look, generation, day, world.maps[look.layer].values[cells], bounds, world.ranges[look.layer])
+
+    share = np.float32(world.scenario.grass.usable_share)
+    capacity = world.maps["forage"].values[cells] * share
+    classes = np.array([look.layer not in CLASSES or look.layer == name for name in CLASSES], np.float32)
+    through_season = world.ungrazed @ classes
+    values = ungrazed = capacity * through_season[day]
+    if season:
+        values = np.where(np.isnan(capacity), np.nan, season.grass(cells) @ classes)
+    if look.layer == "grazing":
+        values = (ungrazed - values).clip(0)
+    return Snapshot(
+        look, generation, day, values, bounds, (0, float(world.ranges["forage"][1] * share * through_season.max()))
+    )
