@@ -62,7 +62,7 @@ def _squared_distance(points: np.ndarray, a: int, b: int) -> float:
 
 
 @inner
-def _crossings(before: float, after: float, length: float, radius: float) -> tuple[float, float]:
+def crossings(before: float, after: float, length: float, radius: float) -> tuple[float, float]:
     """The shares of a step at which its line enters and leaves the circle; NaN if it misses.
 
     From the squares of its ends' distances from the centre, and of its length.
@@ -89,7 +89,7 @@ def _look_ahead(
                 end, was_inside = step + 1, inside
                 before, after = _squared_distance(points, step, centre), _squared_distance(points, end, centre)
                 inside = after <= radius**2
-                enters, leaves = _crossings(before, after, _squared_distance(points, step, end), radius)
+                enters, leaves = crossings(before, after, _squared_distance(points, step, end), radius)
                 enters, leaves = 0.0 if was_inside else max(enters, 0.0), 1.0 if inside else min(leaves, 1.0)
             ever_out |= not inside
             if enters <= leaves:
@@ -115,7 +115,7 @@ def _first_exits(points: np.ndarray, times: np.ndarray, centres: np.ndarray, rad
                 before, along = _squared_distance(points, step, centre), _squared_distance(points, step, step + 1)
                 since, lag = times[step] - times[centre], times[step + 1] - times[step]
                 while ring < len(radii) and reached >= radii[ring] ** 2:
-                    found[row, ring] = since + lag * _crossings(before, reached, along, radii[ring])[1]
+                    found[row, ring] = since + lag * crossings(before, reached, along, radii[ring])[1]
                     ring += 1
             elif step > centre + 64:  # most passages are over before a box would help
                 step = max(step, _leap(points, boxes, levels, centre, step, radii[ring]) - 1)

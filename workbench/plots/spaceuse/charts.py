@@ -1,0 +1,174 @@
+"""Charts of areas, of what pairs of animals share, and of estimators against the truth."""
+
+import itertools
+from collections.abc import Mapping
+from typing import Any
+
+import holoviews as hv
+import numpy as np
+import pandas as pd
+
+from workbench import spaceuse
+from workbench.errors import WorkbenchError
+from workbench.plots.maps import COLOUR_BAR, ramp
+from workbench.plots.spaceuse.maps import LEGEND
+from workbench.plots.style import BLUE, FIGURE, GREY, INK, SERIES, VERMILION, own_axes, plain
+from workbench.spaceuse.densities import require_densities
+from workbench.spaceuse.whereabouts import PAIR
+from workbench.units import in_words
+
+MAX_NAMED, MAX_CURVES, MAX_TIMES, MAX_PAIRS = 40, 100, 1000, 4
+OVERLAPS = {
+    "ba": "Bhattacharyya's affinity",
+    "vi": "Volume of intersection",
+    "hr": "Share of the row's range covered",
+    "phr": "Column's mass in the row's range",
+    "udoi": "UD overlap index",
+    "hd": "Hellinger's distance",
+}
+MEASURES = {
+    "probability": "Probability",
+    "per_hour": "Contacts per hour",
+    "share": "Share of time in contact",
+    "hours": "Hours tracked together",
+}
+ESTIMATORS = {"bridges": "Bridges", "kernel": "Kernel", "polygon": "Convex polygon", "fixes": "Fixes per cell"}
+
+
+def _chart(layers: list[Any], title: str, x: str, y: str, **options: Any) -> hv.Overlay:
+    frame = FIGURE | LEGEND | {"frame_width": 340, "frame_height": 280, "shared_axes": False}
+    return own_axes(layers, title).opts(title=title, xlabel=x, ylabel=y, **frame | options)
+
+
+def _name(key: Any, between: str = ", ") -> str:
+    return plain(between.join(map(str, key)) if isinstance(key, tuple) else key)
+
+
+def _ticks(keys: pd.Index) -> list[tuple[int, str]]:
+    return [(place, _name(key)[:24]) for place, key in enumerate(keys)][:: (len(keys) - 1) // MAX_NAMED + 1]
+
+
+def _require(ok: bool, source: str) -> None:
+    if not ok:
+        raise WorkbenchError(f"This draws the result of wb.spaceuse.{source}.")
+
+
+def areas(densities: Mapping[Any, spaceuse.Density], level: float = 0.95) -> hv.Overlay:
+    """Each area, from the smallest up. One that has not levelled off is hollow."""
+    require_densities(densities)
+    table = spaceuse.Densities(densities).areas(level)
+    table = table.assign(km2=table.iloc[:, 0] / 1e6).sort_values("km2").assign(row=np.arange(len(table)))
+    layers = [
+        hv.Scatter(
+            part[["km2", "row"]].to_numpy(), "x", "y", label="Levelled off" if levelled else "Not levelled off"
+        ).opts(size=7, fill_color=BLUE if levelled else "white", line_color=BLUE if levelled else VERMILION)
+        for levelled, part in table.groupby("levelled_off")
+    ]
+    frame = {"yticks": _ticks(table.index), "frame_height": int(np.clip(14 * len(table), 100, 440)), "show_grid": True}
+    limits = {"xlim": (0, 1.06 * table["km2"].max()), "ylim": (-0.7, len(table) - 0.3)}
+    return _chart(layers, f"{100 * level:g}% areas", "Area (km²)", "", **frame | limits, show_legend=True)
+
+
+def area_curves(densities: Mapping[Any, spaceuse.Density]) -> hv.Overlay:
+    """How each 95% area grows as the data come in."""
+    require_densities(densities)
+    layers, named = [], len(densities) <= len(SERIES)
+    curves = {key: one.area_curve() / 1e6 for key, one in itertools.islice(densities.items(), MAX_CURVES)}
+    for (key, curve), colour in zip(curves.items(), SERIES if named else [], strict=False):
+        layers.append(hv.Curve((100 * curve.index, curve), "x", "y", label=_name(key)).opts(color=colour))
+    if not named:
+        line = np.vstack([[*zip(100 * one.index, one, strict=True), (np.nan, np.nan)] for one in curves.values()])
+        layers.append(hv.Curve(line, "x", "y").opts(color=BLUE, alpha=0.4, line_width=1))
+    return _chart(layers, "Growth of the 95% area", "Data used (%)", "Area (km²)", ylim=(0, None), legend_cols=3)
+
+
+def _matrix(table: pd.DataFrame, title: str, label: str) -> hv.Overlay:
+    values, count = table.to_numpy(np.float32, copy=True), len(table)
+    np.fill_diagonal(values, np.nan)
+    image = hv.Image(values[::-1], ["x", "y"], "value", bounds=(-0.5, -0.5, count - 0.5, count - 0.5))
+    top = float(np.nan_to_num(values).max()) or 1
+    look = {"cmap": ramp("#ffffff", "#8cc3e0", BLUE, "#08306b"), "clim": (0, top), "clipping_colors": {"NaN": GREY}}
+    layer = image.opts(**look, colorbar=True, clabel=label, colorbar_opts=COLOUR_BAR)
+    side, ticks = int(np.clip(14 * count, 200, 440)), _ticks(table.index)
+    frame = {"frame_width": side, "frame_height": side, "xticks": ticks, "yticks": ticks}
+    return _chart([layer], title, "", "", **frame, xrotation=90, invert_yaxis=True)
+
+
+def overlap(table: pd.DataFrame) -> hv.Overlay:
+    """The table from `spaceuse.overlap`."""
+    _require(isinstance(table, pd.DataFrame) and table.index.equals(table.columns), "overlap")
+    return _matrix(table, "Overlap", OVERLAPS.get(table.attrs.get("method", ""), "Overlap"))
+
+
+def pairs(values: pd.Series, title: str = "By pair") -> hv.Overlay:
+    """A value for each pair, as from `time_within`, `sharing_area` or a column of `contact_rates`. Grey is missing."""
+    _require(isinstance(values, pd.Series) and values.index.names == PAIR, "time_within or sharing_area")
+    ids = values.index.levels[0].union(values.index.levels[1])
+    half = values.astype(float).unstack().reindex(index=ids, columns=ids)
+    return _matrix(half.fillna(half.T), plain(title), MEASURES.get(str(values.name), plain(values.name)))
+
+
+def over_time(table: pd.DataFrame, title: str = "Encounter probability") -> hv.Overlay:
+    """Any definition's table: the pairs that meet most, and the mean of all. A long table is averaged in stretches."""
+    _require(isinstance(table, pd.DataFrame) and table.columns.names == PAIR, "meeting_within, or another by time")
+    table = table.sort_index()
+    known = table.notna().any(axis=1)
+    table = table[known.cummax() & known[::-1].cummax()[::-1]] if known.any() else table
+    shown = table[table.sum().nlargest(MAX_PAIRS).index]
+    lines = [(_name(pair, " and "), shown[pair], colour, 1) for pair, colour in zip(shown, SERIES, strict=False)]
+    lines += [("Mean of all pairs", table.mean(axis=1), INK, 2)] * (table.shape[1] > MAX_PAIRS)
+    every, layers = len(table) // MAX_TIMES + 1, []
+    for label, values, colour, width in lines:
+        means = values.groupby(np.arange(len(values)) // every).mean().to_numpy()
+        curve = hv.Curve((table.index[::every].tz_convert(None), means), "time", "y", label=label)
+        layers.append(curve.opts(color=colour, line_width=width))
+        if len(table) <= 60:  # a lone value makes no line
+            layers.append(hv.Scatter(curve, label=label).opts(color=colour, size=4))
+    y = "Probability" + f" (mean of {every} times)" * (every > 1)
+    top = 1.05 * max(np.nan_to_num(layer.dimension_values("y")).max(initial=0) for layer in layers) or 1
+    options = {"frame_width": 640, "frame_height": 220, "ylim": (-top / 50, top), "legend_cols": 3, "show_legend": True}
+    return _chart(layers, plain(title), "Time (UTC)", y, **options)
+
+
+def shift_test(table: pd.DataFrame) -> hv.Overlay:
+    """A dot for each pair of `spaceuse.shift_test`. On the dashed line, shifting their days changes nothing."""
+    _require(isinstance(table, pd.DataFrame) and "verdict" in table, "shift_test")
+    looks = {"no evidence": ("#8a94a0", "circle"), "seek": (VERMILION, "triangle"), "avoid": (BLUE, "square")}
+    layers = [hv.Slope(1, 0).opts(color=GREY, line_dash="dashed", line_width=1)]
+    for verdict, (colour, marker) in looks.items():
+        points = 100 * table.loc[table["verdict"] == verdict, ["expected", "observed"]].to_numpy(np.float32)
+        if len(points) or verdict == "no evidence":
+            dots = hv.Scatter(
+                points[:: len(points) // 5000 + 1], "x", "y", label=f"{verdict.capitalize()} ({len(points):,})"
+            )
+            layers.append(dots.opts(color=colour, marker=marker, size=7, alpha=0.75))
+    right, top = (106 * table[name].fillna(0).max() or 1 for name in ("expected", "observed"))
+    limits = {"xlim": (-right / 30, right), "ylim": (-max(top, right) / 30, max(top, right)), "show_legend": True}
+    return _chart(layers, "Time in contact", "With days shifted (%)", "Observed (%)", **limits)
+
+
+def against_truth(table: pd.DataFrame) -> hv.Layout:
+    """Each estimator's median error by fix interval, in a band that holds the middle half of the animals."""
+    _require(isinstance(table, pd.DataFrame) and "area_ratio" in table, "against_truth")
+    intervals, panels = table.index.unique("interval"), []
+    ticks = [(each, _brief(each)) for each in intervals]
+    frame = {"logx": True, "xticks": ticks, "xlim": (intervals.min() / 1.2, intervals.max() * 1.2), "ylim": (0, None)}
+    cell = f" in {table.attrs['cell']:g} m cells" if "cell" in table.attrs else ""
+    for measure, title, y in (
+        ("error", f"Error{cell}", "Time misplaced (%)"),
+        ("area_ratio", "95% area", "Of the true area (%)"),
+    ):
+        layers = [hv.HLine(100).opts(color=GREY, line_dash="dashed", line_width=1)] * (measure == "area_ratio")
+        for (estimator, label), colour in zip(ESTIMATORS.items(), SERIES, strict=False):
+            each = 100 * table[measure].xs(estimator, level="estimator").unstack()
+            low, middle, high = each.quantile([0.25, 0.5, 0.75], axis=1).to_numpy()
+            line = hv.Curve((each.index, middle), "x", "y", label=label)
+            band = hv.Area((each.index, low, high), "x", ["y", "y2"]).opts(color=colour, alpha=0.15, line_alpha=0)
+            layers += [band, line.opts(color=colour), hv.Scatter(line, label=label).opts(color=colour, size=4)]
+        panels.append(_chart(layers, title, "Interval between fixes", y, **frame, xrotation=45, legend_cols=2))
+    return hv.Layout(panels).opts(shared_axes=False)
+
+
+def _brief(duration: float) -> str:
+    value, unit = in_words(duration).split()
+    return f"{float(value):.3g} {unit}"

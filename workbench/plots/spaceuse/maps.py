@@ -1,0 +1,118 @@
+"""Maps of densities, home ranges and contacts."""
+
+import itertools
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import holoviews as hv
+import numpy as np
+import pandas as pd
+import shapely
+
+from workbench import spaceuse
+from workbench.errors import WorkbenchError
+from workbench.plots import track_maps
+from workbench.plots.maps import COLOUR_BAR, image_of, ramp
+from workbench.plots.style import BLUE, INK, SERIES, VERMILION, own_axes, plain
+from workbench.spaceuse.densities import require_densities
+from workbench.spaceuse.density import KINDS, Levels, cut, levels_of
+from workbench.spaceuse.outlines import area_of, as_shape, outline
+from workbench.tracks import Tracks
+
+MAX_VERTICES = 20_000  # of all the outlines on a map
+MAX_CONTACTS = 5000
+SHOWN = 0.99  # of a density's mass
+LEGEND = {"legend_position": "bottom", "legend_cols": 4}
+
+
+def _lines(shapes: Iterable[Any], most: int = MAX_VERTICES) -> np.ndarray:
+    """Their rings as one line with gaps, simplified until it has at most `most` points."""
+    rings = shapely.get_rings(shapely.get_parts(list(shapes)))
+    rings = rings[np.argsort(-shapely.length(rings), kind="stable")[: most // 6]]
+    tolerance = shapely.length(rings).sum() / most / 16
+    while shapely.get_num_coordinates(rings).sum() > most:  # this ends, as a ring comes down to five points
+        rings, tolerance = shapely.simplify(rings, tolerance, preserve_topology=False), 2 * tolerance
+    xy, ring = shapely.get_coordinates(rings, return_index=True)
+    return np.insert(xy, np.flatnonzero(np.diff(ring)) + 1, np.nan, axis=0)
+
+
+def _corners(shapes: Any) -> np.ndarray:
+    return np.nan_to_num(shapely.total_bounds(shapes)).reshape(2, 2).T if len(shapes) else np.empty((2, 0))
+
+
+def density(
+    source: spaceuse.Density, levels: Levels = (0.5, 0.95), circle: float | None = None, size: int = 400
+) -> hv.Overlay:
+    """One density, coloured by the contour that each cell lies on. `circle` draws a distance on a difference UD."""
+    if not isinstance(source, spaceuse.Density):
+        raise WorkbenchError('This maps one density, such as ranges["YL58"]. wb.plots.spaceuse.ranges maps several.')
+    each = sorted(levels_of(levels))
+    *least, faintest = cut(source.tiles, [*each, max(SHOWN, *each)])[1]
+    shapes = [outline(source.tiles, mass) for mass in least]
+    corners = _corners([outline(source.tiles, np.sqrt(least[-1] * faintest))])
+    frame = track_maps.square_around(corners + source.cell * np.array([-1, 1]), size)
+    (west, east), (south, north) = frame["xlim"], frame["ylim"]
+    grid = source.raster(size**2, (west, south, east, north))
+    values = image_of(grid)
+    ordered = np.sort(values[values > 0])
+    fainter = np.append(0, np.cumsum(ordered))[np.searchsorted(ordered, values)]
+    # Each cell takes the middle of the shares that it and its equals span.
+    percent = np.ceil(100 * (ordered.sum() - fainter - values / 2) * grid.attrs["cell_size"] ** 2)
+    percent = np.where(values > 0, percent, 100).astype(np.uint8)
+    look = {"cmap": ramp("#08306b", BLUE, "#8cc3e0", "#e3f0f8"), "clim": (0, 99), "clipping_colors": {"max": "white"}}
+    image = hv.Image((grid.x.values, grid.y.values[::-1], percent), ["x", "y"], "contour")
+    layers = [image.opts(**look, colorbar=True, clabel="Contour (% of the mass)", colorbar_opts=COLOUR_BAR)]
+    for level, shape, colour in zip(each[::-1], shapes[::-1], itertools.cycle([INK, SERIES[4], SERIES[3]])):
+        label = f"{100 * level:g}%: {source.area(level) / 1e6:.3g} km²"
+        layers.append(hv.Curve(_lines([shape], 4000), "x", "y", label=label).opts(color=colour, line_width=1))
+    if circle is not None:
+        ring = _lines([as_shape(area_of((0, 0, circle), None))])
+        layers.append(hv.Curve(ring, "x", "y", label=f"Within {circle:g} m").opts(color=VERMILION, line_width=1.5))
+    title = f"{source.name}: {KINDS[source.kind]}"
+    if source.kind == "difference":
+        title = "Where {} is, seen from {}".format(*source.key)
+    return own_axes(layers, plain(title)).opts(title=plain(title), **LEGEND | frame)
+
+
+def ranges(source: Mapping[Any, spaceuse.Density] | pd.DataFrame, level: float = 0.95) -> hv.Overlay:
+    """The outlines of several densities at one level, or of a table of contours or convex polygons."""
+    if not (isinstance(source, pd.DataFrame) and {"level", "area", "geometry"} <= set(source)):
+        require_densities(source)
+        every = spaceuse.Densities(source)
+        every.crs = getattr(source, "crs", next(iter(every.values())).crs)
+        source = every.contours(level)
+    keys = source.iloc[:, : source.columns.get_loc("level")].astype(str)
+    codes, names = pd.factorize(pd.Series([", ".join(key) for key in keys.to_numpy()]))
+    layers = []
+    for place, colour in enumerate(SERIES[: len(names)]):
+        line = _lines(source.geometry[codes % len(SERIES) == place], MAX_VERTICES // min(len(names), len(SERIES)))
+        label = plain(names[place]) if len(names) <= len(SERIES) else ""
+        layers.append(hv.Curve(line, "x", "y", label=label).opts(color=colour, line_width=1.3))
+    title = f"Home ranges at {' and '.join(f'{100 * one:g}%' for one in source['level'].unique())}"
+    frame = track_maps.square_around(_corners(source.geometry), 440)
+    return own_axes(layers or [hv.Curve([], "x", "y")], title).opts(title=title, **LEGEND | frame)
+
+
+def meeting_area(tracks: Tracks, area: Any) -> hv.Overlay:
+    """The area of `meeting_in_area` or `sharing_area`, on the animals' paths."""
+    paths = track_maps.tracks(tracks)
+    edge = _lines([as_shape(area_of(area, tracks.crs))])
+    layers = [*paths, hv.Curve(edge, "x", "y", label="The area").opts(color="black", line_width=2.5)]
+    frame = track_maps.square_around(np.hstack([tracks.xy, edge[~np.isnan(edge[:, 0])].T]), 440)
+    return own_axes(layers, "Area").opts(title="The area, and the paths", **LEGEND | frame)
+
+
+def contacts(table: pd.DataFrame) -> hv.Overlay:
+    """Where the animals of `spaceuse.contacts` met, coloured by how long."""
+    if not isinstance(table, pd.DataFrame) or not {"x", "y", "duration"} <= set(table):
+        raise WorkbenchError("This maps the table from wb.spaceuse.contacts.")
+    shown = table.iloc[:: len(table) // MAX_CONTACTS + 1].sort_values("duration")
+    hours = shown["duration"] / 3600
+    dots = hv.Points((shown["x"], shown["y"], hours), ["x", "y"], "hours")
+    top = (hours.quantile(0.98) if len(hours) else 0) or 1
+    look = {"color": "hours", "cmap": "viridis_r", "size": 4, "clim": (0, top), "clabel": "Duration (h)"}
+    title = f"{len(table):,} contact{'s' * (len(table) != 1)}" + f", of which {len(shown):,} are drawn" * (
+        len(shown) < len(table)
+    )
+    frame = track_maps.square_around(shown[["x", "y"]].to_numpy(float).T, 400)
+    return own_axes([dots.opts(**look, colorbar=True, colorbar_opts=COLOUR_BAR)], "Contacts").opts(title=title, **frame)

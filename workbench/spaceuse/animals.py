@@ -1,0 +1,216 @@
+"""Each animal's track as the estimators need it: in a true plane, with its schedule, its gaps and its parts."""
+
+import functools
+import itertools
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from workbench.errors import WorkbenchError
+from workbench.paths.stepping import joined, rounded
+from workbench.proj import metric_crs
+from workbench.tracks import Tracks
+from workbench.tracks.tracks import require_tracks
+from workbench.units import Duration, seconds
+
+Split = str | Sequence[str] | None
+GAP = 3.5  # usual intervals: two missed fixes in a row are bridged, and three are not
+BURST = 10  # times as quick as the usual interval
+LONGEST_SCHEDULE = 43_200  # s; between bouts of far quicker fixes, a longer lag is a collar switched off
+WILD, WILD_METRES = 10, 5000  # times as far out as 98% of the fixes, and at least this far
+SEASONS = np.array(["winter", "spring", "summer", "autumn"])
+
+
+def typical(values: np.ndarray, weights: np.ndarray) -> float:
+    """The weighted median, or 0 of nothing."""
+    return float(np.quantile(values, 0.5, weights=weights, method="inverted_cdf")) if weights.any() else 0.0
+
+
+def by_time(weights: str) -> bool:
+    if weights not in ("time", "equal"):
+        raise WorkbenchError(f'weights must be "time" or "equal", not {weights!r}.')
+    return weights == "time"
+
+
+def around(sides: np.ndarray, end: float = 0) -> np.ndarray:
+    """For each fix, half of what the steps on either side of it have. Beyond the track's ends lies `end`."""
+    padded = np.concatenate([[end], sides, [end]])
+    return (padded[:-1] + padded[1:]) / 2
+
+
+@dataclass(frozen=True, eq=False)
+class Animal:
+    id: Hashable
+    rows: slice  # of the tracks' fixes
+    crs: Any
+    xy: np.ndarray  # [x or y, fix]
+    times: np.ndarray
+    scheduled: np.ndarray  # by step: no fix was missed
+    activity: np.ndarray | None  # by step: its active share, or NaN
+    gap_asked: float | None
+    still_since: Any  # the start of a stationary ending, if the reader found one
+
+    @functools.cached_property
+    def lags(self) -> np.ndarray:
+        return np.diff(self.times)
+
+    @functools.cached_property
+    def lengths(self) -> np.ndarray:
+        return np.hypot(*np.diff(self.xy))
+
+    @functools.cached_property
+    def active(self) -> np.ndarray:
+        """Each step's seconds of activity. One with no record is as active as the animal's average."""
+        if self.activity is None:
+            return self.lags
+        return self.lags * np.nan_to_num(self.activity, nan=np.nanmean(self.activity))
+
+    @functools.cached_property
+    def interval(self) -> float:
+        """The recurring lag that covers the most time, so neither bursts nor gaps set it. 1 s if there is none."""
+        lags = self.lags[self.lags > 0]
+        if not len(lags):
+            return 1.0
+        lags = lags[lags <= max(LONGEST_SCHEDULE, 5 * np.quantile(lags, 0.5, method="lower"))]
+        kind = np.rint(4 * np.log2(lags / lags.min())).astype(int)
+        counts = np.bincount(kind)
+        commonest = np.argmax(np.bincount(kind, lags) * (counts >= min(5, counts.max())))
+        return float(rounded(np.median(lags[kind == commonest], keepdims=True))[0])
+
+    @functools.cached_property
+    def max_gap(self) -> float:
+        return self.gap_asked or max(GAP * self.interval, self.lags[self.scheduled].max(initial=0))
+
+    @functools.cached_property
+    def wild(self) -> np.ndarray:
+        """Fixes that lie, one or two at a time, far beyond all the rest."""
+        out = np.hypot(*(self.xy - np.median(self.xy, axis=1, keepdims=True)))
+        far = out > max(WILD * np.quantile(out, max(0.5, min(0.98, 1 - 2 / len(out))), method="lower"), WILD_METRES)
+        run = np.cumsum(~far)
+        return far & (np.bincount(run, far)[run] <= 2)
+
+    @functools.cached_property
+    def bridged(self) -> np.ndarray:
+        return (self.lags <= self.max_gap) & ~self.wild[:-1] & ~self.wild[1:]
+
+    @functools.cached_property
+    def stands_for(self) -> np.ndarray:
+        """Each fix's seconds: half-way to its neighbours, but not into the time of a missed fix."""
+        whole = self.scheduled | (self.lags <= 1.5 * self.interval)
+        sides = np.where(whole, self.lags, self.interval)
+        weights = around(sides)
+        weights[[0, -1]] *= 2
+        return weights if weights.any() else np.ones(len(weights))
+
+    def without_bursts(self) -> "Animal":
+        """Only the first of each run of far quicker fixes, which would measure GPS error more than movement."""
+        kept = np.append(True, self.lags >= self.interval / BURST)
+        if kept.all():
+            return self
+        active, lags = (np.diff(np.append(0, np.cumsum(each))[kept]) for each in (self.active, self.lags))
+        steps: Any = {
+            "scheduled": self.scheduled[kept[1:]],
+            "activity": None if self.activity is None else active / lags,
+        }
+        return replace(self, xy=self.xy[:, kept], times=self.times[kept], gap_asked=self.max_gap, **steps)
+
+    def facts(self, part: np.ndarray) -> dict[str, Any]:
+        """Of the fixes in a part of the track."""
+        return {"fixes": int(part.sum()), "duration": around(self.lags)[part].sum(), "interval": self.interval}
+
+    def notes(self, part: np.ndarray) -> list[str]:
+        count = self.wild[part].sum()
+        notes = [f"{count} wild fix{'es' * int(count > 1)} kept, but not bridged or used for smoothing"] * bool(count)
+        if pd.notna(self.still_since) and self.times[part][-1] > self.still_since.timestamp():
+            notes.append(f"stationary since {self.still_since:%Y-%m-%d}, perhaps a dropped collar")
+        return notes
+
+
+def _activity(tracks: Tracks, activity: str | bool | None) -> np.ndarray | None:
+    name = activity if isinstance(activity, str) else "activity"
+    if activity is False or (activity is None and name not in tracks.fixes):
+        return None
+    if name not in tracks.fixes:
+        raise WorkbenchError(f"The tracks have no column {name!r} of activity. They have {list(tracks.fixes)}.")
+    column = tracks.fixes[name]
+    shares = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
+    if ((shares >= 0) & (shares <= 1))[column.notna()].all():
+        return shares
+    if activity is not None:
+        raise WorkbenchError(f"{name!r} must hold the active share of the step that leaves each fix, from 0 to 1.")
+    return None  # a sensor's counts
+
+
+def _planes(tracks: Tracks) -> list[Any]:
+    """For each animal, the tracks' CRS if it is true to scale where the animal lives, or else one that is."""
+    if tracks.crs is None:
+        return [None] * len(tracks.animals)
+    spans = itertools.pairwise(tracks.starts)
+    some = np.array([np.linspace(start, end - 1, 9).astype(int) for start, end in spans])
+    middles = np.quantile(tracks.xy[:, some], 0.5, axis=2, method="lower")
+    places = tracks.replace(tracks.fixes.take(tracks.starts[:-1]).assign(x=middles[0], y=middles[1])).lon_lat
+    if metric_crs([tracks.crs], *places) is tracks.crs:
+        return [tracks.crs] * len(tracks.animals)
+    return [metric_crs([tracks.crs], *place[:, None]) for place in places.T]
+
+
+def animals(tracks: Tracks, max_gap: Duration | None = None, activity: str | bool | None = False) -> list[Animal]:
+    require_tracks(tracks)
+    if tracks.fixes.empty:
+        raise WorkbenchError("These tracks have no fixes.")
+    if not np.isfinite(tracks.xy).all():
+        raise WorkbenchError("Some fixes have no position. wb.read_tracks leaves such rows out.")
+    gap = None if max_gap is None else seconds(max_gap, "max_gap")
+    scheduled, shares, found = joined(tracks), _activity(tracks, activity), []
+    still, spans = tracks.animals.get("stationary_since", {}), itertools.pairwise(tracks.starts)
+    for one, crs, (start, end) in zip(tracks.animals.index, _planes(tracks), spans, strict=True):
+        rows, steps = slice(start, end), slice(start, end - 1)
+        xy = tracks.xy[:, rows] if crs is tracks.crs else tracks.replace(tracks.fixes[rows]).xy_in(crs)
+        xy = np.where(np.isfinite(xy), xy, 2e7)  # a wild fix that the plane cannot hold
+        own = None if shares is None or np.isnan(shares[steps]).all() else shares[steps]
+        found.append(Animal(one, rows, crs, xy, tracks.seconds[rows], scheduled[steps], own, gap, still.get(one)))
+    return found
+
+
+def _labels(tracks: Tracks, name: str) -> pd.Series:
+    if name in tracks.fixes:
+        return tracks.fixes[name]
+    time = tracks.fixes["time"].dt
+    if name == "season":
+        south = tracks.crs is not None and pd.Series(tracks.lon_lat[1]).groupby(tracks.animal).transform("median") < 0
+        return pd.Series(pd.Categorical.from_codes((time.month // 3 + 2 * south) % 4, SEASONS))
+    if name in ("year", "month"):
+        return getattr(time, name)
+    raise WorkbenchError(f'by must be "season", "year", "month" or one of {list(tracks.fixes)}, not {name!r}.')
+
+
+class Parts:
+    """The split of tracks by season, year, month or columns. A fix with a blank label is in no part."""
+
+    def __init__(self, tracks: Tracks, by: Split) -> None:
+        self.crs = tracks.crs
+        asked = [] if by is None else list(by) if isinstance(by, list | tuple) else [by]
+        self.names = list(dict.fromkeys(["id", *map(str, asked)]))
+        self.labels = pd.DataFrame({name: _labels(tracks, name) for name in self.names[1:]})
+        if len(self.names) > 1 and self.labels.dropna().empty:
+            raise WorkbenchError(f"No fix has a value of {by!r}.")
+        if len(self.names) > 1 and (count := len(self.labels.assign(id=tracks.animal).drop_duplicates())) > 20_000:
+            raise WorkbenchError(f"by={by!r} makes {count:,} parts, past the limit of 20,000. Group its values first.")
+        self.count = count if len(self.names) > 1 else len(tracks.animals)
+
+    def of(self, animal: Animal) -> Iterator[tuple[Any, np.ndarray]]:
+        """Each part's key, and which of the animal's fixes are in it."""
+        if len(self.names) == 1:
+            yield animal.id, np.ones(len(animal.times), bool)
+            return
+        for key, rows in self.labels[animal.rows].groupby(self.names[1:], observed=True):
+            part = np.zeros(len(animal.times), bool)
+            part[rows.index - animal.rows.start] = True
+            yield (animal.id, *(one.item() if isinstance(one, np.generic) else one for one in key)), part
+
+
+def index_of(keys: Sequence[Any], names: Sequence[str]) -> pd.Index:
+    return pd.MultiIndex.from_tuples(keys, names=names) if len(names) > 1 else pd.Index(keys, name=names[0])

@@ -1,0 +1,133 @@
+"""Contacts as the collars saw them, and whether two animals are together more than their own routines explain."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from workbench.errors import whole_number
+from workbench.spaceuse.animals import around
+from workbench.spaceuse.whereabouts import (
+    PAIR,
+    Whereabouts,
+    as_times,
+    norm,
+    pair_index,
+    pairs_of,
+    shared_moments,
+    whereabouts,
+)
+from workbench.tracks import Tracks
+from workbench.units import Duration, metres, seconds
+
+WINDOWS, FEWEST, MOST = 8, 3, 14  # windows aimed at, and the limits of the days in one
+MAX_LOOKS = 288  # in a day
+
+
+def _contacts(first: Whereabouts, second: Whereabouts, distance: float) -> tuple[np.ndarray, float]:
+    """[start end duration closest and its place, contact], and the seconds tracked together."""
+    moments, spans = shared_moments([first, second])
+    here, there = first.at(moments)[0], second.at(moments)[0]
+    apart = norm(here - there)
+    close = np.flatnonzero(apart <= distance)
+    if not len(close):
+        return np.empty((4 + len(here), 0)), spans.sum()
+    begins = (np.diff(close, prepend=-2) > 1) | (np.append(0, spans)[close] == 0)
+    contact, opening = np.cumsum(begins), np.flatnonzero(begins)
+    closest = close[np.lexsort((apart[close], contact))[opening]]
+    start, end = moments[close[opening]], np.maximum.reduceat(moments[close], opening)
+    duration, place = np.add.reduceat(around(spans)[close], opening), (here + there)[:, closest] / 2
+    return np.array([start, end, duration, apart[closest], *place]), spans.sum()
+
+
+def contacts(tracks: Tracks, distance: float, *, max_gap: Duration | None = None) -> pd.DataFrame:
+    """A row for each run of fixes at which two animals were within `distance` metres.
+
+    At a fix of one, the other is placed on the line between its own fixes. `start` and `end` are the run's first and
+    last fix, `duration` the seconds that its fixes stand for, and `x` and `y` where the two were `closest`.
+    """
+    herd, distance = whereabouts(tracks, max_gap=max_gap), metres(distance, "distance")
+    found = [_contacts(first, second, distance)[0] for first, second in pairs_of(herd)]
+    start, end, duration, closest, *place = np.hstack(found)
+    x, y = tracks.xy_of(np.column_stack(place)) if tracks.crs else place
+    pairs = pair_index(tracks.animals.index).repeat([each.shape[1] for each in found]).to_frame(index=False)
+    table = pairs.assign(start=as_times(start), end=as_times(end), duration=duration, closest=closest, x=x, y=y)
+    return table.sort_values(["start", *PAIR], ignore_index=True)
+
+
+def contact_rates(tracks: Tracks, distance: float, *, max_gap: Duration | None = None) -> pd.DataFrame:
+    """By pair: `hours` tracked together, `contacts`, their rate `per_hour`, and the `share` of that time in contact."""
+    herd, distance = whereabouts(tracks, max_gap=max_gap), metres(distance, "distance")
+    each = (_contacts(first, second, distance) for first, second in pairs_of(herd))
+    rows = [(together / 3600, found.shape[1], found[2].sum() / 3600) for found, together in each]
+    table = pd.DataFrame(rows, pair_index(tracks.animals.index), ["hours", "contacts", "share"])
+    hours = table["hours"].where(table["hours"] > 0)
+    counted = table["contacts"].where(hours.notna() | (table["contacts"] > 0)).astype("Int64")
+    table = table.assign(contacts=counted, per_hour=table["contacts"] / hours, share=table["share"] / hours)
+    return table[["hours", "contacts", "per_hour", "share"]]
+
+
+def _by_day(first: Whereabouts, second: Whereabouts, day: float, distance: float) -> list[np.ndarray]:
+    """Each one's positions as [axis, day, look], at the same times of every day that both were tracked in."""
+    moments, spans = shared_moments([first, second])
+    if not spans.any():
+        return []
+    looks = int(np.clip(round(day / min(first.animal.interval, second.animal.interval)), 1, MAX_LOOKS))
+    moments = moments[:-1][spans > 0]
+    # Animals released together are together at first, whatever they think of each other.
+    released = norm(first.at(moments[:1])[0] - second.at(moments[:1])[0])[0] <= distance
+    days = np.unique((moments - moments[0]) // day)[int(released) :]
+    times = (moments[0] + day * (days[:, None] + np.arange(looks) / looks)).ravel()
+    return [one.at(times)[0].reshape(len(one.points), len(days), looks) for one in (first, second)]
+
+
+def _shifted(here: np.ndarray, there: np.ndarray, distance: float) -> np.ndarray:
+    """[looks in contact or looks at both, shift], with the second's days rotated."""
+    days = np.arange(here.shape[1])
+    apart = (norm(here - there[:, (days + shift) % len(days)]) for shift in days)
+    return np.array([((each <= distance).sum(), (each >= 0).sum()) for each in apart]).T
+
+
+def _test(pair: list[np.ndarray], distance: float, window: int | None) -> list[float]:
+    """Each window is shifted by itself, so the chances of every total of looks in contact are a convolution."""
+    days = pair[0].shape[1] if pair else 0
+    if days < FEWEST:
+        return [days, *[math.nan] * 4]
+    windows = max(days // (window or np.clip(days // WINDOWS, FEWEST, MOST)), 1)
+    chances, score, looks, observed, expected = np.ones(1), 0, 0.0, 0.0, 0.0
+    for here, there in zip(*(np.array_split(one, windows, axis=1) for one in pair), strict=True):
+        close, seen = _shifted(here, there, distance)
+        if seen[0] and seen[1:].any():
+            # As shares, or two collars that fail together would seem to seek each other.
+            shares = close[seen > 0] / seen[seen > 0]
+            scores = np.rint(shares * seen.mean()).astype(int)
+            chances, score = np.convolve(chances, np.bincount(scores) / len(scores)), score + scores[0]
+            looks, observed, expected = looks + seen[0], observed + close[0], expected + seen[0] * shares[1:].mean()
+    if not looks:
+        return [days, *[math.nan] * 4]
+    return [days, observed / looks, expected / looks, min(chances[score:].sum(), 1), min(chances[: score + 1].sum(), 1)]
+
+
+def shift_test(
+    tracks: Tracks,
+    distance: float,
+    *,
+    day: Duration = "1D",
+    window: int | None = None,
+    max_gap: Duration | None = None,
+) -> pd.DataFrame:
+    """By pair: the share of time within `distance`, `observed` and `expected` if one's days are shifted.
+
+    Shifts are by whole days, round windows of `window` days, so each animal keeps its daily routine and its seasonal
+    range. `p_seek` and `p_avoid` are one-sided. `verdict` holds the false discovery rate among the pairs to 5%.
+    """
+    from scipy.stats import false_discovery_control  # slow to import
+
+    herd, distance, day = whereabouts(tracks, max_gap=max_gap), metres(distance, "distance"), seconds(day, "day")
+    window = None if window is None else whole_number(window, "window", FEWEST, 366)
+    rows = [_test(_by_day(*pair, day, distance), distance, window) for pair in pairs_of(herd)]
+    table = pd.DataFrame(rows, pair_index(tracks.animals.index), ["days", "observed", "expected", "p_seek", "p_avoid"])
+    tested = table.dropna()
+    found = false_discovery_control(np.minimum(2 * tested[["p_seek", "p_avoid"]].min(axis=1), 1)) <= 0.05
+    verdicts = np.where(found, np.where(tested["p_seek"] < tested["p_avoid"], "seek", "avoid"), "no evidence")
+    return table.assign(verdict=pd.Series(verdicts, tested.index))

@@ -1,0 +1,160 @@
+"""The densities of several animals: their table of areas, their contours and their overlap."""
+
+import itertools
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from workbench.errors import WorkbenchError
+from workbench.files import PathLike
+from workbench.spaceuse.animals import Parts, index_of
+from workbench.spaceuse.density import KINDS, MAX_CELLS, USUAL_CELLS, Density, Levels, cut, round_down
+from workbench.spaceuse.outlines import moved
+from workbench.spaceuse.tiles import Kernels, spread
+from workbench.spaceuse.writing import write_densities
+from workbench.tracks import Tracks
+from workbench.units import metres
+
+if TYPE_CHECKING:
+    import geopandas
+
+ALL_CELLS = 250_000_000  # of all the densities from one call, which is 1 GB
+SAMPLE = 20_000  # kernels kept, to tell whether an area has levelled off
+OVERLAPS = ("ba", "vi", "hr", "phr", "udoi", "hd")
+MAX_OVERLAPPING = 1000
+
+
+class Estimate(NamedTuple):
+    """A density that is not yet on a grid."""
+
+    key: Any
+    crs: Any
+    kernels: Kernels
+    cell: float  # the coarsest that does it justice
+    facts: dict[str, Any]
+    notes: list[str]
+
+    def gridded(self, kind: str, names: list[str], cell: float | None, among: int = 1) -> Density:
+        kernels, notes = self.kernels, self.notes
+        wanted = round_down(self.cell) if cell is None else metres(cell, "cell")
+        tiles = spread(kernels, wanted, min(USUAL_CELLS if cell is None else MAX_CELLS, ALL_CELLS / among))
+        if cell is not None and tiles.cell != wanted:
+            notes = [*notes, f"{wanted:g} m cells would be too many, so they are {tiles.cell:g} m"]
+            warnings.warn(f"For {self.key!r}, {notes[-1]}.", stacklevel=4)
+        if len(kernels.x) > SAMPLE:
+            running = np.cumsum(kernels.weight)
+            evenly = np.searchsorted(running, (np.arange(SAMPLE) + 0.5) / SAMPLE * running[-1])
+            kernels = kernels.take(evenly)._replace(weight=np.ones(SAMPLE))
+        return Density(self.key, names, kind, self.crs, tiles, kernels, self.facts, notes)
+
+
+class Densities(dict[Any, Density]):
+    """By id, or by (id, label, ...) if the tracks were split."""
+
+    crs: Any = None  # the tracks'
+
+    @classmethod
+    def of(cls, estimates: Iterable[Estimate], kind: str, parts: Parts, cell: float | None) -> "Densities":
+        found = cls()
+        for estimate in estimates:
+            if estimate.kernels.weight.any():
+                found[estimate.key] = estimate.gridded(kind, parts.names, cell, parts.count)
+            else:
+                warnings.warn(f"{estimate.key!r} is never active, so it has no density.", stacklevel=3)
+        if not found:
+            raise WorkbenchError("No animal is ever active. Give activity=False to count all of their time.")
+        found.crs = parts.crs
+        return found
+
+    def __missing__(self, key: Any) -> Density:
+        raise KeyError(f"There is no density for {key!r}. The first are for {list(self)[:5]}.")
+
+    def areas(self, levels: Levels = (0.5, 0.95)) -> pd.DataFrame:
+        """Areas, whether they have levelled off, what they rest on and every setting used, in metres and seconds."""
+        return pd.DataFrame([density.summary(levels) for density in self.values()], _index(self))
+
+    def contours(self, levels: Levels = (0.5, 0.95)) -> "geopandas.GeoDataFrame":
+        """Every density's `contour`, in the tracks' CRS."""
+        tables = [density.contour(levels) for density in self.values()]
+        return pd.concat([table.to_crs(self.crs) if self.crs else table for table in tables], ignore_index=True)
+
+    def save(self, path: PathLike, levels: Levels = (0.5, 0.95), overwrite: bool = False) -> None:
+        """All contours in one GeoPackage (.gpkg), or a GeoTIFF each: "ud.tif" gives "ud-YL58.tif" and so on."""
+        each = {"-" + density.name.replace(", ", "-"): density for density in self.values()}
+        if len(each) < len(self):
+            raise WorkbenchError("Two of these densities have the same name. Save them one at a time.")
+        write_densities(path, each, lambda: self.contours(levels), overwrite)
+
+    def __repr__(self) -> str:
+        return "\n".join([*map(repr, itertools.islice(self.values(), 10)), *["…"] * (len(self) > 10)])
+
+    def _repr_html_(self) -> str:
+        first = dict(itertools.islice(self.items(), 60))
+        kind = KINDS[next(iter(self.values())).kind].capitalize()
+        table = Densities(first).areas().to_html(float_format=lambda value: f"{value:,.{0 if value >= 100 else 2}f}")
+        return f"<p>{kind}: {len(first):,} of {len(self):,}. Units are metres and seconds.</p>{table}"
+
+
+def require_densities(densities: object) -> None:
+    if (
+        not isinstance(densities, Mapping)
+        or not densities
+        or not all(isinstance(one, Density) for one in densities.values())
+    ):
+        given = "Tracks" if isinstance(densities, Tracks) else f"a {type(densities).__name__}"
+        raise WorkbenchError(f"Densities are needed, from kernel_density or bridge_density, not {given}.")
+
+
+def _index(densities: Mapping[Any, Density]) -> pd.Index:
+    names = next(iter(densities.values())).names
+    own = all(key == density.key and density.names == names for key, density in densities.items())
+    return index_of(list(densities), names) if own else pd.Index(list(densities))
+
+
+def _indices(method: str, p: np.ndarray, q: np.ndarray, in_p: np.ndarray, in_q: np.ndarray) -> tuple[float, float]:
+    """Both ways round, from two densities' masses in the same cells. "hr" is still in cells."""
+    if method == "phr":
+        return q[in_p].sum(), p[in_q].sum()
+    if method == "vi":
+        return (np.minimum(p, q).sum(),) * 2
+    if method in ("ba", "hd"):
+        return (np.sqrt(p * q).sum(),) * 2
+    return ((in_p & in_q).sum() * (p @ q if method == "udoi" else 1),) * 2
+
+
+def overlap(densities: Mapping[Any, Density], method: str = "ba", level: float = 0.95) -> pd.DataFrame:
+    """Each with each, on the finer grid of the two. A home range is the area at `level`.
+
+    "ba" is Bhattacharyya's affinity, "vi" the volume of intersection, "hd" Hellinger's distance and "udoi" the UD
+    overlap index. "hr" is the share of the row's range that the column's covers, and "phr" the share of the column's
+    mass that lies in the row's range.
+    """
+    require_densities(densities)
+    if (method := str(method).lower()) not in OVERLAPS:
+        raise WorkbenchError(f"method must be one of {', '.join(OVERLAPS)}, not {method!r}.")
+    if len(densities) > MAX_OVERLAPPING:
+        raise WorkbenchError(f"Overlap is for up to {MAX_OVERLAPPING:,} densities, not {len(densities):,}.")
+    each = list(densities.values())
+    least = [cut(one.tiles, level)[1][0] for one in each]
+    found, sizes = np.zeros((len(each), len(each))), np.zeros(len(each))
+    order = np.argsort([one.cell for one in each], kind="stable")
+    for place, i in enumerate(order):
+        column, row, p = each[i].tiles.cells()
+        x, y, cell = column * each[i].cell, row * each[i].cell, each[i].cell
+        sizes[i] = (p > least[i]).sum() * cell**2
+        for j in order[place:]:
+            q = each[j].tiles.at(*moved(x, y, each[i].crs, each[j].crs))
+            both = np.flatnonzero(q)
+            ranges = p[both] > least[i], q[both] > least[j]
+            pair = _indices(method, p[both], q[both] * (cell / each[j].cell) ** 2, *ranges)
+            found[i, j], found[j, i] = np.multiply(pair, cell**2 if method == "hr" else 1)
+    if method != "udoi":
+        found = np.minimum(found / sizes[:, None] if method == "hr" else found, 1)
+    if method == "hd":
+        found = np.sqrt(2 - 2 * found) * (1 - np.eye(len(each)))
+    table = pd.DataFrame(found, _index(densities), _index(densities))
+    table.attrs["method"] = method
+    return table

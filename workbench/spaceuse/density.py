@@ -1,0 +1,171 @@
+"""One animal's density, and what can be read from it."""
+
+import functools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import shapely
+import xarray as xr
+
+from workbench.errors import WorkbenchError
+from workbench.files import PathLike
+from workbench.landscapes.grid import Grid
+from workbench.spaceuse.animals import index_of
+from workbench.spaceuse.outlines import area_of, as_shape, outline, polygon_table
+from workbench.spaceuse.tiles import Kernels, Tiles, spread
+from workbench.spaceuse.writing import write_densities
+
+if TYPE_CHECKING:
+    import geopandas
+
+Levels = float | Sequence[float]
+KINDS = {
+    "kernel": "kernel density",
+    "ud": "utilisation distribution",
+    "id": "intensity distribution",
+    "rd": "recursion distribution",
+    "difference": "difference distribution",
+}
+LONE_BANDWIDTH = 10.0  # m, about a GPS's error, for an animal that was seen in one place only
+MAX_CELLS, USUAL_CELLS = 25_000_000, 2_000_000  # of one density, with a cell that was asked for and with none
+LEVELLED = 1.3  # the most that the area of a whole track may be over that of half of it
+
+
+def levels_of(levels: Levels) -> list[float]:
+    each = np.ravel(np.array(levels, object)).tolist()
+    if not each or not all(isinstance(one, Real) and 0 < float(one) <= 1 for one in each):
+        raise WorkbenchError(f"A level is a share above 0 and up to 1, such as 0.95, not {levels!r}.")
+    return [float(one) for one in each]
+
+
+def round_down(length: float) -> float:
+    """To 1, 2, 2.5 or 5 times a power of ten."""
+    power = 10.0 ** math.floor(math.log10(length))
+    return power * max(step for step in (0.5, 1, 2, 2.5, 5) if step * power <= length)
+
+
+def cut(tiles: Tiles, levels: Levels) -> tuple[np.ndarray, np.ndarray]:
+    """For each level, how many of the fullest cells it takes, and a mass that parts them from the rest.
+
+    As in R, the cell that crosses the level is left out, unless it is the only one.
+    """
+    mass = np.append(np.sort(tiles.mass[tiles.mass > 0])[::-1].astype(float), 0)
+    running = np.cumsum(mass[:-1])
+    counts = np.maximum(np.searchsorted(running, np.array(levels_of(levels)) * running[-1], side="right"), 1)
+    return counts, (mass[counts - 1] + mass[counts]) / 2 * (1 - 1e-9)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Density:
+    """`facts` says what it rests on and how it was smoothed, and `notes` anything out of the ordinary."""
+
+    key: Any  # the animal's id, with the part's labels if the track was split
+    names: Sequence[str]  # of the key
+    kind: str
+    crs: Any
+    tiles: Tiles
+    sample: Kernels  # in order of time
+    facts: dict[str, Any]
+    notes: Sequence[str]
+
+    @property
+    def cell(self) -> float:
+        return self.tiles.cell
+
+    @property
+    def name(self) -> str:
+        return ", ".join(map(str, self.key)) if len(self.names) > 1 else str(self.key)
+
+    def area(self, level: Levels = 0.95) -> Any:
+        """The least m² that hold this share of the mass. Several levels give a Series."""
+        areas = cut(self.tiles, level)[0] * self.cell**2
+        return (
+            pd.Series(areas, pd.Index(levels_of(level), name="level"), name="area")
+            if np.ndim(level)
+            else float(areas[0])
+        )
+
+    def contour(self, level: Levels = 0.95) -> "geopandas.GeoDataFrame":
+        """A row for each level, with the polygons that hold that share of the mass, and their `area` in m²."""
+        shapes = [outline(self.tiles, least) for least in cut(self.tiles, level)[1]]
+        keys = index_of([self.key] * len(shapes), self.names)
+        return polygon_table(keys, levels_of(level), shapes, [self.crs] * len(shapes), self.crs)
+
+    def share(self, area: Any) -> float:
+        """Of the mass, in a circle (x, y, radius) or in polygons. Cells on the edge count by the part inside."""
+        shape, (column, row, mass) = as_shape(area_of(area, self.crs)), self.tiles.cells()
+        (west, south, east, north), half = shape.bounds, self.cell / 2
+        x, y = column * self.cell, row * self.cell
+        near = (x > west - half) & (x < east + half) & (y > south - half) & (y < north + half)
+        x, y, mass = x[near], y[near], mass[near]
+        inside = shapely.contains_xy(shape, x, y).astype(float)
+        edge = shapely.contains_xy(shape.boundary.buffer(1.5 * half), x, y)
+        boxes = shapely.box(x[edge] - half, y[edge] - half, x[edge] + half, y[edge] + half)
+        inside[edge] = shapely.area(shapely.intersection(boxes, shape)) / self.cell**2
+        return min(float(mass @ inside), 1.0)
+
+    def raster(self, most: float = MAX_CELLS, bounds: Sequence[float] | None = None) -> xr.DataArray:
+        """Density per m², north up, within any `bounds` (west, south, east, north). Past `most`, cells merge."""
+        column, row, mass = self.tiles.cells()
+        if bounds is not None:
+            west, south, east, north = np.array(bounds) / self.cell
+            seen = (column >= west) & (column <= east) & (row >= south) & (row <= north)
+            column, row, mass = column[seen], row[seen], mass[seen]
+        west, north, merged = column.min(), row.max(), 1
+        while math.prod(shape := [int(np.ptp(axis)) // merged + 3 for axis in (row, column)]) > max(most, 9):
+            merged += 1 + merged // 8
+        at = ((north - row) // merged + 1) * shape[1] + (column - west) // merged + 1  # inside an empty rim
+        size, wkt = merged * self.cell, self.crs and self.crs.to_wkt()
+        grid = Grid((west - 0.5) * self.cell - size, (north + 0.5) * self.cell + size, size, shape[0], shape[1], wkt)
+        values = np.bincount(at, mass / size**2, math.prod(shape)).reshape(shape)
+        about = {"long_name": KINDS[self.kind], "units": "m-2", "cell_size": size}
+        about |= {"grid_mapping": "spatial_ref"} if wkt else {}
+        return xr.DataArray(values, grid.empty_maps().coords, ("y", "x"), self.kind, about)
+
+    @property
+    def grid(self) -> xr.DataArray:
+        """The whole mass, as density per m², with its CRS."""
+        return self.raster()
+
+    def _area_between(self, start: float, end: float) -> float:
+        """At 95%, from this stretch of the data, with the same smoothing."""
+        running = np.cumsum(self.sample.weight) / self.sample.weight.sum()
+        first, last = np.searchsorted(running, [start + 1e-9, end - 1e-9])
+        tiles = spread(self.sample.take(slice(first, last + 1)), max(self.cell, self.sample.h.min() / 1.5), USUAL_CELLS)
+        return float(cut(tiles, 0.95)[0][0] * tiles.cell**2)
+
+    def area_curve(self, points: int = 10) -> pd.Series:
+        """The 95% area, in m², as the data come in."""
+        shares = pd.Index(np.arange(1, points + 1) / points, name="share")
+        return pd.Series([self._area_between(0, share) for share in shares], shares, name="area")
+
+    @functools.cached_property
+    def growth(self) -> float:
+        """The 95% area over the least of those from the first, middle and last half of the data."""
+        return self._area_between(0, 1) / min(self._area_between(start, start + 0.5) for start in (0, 0.25, 0.5))
+
+    def summary(self, levels: Levels = (0.5, 0.95)) -> dict[str, Any]:
+        """Its row in a table of areas."""
+        areas = {f"area_{100 * level:g}": area for level, area in self.area(levels_of(levels)).items()}
+        levelled = self.growth <= LEVELLED and self.facts["fixes"] >= 30
+        return areas | {
+            "levelled_off": levelled,
+            "growth": self.growth,
+            **self.facts,
+            "cell": self.cell,
+            "notes": "; ".join(self.notes),
+        }
+
+    def save(self, path: PathLike, levels: Levels = (0.5, 0.95), overwrite: bool = False) -> None:
+        """The grid as a GeoTIFF (.tif), or the contours at `levels` as a GeoPackage (.gpkg)."""
+        write_densities(path, {"": self}, lambda: self.contour(levels), overwrite)
+
+    def __repr__(self) -> str:
+        core, whole = self.area([0.5, 0.95]) / 1e6
+        areas = f"50% in {core:.4g} km², 95% in {whole:.4g} km²"
+        return f"<{KINDS[self.kind].capitalize()} of {self.name}: {areas}, {self.cell:g} m cells>"

@@ -1,0 +1,171 @@
+"""Sums of Gaussian kernels, on a grid that is stored only where it has mass. An empty expanse costs nothing.
+
+Cell (column, row) is centred on (column × cell, row × cell), so grids of one cell size line up.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.paths.residence import inner, kernel
+
+BITS = 5
+SIDE = 1 << BITS  # cells on a tile's side
+REACH = 4.0  # standard deviations
+NARROW = 0.75  # cells; a narrower kernel is integrated over each cell, not sampled at its centre
+WIDE = 6  # cells; wider kernels may be summed on a coarser grid first
+HALF = 1 << 30  # tiles from the origin to the edge of the world
+
+
+class Kernels(NamedTuple):
+    x: np.ndarray
+    y: np.ndarray
+    h: np.ndarray  # standard deviation on each axis
+    weight: np.ndarray
+
+    def take(self, rows: np.ndarray | slice) -> "Kernels":
+        return Kernels(*(values[rows] for values in self))
+
+
+class Tiles(NamedTuple):
+    cell: float
+    keys: np.ndarray  # sorted
+    mass: np.ndarray  # [tile, row, column]
+
+    def corners(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each tile's first column and row."""
+        return (self.keys % (2 * HALF) - HALF) * SIDE, (self.keys // (2 * HALF) - HALF) * SIDE
+
+    def cells(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The column, row and mass of every cell that has any."""
+        (west, south), at = self.corners(), np.flatnonzero(self.mass)
+        tile = at >> 2 * BITS
+        return west[tile] + (at & SIDE - 1), south[tile] + (at >> BITS & SIDE - 1), self.mass.ravel()[at].astype(float)
+
+    def at(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """The mass of the cell that each point lies in."""
+        return _look_up(self.keys, self.mass, x, y, self.cell)
+
+
+@inner
+def _key(column: int, row: int) -> int:
+    """Of the tile in this column and row of tiles."""
+    return (row + HALF) * 2 * HALF + column + HALF
+
+
+@inner
+def _span(centre: float, h: float) -> tuple[int, int]:
+    return math.floor(centre - REACH * h + 0.5), math.floor(centre + REACH * h + 0.5)
+
+
+@kernel
+def _look_up(keys: np.ndarray, mass: np.ndarray, x: np.ndarray, y: np.ndarray, cell: float) -> np.ndarray:
+    found, last, tile = np.zeros(len(x)), -1, 0
+    for i in range(len(x)):
+        if max(abs(x[i]), abs(y[i])) < HALF * cell:
+            column, row = math.floor(x[i] / cell + 0.5), math.floor(y[i] / cell + 0.5)
+            key = _key(column >> BITS, row >> BITS)
+            if key != last:
+                last, tile = key, min(int(np.searchsorted(keys, key)), len(keys) - 1)
+            if keys[tile] == key:
+                found[i] = mass[tile, row & SIDE - 1, column & SIDE - 1]
+    return found
+
+
+@kernel
+def _touched(x: np.ndarray, y: np.ndarray, h: np.ndarray, most: int) -> np.ndarray:
+    """The keys of the tiles that these kernels reach; none if there are more than `most`. Lengths are in cells."""
+    keys, last = {np.int64(0)}, (0, 0, -1, -1)
+    keys.clear()
+    for i in range(len(x)):
+        (west, east), (south, north) = _span(x[i], h[i]), _span(y[i], h[i])
+        box = west >> BITS, south >> BITS, east >> BITS, north >> BITS
+        if box != last:
+            last = box
+            for row in range(box[1], box[3] + 1):
+                for column in range(box[0], box[2] + 1):
+                    keys.add(_key(column, row))
+                    if len(keys) > most:
+                        return np.empty(0, np.int64)
+    return np.sort(np.array(list(keys)))
+
+
+@inner
+def _profile(shares: np.ndarray, first: float, count: int, h: float) -> float:
+    """Fill in a kernel's shares along one axis, from the cell that is `first` from its centre. Returns their sum."""
+    total = 0.0
+    if h < NARROW:
+        scale, below = 1 / (math.sqrt(2) * max(h, 1e-12)), -1.0
+        for i in range(count):
+            above = math.erf((first + i + 0.5) * scale) if i < count - 1 else 1.0
+            shares[i], below = above - below, above
+        return 2.0
+    # Neighbouring values of a Gaussian differ by a ratio that itself changes by a constant one.
+    value, ratio, change = 1.0, math.exp(-(first + 0.5) / h**2), math.exp(-1 / h**2)
+    for i in range(count):
+        shares[i] = value
+        total, value, ratio = total + value, value * ratio, ratio * change
+    return total
+
+
+@kernel
+def _add(keys: np.ndarray, x: np.ndarray, y: np.ndarray, h: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """Each kernel adds exactly its weight. Lengths are in cells."""
+    mass = np.zeros(len(keys) * SIDE * SIDE)
+    across, up = np.zeros((2, int(2 * REACH * h.max()) + 3))
+    for i in range(len(x)):
+        (west, east), (south, north) = _span(x[i], h[i]), _span(y[i], h[i])
+        scale = weight[i] / _profile(across, west - x[i], east - west + 1, h[i])
+        scale /= _profile(up, south - y[i], north - south + 1, h[i])
+        for band in range(south >> BITS, (north >> BITS) + 1):
+            tile = np.searchsorted(keys, _key(west >> BITS, band))
+            for left in range(west >> BITS << BITS, east + 1, SIDE):
+                first, last = max(west, left), min(east, left + SIDE - 1)
+                for row in range(max(south, band << BITS), min(north + 1, band + 1 << BITS)):
+                    # Unsigned, so that no test for negative indices keeps the loop from being vectorised.
+                    to, of = np.uint64((tile * SIDE + (row & SIDE - 1)) * SIDE + first - left), np.uint64(first - west)
+                    height = scale * up[row - south]
+                    for j in range(np.uint64(last - first + 1)):
+                        mass[to + j] += height * across[of + j]
+                tile += 1
+    return mass.reshape(-1, SIDE, SIDE)
+
+
+def _keys(kernels: Kernels, cell: float, most: float) -> np.ndarray:
+    x, y, h = (values / cell for values in kernels[:3])
+    fits = max(np.abs(x).max(), np.abs(y).max()) + REACH * h.max() < HALF
+    return _touched(x, y, h, int(most) // SIDE**2) if fits else np.empty(0, np.int64)
+
+
+def _summed(kernels: Kernels, cell: float, keys: np.ndarray) -> Tiles:
+    x, y, h, weight = kernels
+    return Tiles(cell, keys, _add(keys, x / cell, y / cell, h / cell, weight))
+
+
+def _fewer(kernels: Kernels, cell: float) -> Kernels:
+    """The same sum from fewer kernels. A wide Gaussian is a narrower one, summed on a coarse grid and blurred again."""
+    wide = kernels.h >= WIDE * cell
+    if wide.sum() < 100:
+        return kernels
+    octave = np.where(wide, np.log2(np.maximum(kernels.h / kernels.h[wide].min(), 1)), -1).astype(int)
+    parts = [kernels.take(~wide)]
+    for one in np.unique(octave[wide]):
+        part = kernels.take(octave == one)
+        coarse, blur = part.h.min() / 2, part.h.min() / math.sqrt(2)
+        first = part._replace(h=np.sqrt(part.h**2 - blur**2))
+        if len(keys := _keys(first, coarse, 1e7)):
+            column, row, mass = _summed(first, coarse, keys).cells()
+            if len(mass) * blur**2 < (part.h**2).sum():
+                part = Kernels(column * coarse, row * coarse, np.full(len(mass), blur), mass)
+        parts.append(part)
+    return Kernels(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def spread(kernels: Kernels, cell: float, most: float) -> Tiles:
+    """With a mass of 1. The cell is doubled until no more than `most` cells are needed."""
+    while not len(_keys(kernels, cell, most)):
+        cell *= 2
+    kernels = _fewer(kernels._replace(weight=kernels.weight / kernels.weight.sum()), cell)
+    tiles = _summed(kernels, cell, _keys(kernels, cell, 9 * most))
+    return tiles._replace(mass=tiles.mass.astype(np.float32))

@@ -1,0 +1,53 @@
+"""Densities as GeoTIFF, and polygons as GeoPackage."""
+
+import io
+from collections.abc import Callable, Mapping
+from typing import Any
+from urllib.parse import quote
+
+import numpy as np
+import xarray as xr
+
+from workbench.errors import WorkbenchError
+from workbench.files import PathLike, full_path, write_atomically
+from workbench.landscapes.grid import Grid
+from workbench.tracks.writing import LOCAL_PLANE
+
+
+def _geotiff(values: xr.DataArray) -> bytes:
+    import rasterio  # GDAL is slow to import
+
+    from workbench.landscapes.rasters import affine
+
+    grid = Grid.of(values.to_dataset().assign_attrs(values.attrs))
+    place = {"width": grid.columns, "height": grid.rows, "crs": grid.crs or LOCAL_PLANE, "transform": affine(grid)}
+    with rasterio.MemoryFile() as memory:
+        with memory.open(driver="GTiff", count=1, dtype="float32", compress="deflate", tiled=True, **place) as file:
+            file.write(values.to_numpy().astype(np.float32), 1)
+            file.descriptions, file.units = [values.attrs["long_name"]], [values.attrs["units"]]
+        return memory.read()
+
+
+def _geopackage(polygons: Any) -> bytes:
+    import pyogrio
+
+    file = io.BytesIO()
+    polygons = polygons.sort_values("level", ascending=False, kind="stable")  # so that cores are drawn on top
+    polygons = polygons if polygons.crs else polygons.set_crs(LOCAL_PLANE)
+    pyogrio.write_dataframe(polygons, file, "ranges", "GPKG", promote_to_multi=True, dataset_options={"VERSION": "1.2"})
+    return file.getvalue()
+
+
+def write_densities(path: PathLike, each: Mapping[str, Any], contours: Callable[[], Any], overwrite: bool) -> None:
+    """`each` has the densities, by what their GeoTIFFs' names gain. Nothing is written if any name is taken."""
+    target = full_path(path)
+    if target.suffix.lower() not in (".tif", ".tiff", ".gpkg"):
+        raise WorkbenchError(f"Densities are saved as .tif or .gpkg, so the name cannot be {target.name!r}.")
+    rasters = target.suffix.lower() != ".gpkg"
+    files = [target.with_stem(target.stem + quote(ending, safe=" ")) for ending in each] if rasters else [target]
+    if len({file.name.lower() for file in files}) < len(files):
+        raise WorkbenchError("Two ids differ only in case, which some disks ignore. Save them one at a time.")
+    if not overwrite and (taken := [file for file in files if file.exists()]):
+        raise WorkbenchError(f"{taken[0]} exists. Choose another name, or give overwrite=True.")
+    for file, density in zip(files, each.values(), strict=False):
+        write_atomically(file, _geotiff(density.grid) if rasters else _geopackage(contours()))
