@@ -32,7 +32,6 @@ PAIRS = {
     "per_hour": ("Per hour", 1),
     "share": ("In contact (%)", 0.01),
     "expected": ("With days shifted (%)", 0.01),
-    "p_seek": ("p, if independent", 1),
 }
 
 
@@ -121,7 +120,10 @@ def encounters(tracks: Tracks) -> Iterator[Any]:
         if len(table) < len(together)
         else "The table has every pair."
     )
-    yield _in_units(table, PAIRS).assign(Verdict=table["verdict"].fillna("–")).set_axis(names)
+    chances = table["p_seek"].map(lambda p: "< 0.0001" if p < 1e-4 else f"{p:.2g}", na_action="ignore")
+    verdict = pd.DataFrame({"p, if independent": chances, "Verdict": table["verdict"]}, dtype=object).fillna("–")
+    yield _in_units(table, PAIRS).join(verdict).set_axis(names)
+    yield "The last two figures let animals wander independently between fixes, so they understate companions' time."
     yield plots.spaceuse.pairs(rates["per_hour"], "Rate of contact")
     if len(met):
         yield plots.spaceuse.contacts(met)
