@@ -97,6 +97,7 @@ def test_real_elk_are_not_reached(shared):
 def test_another_target_shares_the_screening_and_the_same_one_everything(tmp_path, monkeypatch):
     first = calibrate(small({"seed": None}), SHARE, {"displacement_mean": 1e5}, 20, out=tmp_path, **QUIET)
     assert first.verdict == "not reached" and "comes closest" in first._repr_html_()
+    hv.render(wb.plots.experiments.fit(first))
     lengths, work = [], running.work
     monkeypatch.setattr(
         running, "work", lambda job, *rest: lengths.append(job.home.values["evolution.generations"]) or work(job, *rest)
@@ -117,7 +118,7 @@ def test_both_sides_are_measured_over_the_same_days():
     assert found.confirming["a", "msd_growth"][0] == growth(found.experiments["confirming"].tracks(0), 4)
     assert found.fit["target_low"]["b", "msd_growth"] == growth(long, 8)
     assert found.fit["target_low"]["b", "displacement_mean"] == pytest.approx(wb.paths.patterns(long).iloc[0])
-    hv.render(wb.plots.experiments.fit(found))
+    assert len(wb.plots.experiments.fit(found)) == len(found.fit) == 14
 
 
 def test_the_figures_draw(recovered):
