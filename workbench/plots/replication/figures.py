@@ -1,0 +1,141 @@
+"""The paper's figures, from a study. Fig. 3 shows every run, and the others each landscape's `Study.example`."""
+
+from collections.abc import Callable
+from typing import Any
+
+import holoviews as hv
+import numpy as np
+import pandas as pd
+
+from workbench import paths
+from workbench.errors import WorkbenchError
+from workbench.plots import movement
+from workbench.plots.movement import _banded, _panel
+from workbench.plots.style import BLUE, GREY, GRID, INK, SERIES, VERMILION, plain
+from workbench.plots.track_maps import square_around
+from workbench.replication import HERD, LANDSCAPES, Study, against_real_elk
+from workbench.tracks import Tracks
+
+NAMES = {"homogeneous": "Homogeneous", "patchy": "Patchy", "foothills": "Synthetic foothills"}
+LINES = {"homogeneous": "solid", "patchy": "dotted", "foothills": "dashed"}  # as in the paper
+SIDE = 270
+DAYS = "Days since release"
+
+
+def _checked(study: Study) -> Study:
+    if not isinstance(study, Study):
+        raise WorkbenchError(f"This figure needs what wb.replication.replicate returns, not a {type(study).__name__}.")
+    return study
+
+
+def _lettered(panels: list[Any], titles: list[str], columns: int) -> hv.Layout:
+    """Each with axes of its own, as the landscapes' scales differ tenfold."""
+    size = {"frame_width": SIDE, "frame_height": SIDE, "shared_axes": False}
+    shown = [
+        panel.opts(title=f"{letter}. {title}", **size)
+        for letter, panel, title in zip("ABCDEFGHI", panels, titles, strict=False)
+    ]
+    return hv.Layout(shown).cols(columns).opts(shared_axes=False)
+
+
+def _by_landscape(study: Study, draw: Callable[[Tracks], list[Any]]) -> hv.Layout:
+    """A column for each landscape, and a row for each panel that `draw` gives."""
+    columns = [draw(_checked(study).tracks(landscape)) for landscape in LANDSCAPES]
+    panels = [panel for row in zip(*columns, strict=True) for panel in row]
+    return _lettered(panels, [NAMES[landscape] for landscape in LANDSCAPES] * len(columns[0]), len(LANDSCAPES))
+
+
+def _at_random(ids: pd.Index, seed: int) -> Any:
+    return ids[np.random.default_rng(seed).integers(len(ids))]
+
+
+def figure3(study: Study) -> hv.Overlay:
+    """Mean fitness by generation: the median across runs, in a band from quartile to quartile."""
+    runs, histories, layers = _checked(study).runs, study.experiment.histories, []
+    for landscape, colour in zip(LANDSCAPES, SERIES, strict=False):
+        curves = histories.loc[:, runs["landscape"][histories.columns] == landscape]
+        table = curves.T.quantile([0.5, 0.25, 0.75]).T.set_axis(["fitness", "fitness_low", "fitness_high"], axis=1)
+        *band, line = _banded(table, "fitness", colour, NAMES[landscape])
+        layers += [*band, line.opts(line_dash=LINES[landscape], line_width=1.5)]
+    size = {"frame_width": 640, "frame_height": 320, "ylim": (0, None), "legend_position": "bottom"}
+    return _panel(layers, "Mean fitness", "Generation", "Fat × survival (kg)", **size, **GRID)
+
+
+def figure4(study: Study) -> hv.Layout:
+    """Daily displacements (A–C) and turning angles (D–F)."""
+    return _by_landscape(study, lambda tracks: [movement.daily_displacement(tracks), movement.turning_angles(tracks)])
+
+
+def figure5(study: Study, seed: int = 0) -> hv.Layout:
+    """Mean squared displacement (A–C), and the daily path of an elk drawn at random (D–F)."""
+
+    def draw(tracks: Tracks) -> list[Any]:
+        xy = tracks.select(_at_random(tracks.animals.index, seed)).xy
+        marks = [
+            hv.Curve(tuple(xy), "x", "y").opts(color=INK, line_width=1),
+            hv.Scatter(tuple(xy[:, :1]), "x", "y", label="Release").opts(color=VERMILION, size=8),
+            hv.Scatter(tuple(xy[:, -1:]), "x", "y", label="Last day").opts(color=BLUE, size=9, marker="square"),
+        ]
+        path = _panel(marks, "Path", "", "").opts(legend_position="bottom", **square_around(xy))
+        return [movement.mean_squared_displacement(tracks).opts(xlabel=DAYS), path]
+
+    return _by_landscape(study, draw)
+
+
+def figure6(study: Study) -> hv.Layout:
+    """Weibull fits to net displacement: the paper's falling "scale" as a rate (A–C), the shape, and the usual scale."""
+
+    def draw(tracks: Tracks) -> list[Any]:
+        scale, shape = movement.redistribution_kernels(tracks)
+        fits = paths.redistribution_kernels(tracks)[["scale", "scale_high", "scale_low"]]
+        rates = (1000 / fits).set_axis(["rate", "rate_low", "rate_high"], axis=1)
+        rate = _panel(_banded(rates, "rate", BLUE), "Weibull rate", DAYS, "Rate: 1 / scale (per km)", ylim=(0, None))
+        return [rate, shape.opts(xlabel=DAYS), scale.opts(xlabel=DAYS)]
+
+    return _by_landscape(study, draw)
+
+
+def _name(real: Tracks | None) -> str:
+    return HERD if real is None else plain(real.reading.source or "Real elk")
+
+
+def figure7(study: Study, real: Tracks | None = None) -> hv.Layout:
+    """Percentiles of daily distance (A) and turning (B): foothills elk against real ones, or the Ya Ha Tinda herd's.
+
+    Distributions of one shape lie along the grey line through the quartiles, and equal ones along the dashed line.
+    """
+    table, panels = against_real_elk(_checked(study).tracks("foothills"), real), []
+    for quantity, unit, per in ("length", "m", 1), ("turn", "°", np.pi / 180):
+        part = table.loc[quantity].dropna(subset=["real", "simulated"]) / per
+        tenths = part.iloc[9::10].dropna()
+        crosses = (
+            ["real_low", "simulated", "real_high", "simulated"],
+            ["real", "simulated_low", "real", "simulated_high"],
+        )
+        (x0, y0), (x1, y1) = part[["real", "simulated"]].reindex([0.25, 0.75]).to_numpy()
+        slope = (y1 - y0) / (x1 - x0) if x1 > x0 else np.nan
+        layers = [
+            hv.Slope(1, 0).opts(color=INK, line_dash="dashed", line_width=1),
+            *([hv.Slope(slope, y0 - slope * x0).opts(color=GREY, line_width=2)] if np.isfinite(slope) else []),
+            hv.Segments(np.vstack([tenths[ends] for ends in crosses]), ["x", "y", "x1", "y1"]).opts(color=VERMILION),
+            hv.Scatter(part[["real", "simulated"]].to_numpy(), "x", "y").opts(color=BLUE, size=4),
+        ]
+        panels.append(_panel(layers, quantity, f"{_name(real)} ({unit})", f"Simulated elk ({unit})", padding=0.04))
+    return _lettered(panels, ["Daily distance", "Daily turn"], 2)
+
+
+def figure8(study: Study, real: Tracks | None = None, seed: int = 0) -> hv.Layout:
+    """Net squared displacement of a foothills elk (A) and, given their tracks, a real one (B), drawn at random."""
+    sides = {"Simulated elk": _checked(study).tracks("foothills")} | ({} if real is None else {"Real animal": real})
+    panels, titles = [], []
+    for side, tracks in sides.items():
+        distances = paths.net_displacement(tracks)
+        days = distances.count()
+        animal = _at_random(days.index[days >= days.median() / 2], seed)  # not a collar that failed at once
+        squares = (distances[animal].dropna() / 1000) ** 2
+        line = hv.Curve((squares.index, squares), "x", "y").opts(color=BLUE, line_width=1.5)
+        panels.append(
+            _panel([line], side, "Days since the first fix", "Net squared displacement (km²)", ylim=(0, None))
+        )
+        titles.append(f"{side} {plain(animal)}")
+    return _lettered(panels, titles, 2)

@@ -1,0 +1,149 @@
+"""A study's scorecard and figures, as one page."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import holoviews as hv
+import pandas as pd
+
+from workbench import paths
+from workbench.errors import WorkbenchError
+from workbench.files import PathLike, full_path, write_atomically
+from workbench.plots import replication as figures
+from workbench.plots.replication.figures import NAMES
+from workbench.replication import HERD, HERD_CREDIT, LANDSCAPES, Study, against_real_elk, scoring
+from workbench.report import _is_a_report
+from workbench.report.page import Block, Section, render
+from workbench.report.sections import PATTERNS
+from workbench.scenario import Scenario
+from workbench.scenario.declare import CALIBRATED, as_text
+from workbench.tracks import Tracks
+
+TITLE = "Morales et al. (2005), run again"
+CAVEATS = [
+    "Values that the paper leaves unstated were calibrated to its results, with one set for all three landscapes. "
+    "Agreement shows that the results can be reached with this model. It does not confirm them independently.",
+    "The paper's Alberta maps are not public. Our foothills map is synthetic, and was shaped to meet the paper's "
+    "values, so the rows that rest on it are marked as fitted.",
+]
+
+
+def place_for_report(out: PathLike, overwrite: bool = False) -> Path:
+    path = full_path(out)
+    if path.is_dir() or not path.parent.is_dir():
+        raise WorkbenchError(f"Cannot write the report to {out}: it is a folder, or its folder does not exist.")
+    if path.exists() and not overwrite and not _is_a_report(path):
+        raise WorkbenchError(f"{out} exists, and is not a report. Choose another name, or use --overwrite.")
+    return path
+
+
+def _scorecard(study: Study) -> list[Block]:
+    card = scoring.in_words(study.scorecard)
+    card.index = pd.Index([f"{row}. {result}" for row, result in card.pop("Result").items()])
+    names = NAMES | {scoring.ACROSS: f"Across landscapes: {'; '.join(LANDSCAPES)}"}
+    return [
+        Block(names[landscape], tables=[rows.drop(columns="Landscape")])
+        for landscape, rows in card.groupby("Landscape", sort=False)
+    ]
+
+
+def _drawn(figure: Callable[..., Any], *arguments: Any) -> list[Block]:
+    """A block for each row of panels, so that a landscape keeps its column on a wide page."""
+    try:
+        drawn = figure(*arguments)
+    except WorkbenchError as error:
+        return [Block("", [str(error)])]
+    panels, across = list(drawn) if isinstance(drawn, hv.Layout) else [drawn], len(LANDSCAPES)
+    return [Block("").fill(panels[start : start + across]) for start in range(0, len(panels), across)]
+
+
+def _real_elk(study: Study, real: Tracks | None) -> Iterator[Any]:
+    simulated = study.tracks("foothills")
+    medians = against_real_elk(simulated, real).loc["length"].loc[0.5]
+    name = HERD if real is None else real.reading.source or "real elk"
+    yield f"The median day's distance is {medians['simulated']:,.0f} m simulated, and {medians['real']:,.0f} m real."
+    if real is None:
+        yield HERD_CREDIT
+    else:
+        yield from real.reading.notes
+        sides = [paths.patterns(simulated).rename("Simulated"), paths.patterns(real).rename(name)]
+        yield pd.concat(sides, axis=1).rename(index=PATTERNS)
+
+
+def _calibrated(study: Study) -> pd.DataFrame:
+    values = study.experiment.scenario(0).to_dict()
+    rows = {
+        name: {"Value": as_text(values[name]), "Unit": declared.metadata["unit"], "Meaning": declared.doc}
+        for name, declared in Scenario.declarations().items()
+        if declared.metadata["source"] == CALIBRATED
+    }
+    table = pd.DataFrame(rows).T
+    return table.assign(Meaning=table["Meaning"].str.removesuffix(f" ({CALIBRATED})"))
+
+
+def _runs(study: Study) -> pd.DataFrame:
+    columns = {
+        "final_fitness": "Fitness (kg)",
+        "learnt_by": "90% by",
+        "survivors": "Survivors",
+        "displacement_mean": "Metres a day",
+        "displacement_cv": "CV",
+        "returns": "Returns",
+        "weibull_shape": "Shape",
+        "msd_growth": "MSD growth",
+        "turns_forward": "Forward",
+        "turns_back": "Back",
+    }
+    runs = study.runs
+    runs.index = pd.Index(runs["landscape"] + " " + (runs["replicate"] + 1).astype(str))
+    return runs[list(columns)].rename(columns=columns)
+
+
+def write_report(study: Study, out: PathLike, real: Tracks | None = None, *, overwrite: bool = False) -> None:
+    """It replaces only an earlier report, unless told. Figs 7 and 8 compare with the `real` tracks, if given."""
+    path = place_for_report(out, overwrite)
+    no_fixes = " A real animal is drawn beside it when tracks are given (--against FILE)." if real is None else ""
+    sections = [
+        Section("", "", [Block(f"{study.heading}.", [*CAVEATS, *study.notes])]),
+        Section("Scorecard", "A verdict is of the median across runs. Quartiles are across runs.", _scorecard(study)),
+        Section(
+            "Figure 3: fitness",
+            "The median of the runs, in a band between their quartiles. In the paper, fitness is highest in the "
+            "homogeneous landscape, and gains little after 200 generations, or 500 in the patchy one.",
+            _drawn(figures.figure3, study),
+        ),
+        Section(
+            "Figure 4: daily displacements and turns",
+            "From here on, the figures show each landscape's first run that has survivors. In a rose, area is "
+            "frequency and the dashed circle is chance. The paper finds short days most common, and many turns "
+            "straight on or straight back.",
+            _drawn(figures.figure4, study),
+        ),
+        Section(
+            "Figure 5: spread, and one elk's path",
+            "Groups are the survivors with the highest and lowest fitness. In the paper, spread keeps growing in the "
+            "homogeneous landscape, and reaches a ceiling in the others. Each path is of an elk drawn at random.",
+            _drawn(figures.figure5, study),
+        ),
+        Section(
+            "Figure 6: redistribution kernels",
+            "Weibull distributions, fitted to the distance from release. The paper's scale falls as elk spread, so "
+            "A to C show it as a rate, and G to I the usual scale. Its shapes end near 1, above 2, and near 1.5.",
+            _drawn(figures.figure6, study),
+        ),
+        Section(
+            "Figure 7: against real elk",
+            "Each dot is a percentile. Distributions of one shape lie along the grey line through the quartiles, and "
+            "equal ones along the dashed line. In the paper, real elk go much further, and turn alike.",
+            [Block("").fill(_real_elk(study, real)), *_drawn(figures.figure7, study, real)],
+        ),
+        Section(
+            "Figure 8: net squared displacement",
+            f"Of a foothills elk drawn at random.{no_fixes}",
+            _drawn(figures.figure8, study, real),
+        ),
+        Section("Calibrated values", "", [Block("", tables=[_calibrated(study)])]),
+        Section("Every run", "", [Block("", tables=[_runs(study)])]),
+    ]
+    write_atomically(path, render(TITLE, sections).encode())
