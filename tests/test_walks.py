@@ -193,6 +193,29 @@ def test_the_table_of_spread_and_its_intervals():
     assert (heavy["theory"], np.isnan(heavy["msd_high"])) == (np.inf, True)
 
 
+@pytest.mark.parametrize("points", [2, 3, 100, 500, 501])
+def test_a_thinned_table_keeps_the_first_step_and_the_last(points):
+    walk = walks.correlated(seed=1)
+    thinned = walks.mean_squared_displacement(walk, points)
+    assert (thinned.index[0], thinned.index[-1], len(thinned) <= points) == (0, 500, True)
+    pd.testing.assert_frame_equal(thinned, walks.mean_squared_displacement(walk).loc[thinned.index])
+
+
+def test_theory_at_its_ends():
+    assert theory.asymptotic_msd([0, 1], 10, 1).tolist() == [0, np.inf]
+    assert [theory.analysis_sinuosity(2, c) for c in (0, 0.5, 1)] == pytest.approx([np.inf, 1, 0])
+
+
+def test_work_on_a_walk_that_would_not_fit_is_refused(monkeypatch):
+    walk = walks.brownian(1, 100, seed=1)
+    for module in "walk", "cutting":
+        monkeypatch.setattr(f"workbench.walks.{module}.MAX_WORKED", 50)
+    for ask, words in (walks.mean_squared_displacement, "points="), (walks.moves, "fewer animals"):
+        with pytest.raises(wb.WorkbenchError, match=words):
+            ask(walk)
+    assert len(walks.mean_squared_displacement(walk, 11)) == 11
+
+
 def test_a_walk_at_constant_speed():
     walk = walks.square(2, 4, step_length=10, seed=1)
     fixed = walk.at_speed(0.5, every=4)
@@ -218,6 +241,9 @@ def test_a_walk_at_constant_speed():
         (lambda: walks.levy(seed=1).at_speed(1e-6, 1), "GB"),
         (lambda: walks.mean_squared_displacement(walks.brownian().select(0)), "whole walk"),
         (lambda: theory.correlated_msd(1.5, 1, 0), "whole numbers"),
+        (lambda: walks.levy(seed=1).expected_msd(-1), "whole numbers"),
+        (lambda: theory.general_msd(3, 1, [5, np.nan]), "cosines"),
+        (lambda: theory.analysis_sinuosity(10, -0.5), "from 0 to 1"),
     ],
 )
 def test_refusals_name_their_cause(ask, words):

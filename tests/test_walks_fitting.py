@@ -26,6 +26,12 @@ def truncated_levy(rng, n=2000):
     return stats.truncpareto.rvs(1, 100, size=n, random_state=rng)
 
 
+def on_grid(rng, lengths, cell):
+    """As measured between positions that were rounded."""
+    places = np.cumsum(lengths * np.exp(2j * np.pi * rng.random(len(lengths))))
+    return cell * np.abs(np.diff(np.round(places / cell)))
+
+
 @pytest.fixture
 def rng():
     return np.random.default_rng(1)
@@ -71,6 +77,8 @@ def test_frequency_and_survival(rng):
         (truncated_levy, None, "truncated_levy"),
         (lambda rng: levy(rng).round(), None, "levy"),
         (lambda rng: composite(rng).round(), None, "composite"),
+        (lambda rng: on_grid(rng, composite(rng), 5), None, "composite"),
+        (lambda rng: np.maximum(levy(rng), 1.2), None, "levy"),
     ],
 )
 def test_composite_is_told_from_levy_and_the_truth_is_seldom_rejected(rng, draw, min_length, truth):
@@ -133,7 +141,16 @@ def test_zeros_and_rounding_are_said_and_change_little(rng):
 
 
 def test_a_tiny_sample_is_not_called_good(rng):
-    assert (walks.fit_move_lengths(levy(rng, 12))["fit"] == "untested").all()
+    with pytest.warns(UserWarning, match="12 moves are too few"):
+        assert (walks.fit_move_lengths(levy(rng, 12))["fit"] == "untested").all()
+
+
+def test_a_pile_of_shortest_moves_is_left_out_and_a_wrong_model_still_rejected(rng):
+    with pytest.warns(UserWarning) as caught:
+        fits = walks.fit_move_lengths(on_grid(rng, composite(rng), 1))
+    assert "tie for shortest" in str(caught[-1].message)
+    assert fits["min_length"].iloc[0] == pytest.approx((1 + np.sqrt(2)) / 2)
+    assert fits["fit"].tolist() == ["good", "rejected", "rejected", "rejected"]
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning", "error::RuntimeWarning")
@@ -158,6 +175,7 @@ def test_any_lengths_get_an_answer_or_a_reason(lengths):
         ([1, -2], "negative"),
         ([1, np.nan], "missing"),
         ("moves", "list of metres"),
+        (pd.to_timedelta(np.arange(1, 99), unit="s"), "list of metres"),
     ],
 )
 def test_refusals_name_their_cause(lengths, words):

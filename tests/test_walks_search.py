@@ -42,7 +42,7 @@ def every_find(race, reach, renewal, moving):
 
 
 @given(
-    st.sampled_from(KINDS),
+    st.sampled_from(list(KINDS)),
     st.sampled_from([walks.uniform_prey, walks.patchy_prey]),
     st.sampled_from([3, 100, 700]),
     st.floats(0.2, 12),
@@ -133,6 +133,9 @@ def test_prey_repeats_in_every_direction():
         (lambda: walks.search(detection=2), "detection"),
         (lambda: walks.search(renewal=0), "renewal"),
         (lambda: Searcher("levy", mu=1), "mu"),
+        (lambda: Searcher("levy", max_length=50), "has no max_length"),
+        (lambda: Searcher("levy", scans="no"), "True or False"),
+        (lambda: walks.search(walks.uniform_prey(density=1), width=100, detection=0.1, renewal=1), "Shorten duration"),
     ],
 )
 def test_refusals_name_their_cause(ask, words):

@@ -7,6 +7,7 @@ from workbench.errors import WorkbenchError, whole_number
 from workbench.units import metres
 
 SHORTEST, LONGEST = 1e-9, 1e12  # m, for any length that is given: their squares and powers then stay finite
+MAX_WORKED = 25_000_000  # fixes or rows, for a job that needs 100 to 170 bytes for each
 
 
 def number(value: object, name: str, low: float, high: float) -> float:

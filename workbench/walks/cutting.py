@@ -10,11 +10,13 @@ import pandas as pd
 from workbench.errors import WorkbenchError
 from workbench.paths import steps
 from workbench.tracks import Tracks
+from workbench.tracks.tracks import require_tracks
 from workbench.units import Duration, metres
-from workbench.walks.checks import number
+from workbench.walks.checks import MAX_WORKED, number
 
 FEWEST_MOVES, FEWEST_LENGTHS = 10, 5  # to fit; and how many of them must differ
 DIGITS = 1e-9  # lengths that differ by a smaller share are one length
+PILE = 8  # so many moves tied for shortest are no accident
 BINS_PER_DECADE = 6
 
 
@@ -23,6 +25,11 @@ def moves(tracks: Tracks, min_turn: float = math.pi / 6, max_gap: Duration | Non
 
     Each has an id, time, `length` (m, from end to end), `duration` (s) and count of `steps`.
     """
+    require_tracks(tracks)
+    if len(tracks.fixes) > MAX_WORKED:
+        raise WorkbenchError(
+            f"That is {len(tracks.fixes):,} fixes, and at most {MAX_WORKED:,} are cut at once. Select fewer animals."
+        )
     threshold = number(min_turn, "min_turn, in radians,", 0, math.pi)
     table = steps(tracks, max_gap).dropna(subset="heading")
     first = np.flatnonzero(~(table["turn"].abs() <= threshold + DIGITS))
@@ -59,12 +66,17 @@ class Sample:
         unit = _unit(distinct, counts)
         if unit:  # a rounded length stands for an interval, and one that the range cuts is only partly filled
             low = distinct[0] + unit * (math.ceil((low - distinct[0]) / unit + 0.5 - 1e-6) - 0.5)
-        kept = distinct >= low * (1 - DIGITS)
-        if unit:
             notes.append(
                 f"The lengths are rounded to {unit:.6g} m, so each is fitted as an interval. The first whole one "
-                f"starts at {low:.6g} m, and {counts[~kept].sum():,} shorter moves are left out."
+                f"starts at {low:.6g} m, and {counts[distinct < low].sum():,} shorter moves are left out."
             )
+        elif min_length is None and len(distinct) > FEWEST_LENGTHS and counts[0] >= PILE:
+            low = distinct[:2].mean()  # a pile on the range's very edge rewards whichever model is steepest there
+            notes.append(
+                f"{counts[0]:,} moves tie for shortest, as when positions are rounded. They are left out, and the "
+                f"range starts at {low:.6g} m. Give a min_length several times the positions' precision."
+            )
+        kept = distinct >= low * (1 - DIGITS)
         if counts[kept].sum() < FEWEST_MOVES or kept.sum() < FEWEST_LENGTHS:
             raise WorkbenchError(
                 f"It takes {FEWEST_MOVES} moves, of {FEWEST_LENGTHS} different lengths, to tell distributions apart. "
@@ -84,7 +96,8 @@ def _numbers(lengths: Any) -> np.ndarray:
     if isinstance(lengths, pd.DataFrame) and "length" in lengths:
         lengths = lengths["length"]
     try:
-        values = np.asarray(lengths, float)
+        values = np.asarray(lengths)
+        values = values.astype(float) if values.dtype.kind in "iufO" else np.empty(())  # not dates or durations
     except (TypeError, ValueError):
         values = np.empty(())
     if values.ndim != 1:

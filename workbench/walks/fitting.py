@@ -12,6 +12,7 @@ import pandas as pd
 from scipy.optimize import brentq, minimize
 from scipy.special import chdtrc, chdtri, softmax
 
+from workbench.errors import whole_number
 from workbench.paths.bootstrap import LEVEL
 from workbench.walks.cutting import Sample
 from workbench.walks.lengths import levy_quantile
@@ -20,6 +21,7 @@ from workbench.walks.models import MODELS, Model, TruncatedLevy
 DROP = chdtri(1, 1 - LEVEL) / 2  # in log-likelihood, at the ends of an interval
 GROUPS = 3000  # lengths that the optimiser sees at most
 PER_BIN = 8  # moves at least, in the test of fit
+FEW = 50  # moves, below which the ranking misleads
 PARAMETERS = ["mean", "intra_mean", "inter_mean", "p_inter", "mu", "max_length"]
 
 Cost = Callable[[np.ndarray], float]
@@ -118,7 +120,9 @@ def _bins(sample: Sample) -> np.ndarray:
     longer = np.r_[np.arange(size, below[-1], size)[::-1], size / 2.0 ** np.arange(1, 40)]
     cuts, filled = [], 0
     for last in np.unique(np.searchsorted(below, below[-1] - longer)):
-        if below[last] - filled >= PER_BIN - 1 and below[-1] - below[last] >= PER_BIN - 1:
+        # Ties that lie on no ladder belong to either side, so a cut beside many would reject the true model.
+        clear = sample.unit or sample.counts[max(last - 1, 0) : last + 3].mean() <= math.sqrt(size) / 2
+        if clear and below[last] - filled >= PER_BIN - 1 and below[-1] - below[last] >= PER_BIN - 1:
             cuts.append(sample.lengths[last : last + 2].mean())
             filled = below[last]
     return np.r_[sample.edges(np.array(cuts))[:-1], np.inf]
@@ -133,6 +137,12 @@ def fit_move_lengths(lengths: Any, min_length: float | None = None) -> pd.DataFr
     sample = Sample.of(lengths, min_length)
     for note in sample.notes:
         warnings.warn(note, stacklevel=2)
+    if sample.counts.sum() < FEW:
+        problem = (
+            f"{sample.counts.sum()} moves are too few to trust the ranking. "
+            "The truncated Lévy, which ends at the longest of them, often comes first whatever the process."
+        )
+        warnings.warn(problem, stacklevel=2)
     fits, edges = {name: Fit(name, sample) for name in MODELS}, _bins(sample)
     two_modes = fits["composite"].log_likelihood - fits["exponential"].log_likelihood > DROP
     rows = {
@@ -154,7 +164,7 @@ def fit_move_lengths(lengths: Any, min_length: float | None = None) -> pd.DataFr
 
 def fitted_curves(lengths: Any, min_length: float | None = None, points: int = 200) -> pd.DataFrame:
     """By model and `length`: the `density` and `survival` that `fit_move_lengths` finds."""
-    sample = Sample.of(lengths, min_length)
+    sample, points = Sample.of(lengths, min_length), whole_number(points, "points", 2, 1_000_000)
     x, curves = np.geomspace(sample.low, sample.high, points + 1)[:-1], {}
     for name in MODELS:
         fit = Fit(name, sample)

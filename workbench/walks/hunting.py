@@ -4,12 +4,9 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
 from workbench.walks.lengths import exponential_quantile, levy_quantile
-
-kernel = njit(cache=True, nogil=True, error_model="numpy")
-inner = njit(error_model="numpy", forceinline=True)
+from workbench.walks.steering import inner, kernel
 
 STRAIGHT, LEVY, COMPOSITE, CUE_DRIVEN = range(4)
 PIECE = 2  # cells: a long move is searched so much at a time

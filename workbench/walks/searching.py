@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,14 @@ from workbench.walks.prey import Prey, patchy_prey
 from workbench.walks.walk import MAX_SPAN, mean_with_interval, times_of
 
 SEARCHERS = ("levy", "truncated_levy", "truncated_composite", "cue_driven")
-KINDS = (*SEARCHERS, "composite", "straight")
+KINDS = {  # and what tunes each
+    "levy": ("mu", "min_length"),
+    "truncated_levy": ("mu", "min_length", "max_length"),
+    "truncated_composite": ("step_length", "ratio", "p_inter", "max_length"),
+    "cue_driven": ("step_length", "ratio", "giving_up", "max_length"),
+    "composite": ("step_length", "ratio", "p_inter"),
+    "straight": (),
+}
 MAX_EVENTS = 10_000_000  # moves and encounters in one replicate, each of which may have to be remembered
 MAX_WORK = 2e10  # the same and cells crossed, in all
 MAX_REPLICATES = 1_000_000
@@ -42,12 +49,18 @@ class Searcher:
     scans: bool = True
 
     def __post_init__(self) -> None:
+        if not isinstance(self.kind, str) or self.kind not in KINDS:
+            raise WorkbenchError(f"There is no searcher {self.kind!r}. There are {', '.join(KINDS)}.")
+        if not isinstance(self.scans, bool | np.bool_):
+            raise WorkbenchError(f"scans must be True or False, not {self.scans!r}.")
+        own = *KINDS[self.kind], "scans"
+        for field in fields(self):
+            if field.name not in ("kind", *own) and getattr(self, field.name) != field.default:
+                raise WorkbenchError(f"A {self.kind} searcher has no {field.name}. It takes {', '.join(own)}.")
         self.tactic()
 
     def tactic(self) -> tuple[Tactic, float]:
         """For the kernel, and the mean move in its shortest mode."""
-        if self.kind not in KINDS:
-            raise WorkbenchError(f"There is no searcher {self.kind!r}. There are {', '.join(KINDS)}.")
         stops = self.kind in SEARCHERS[1:]
         if self.kind == "straight":
             return Tactic(hunting.STRAIGHT, stops, math.inf), math.inf
@@ -104,7 +117,10 @@ def _check_size(prey: Prey, searchers: Iterable[Searcher], rules: Rules, replica
     swath = 2 * rules.reach * prey.density
     moves = rules.duration / np.array([one.tactic()[1] for one in searchers])
     events = moves + swath * (rules.duration + 2 * rules.reach)
-    work = replicates * (events + swath * 2 * rules.reach * moves + rules.duration * math.sqrt(prey.density)).sum()
+    in_reach = swath * 2 * rules.reach
+    work = replicates * (events + in_reach * moves + rules.duration * math.sqrt(prey.density)).sum()
+    if rules.scans:  # each can find again whatever has renewed
+        events += in_reach * np.minimum(moves, rules.duration / rules.renewal)
     if events.sum() > MAX_EVENTS:
         raise WorkbenchError(
             f"One replicate could have {events.sum():.2g} moves and encounters, and the limit is {MAX_EVENTS:,}. "

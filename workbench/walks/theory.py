@@ -10,12 +10,7 @@ import numpy as np
 from scipy.special import binom
 
 from workbench.errors import WorkbenchError
-from workbench.paths.tortuosity import (
-    analysis_sinuosity,
-    balanced_cosine,
-    modelling_sinuosity,
-    transport_mean_free_path,
-)
+from workbench.paths import tortuosity
 from workbench.walks.checks import length, number
 from workbench.walks.steering import Steering, aims
 
@@ -42,7 +37,7 @@ def mean_turn(c: float, s: float = 0) -> complex:
     return turn
 
 
-def _counts(n: Any) -> np.ndarray:
+def step_counts(n: Any) -> np.ndarray:
     counts = np.asarray(n)
     if counts.dtype.kind not in "iuf" or not (np.isfinite(counts) & (counts >= 0) & (counts == np.rint(counts))).all():
         raise WorkbenchError(f"n must be whole numbers of steps, not {n!r}.")
@@ -61,7 +56,9 @@ def _msd(n: np.ndarray, step: float, b: float, pairs: Any) -> Any:
 
 def general_msd(n: Any, step: float, cosines: Any, b: float = 0) -> Any:
     """Of any walk whose headings m steps apart have the mean cosine `cosines[m − 1]`."""
-    n, cosines = _counts(n), np.ravel(cosines)
+    n, cosines = step_counts(n), np.ravel(cosines)
+    if cosines.dtype.kind not in "iuf" or not (np.abs(cosines) <= 1 + 1e-12).all():
+        raise WorkbenchError("cosines must be numbers from -1 to 1.")
     if len(cosines) < n.max(initial=0) - 1:
         raise WorkbenchError(f"{n.max():,.0f} steps need {n.max() - 1:,.0f} cosines, not {len(cosines):,}.")
     return _msd(n, step, b, np.r_[0, 0, cosines].cumsum().cumsum()[n.astype(int)])
@@ -69,18 +66,18 @@ def general_msd(n: Any, step: float, cosines: Any, b: float = 0) -> Any:
 
 def biased_msd(n: Any, step: float, c: float, b: float = 0) -> Any:
     """For a goal at infinity. `c` is the mean cosine of turns, which is the square of that of headings."""
-    n = _counts(n)
+    n = step_counts(n)
     return _msd(n, step, b, n * (n - 1) * number(c, "c", 0, 1) / 2)
 
 
 def square_msd(n: Any, step: float, b: float = 0) -> Any:
-    n = _counts(n)
+    n = step_counts(n)
     return _msd(n, step, b, (1 - np.rint(np.sin((n + 1) % 4 * np.pi / 2)) - n) / 2)
 
 
 def correlated_msd(n: Any, step: float, c: float, b: float = 0, s: float = 0) -> Any:
     """c = 0 is Brownian motion. With c + is in place of c, the lecture's balanced form holds for any walk."""
-    n, z = _counts(n), mean_turn(c, s)
+    n, z = step_counts(n), mean_turn(c, s)
     # Near a straight line the closed form cancels to noise, so its binomial series takes over.
     series = z * sum(binom(n, order + 2) * (z - 1) ** order for order in range(7))
     closed = series if z == 1 else z / (1 - z) * (n - (1 - (z if s else c) ** n) / (1 - z))
@@ -90,17 +87,23 @@ def correlated_msd(n: Any, step: float, c: float, b: float = 0, s: float = 0) ->
 def sinuosity(step: float, c: float, b: float = 0, s: float = 0) -> float:
     """The modelling form, in m^-1/2. It is infinite for a walk that goes round in circles."""
     with np.errstate(divide="ignore"):
-        return float(modelling_sinuosity(*_lengths(step, b), _balanced(c, s)))
+        return float(tortuosity.modelling_sinuosity(*_lengths(step, b), _balanced(c, s)))
+
+
+def analysis_sinuosity(step: float, c: float) -> float:
+    """The analysis form, in m^-1/2, of a path rediscretised to `step`. It needs a positive `c`."""
+    step, c = length(step, "step"), number(c, "c", 0, 1)
+    return float(tortuosity.analysis_sinuosity(step, c)) if c else math.inf
 
 
 def mean_free_path(step: float, c: float, b: float = 0, s: float = 0) -> float:
     """The transport mean free path l*, in metres: the step of the uncorrelated walk that spreads alike."""
     with np.errstate(divide="ignore"):
-        return float(transport_mean_free_path(*_lengths(step, b), _balanced(c, s)))
+        return float(tortuosity.transport_mean_free_path(*_lengths(step, b), _balanced(c, s)))
 
 
 def _balanced(c: float, s: float) -> np.float64:
-    return np.float64(1 if mean_turn(c, s).real == 1 else max(-1, balanced_cosine(c, s)))
+    return np.float64(1 if mean_turn(c, s).real == 1 else max(-1, tortuosity.balanced_cosine(c, s)))
 
 
 def diffusion_coefficient(step: float, c: float, b: float = 0, s: float = 0, *, speed: float) -> float:
@@ -111,7 +114,8 @@ def diffusion_coefficient(step: float, c: float, b: float = 0, s: float = 0, *, 
 
 def asymptotic_msd(n: Any, step: float, c: float, b: float = 0, s: float = 0) -> Any:
     """4 D t, which a correlated walk's tends to in the long run."""
-    return 4 * diffusion_coefficient(step, c, b, s, speed=step) * _counts(n)
+    n, diffusion = step_counts(n), diffusion_coefficient(step, c, b, s, speed=step)
+    return 4 * n * np.where(n > 0, diffusion, 0)  # D is infinite on a straight line
 
 
 def steered_msd(n: Any, step: float, rule: Steering, b: float = 0) -> Any:
@@ -119,7 +123,7 @@ def steered_msd(n: Any, step: float, rule: Steering, b: float = 0) -> Any:
 
     Its headings are a Markov chain, so the general formula is summed over a divided circle until it settles.
     """
-    n, headings = _counts(n), np.exp(2j * np.pi * (np.arange(HEADINGS) + 0.5) / HEADINGS)
+    n, headings = step_counts(n), np.exp(2j * np.pi * (np.arange(HEADINGS) + 0.5) / HEADINGS)
     if rule.spread < 2 * np.pi / HEADINGS:
         return n * np.nan
     turns = np.angle(headings[:, None] / aims(headings, rule.bias))  # [to, from]

@@ -15,12 +15,11 @@ from workbench.tracks.tracks import Reading
 from workbench.units import Duration, in_words, seconds
 from workbench.walks import steering
 from workbench.walks import theory as formulas
-from workbench.walks.checks import number, seeded
+from workbench.walks.checks import MAX_WORKED, number, seeded
 from workbench.walks.lengths import Lengths
 from workbench.walks.steering import Patches, Steering
 
 MAX_FIXES = 100_000_000  # 3.2 GB
-MAX_RESAMPLED = 25_000_000  # by `at_speed`, which needs several times the room to work in
 START = 946_684_800  # s: the year 2000
 MAX_SPAN = 7900 * 365 * 86_400  # s: dates end with the year 9999
 BEHAVIOURS = ["intensive", "extensive"]
@@ -86,7 +85,7 @@ class Walk(Tracks):
         c, s = turn.real, turn.imag
         if math.isinf(square):
             facts = {"mean_step": step, "step_cv": math.inf, "mean_cosine": 0, "mean_sine": 0, "diffusion": math.inf}
-            return facts, lambda n: np.where(np.asarray(n) > 0, math.inf, 0)
+            return facts, lambda n: np.where(n > 0, math.inf, 0)
         b = math.sqrt(max(square / step**2 - 1, 0))
         facts = {"mean_step": step, "step_cv": b, "speed": step / _interval(self.parameters["interval"], "interval")}
         if rule.bias == 0 or math.isinf(rule.spread):
@@ -107,7 +106,7 @@ class Walk(Tracks):
 
     def expected_msd(self, n: Any) -> Any:
         """E(R²) after n steps, in m². It is NaN where no formula is known, and infinite for a Lévy walk up to μ = 3."""
-        return self._expected[1](n)
+        return self._expected[1](formulas.step_counts(n))
 
     def at_speed(self, speed: float, every: Duration) -> Tracks:
         """The same paths, travelled at a constant speed (m/s) and fixed on a schedule, as a collar would see them."""
@@ -115,7 +114,7 @@ class Walk(Tracks):
         stride = number(speed, "speed", 1e-12, 1e12) * interval
         along = np.hypot(np.diff(x, prepend=0), np.diff(y, prepend=0)).cumsum(axis=1)
         fixes = np.floor(along[:, -1] / stride * (1 + 1e-12)) + 1
-        _check_size(fixes.sum(), MAX_RESAMPLED, fixes.max() * interval, "Raise speed or every, or truncate the walk.")
+        _check_size(fixes.sum(), MAX_WORKED, fixes.max() * interval, "Raise speed or every, or truncate the walk.")
         slots = [np.arange(int(each)) for each in fixes]
         places = np.concatenate(
             [np.interp(stride * at, *path) for at, *path in zip(slots, along, x + 1j * y, strict=True)]
@@ -145,15 +144,17 @@ def mean_with_interval(values: np.ndarray, name: str) -> dict[str, np.ndarray]:
 
 
 def mean_squared_displacement(walk: Walk, points: int | None = None) -> pd.DataFrame:
-    """By step: `msd` in m² with its 95% interval, and `theory`. `points` keeps at most so many steps, evenly spread."""
+    """By step: `msd` in m² with its 95% interval, and `theory`. `points` thins the steps between first and last."""
     require_walk(walk)
     x, y = walk.positions
     steps = x.shape[1] - 1
     every = 1 if points is None else math.ceil(steps / (whole_number(points, "points", 2, MAX_FIXES) - 1))
-    n = pd.RangeIndex(0, steps + 1, every | 1, name="step")  # an even stride would miss the square walk's cycle
+    if steps / every > MAX_WORKED:
+        raise WorkbenchError(f"That is {steps // every:,} rows, and the limit is {MAX_WORKED:,}. Give points=1000.")
+    n = np.r_[0 : steps : every | 1, steps]  # an even stride would miss the square walk's cycle
     with np.errstate(over="ignore", invalid="ignore"):
-        table = mean_with_interval(x[:, :: n.step] ** 2 + y[:, :: n.step] ** 2, "msd")
-    expected = walk.expected_msd(n.to_numpy())
+        table = mean_with_interval(x[:, n] ** 2 + y[:, n] ** 2, "msd")
+    expected = walk.expected_msd(n)
     if np.isinf(expected).any():  # there is no mean for an interval to hold
         table["msd_low"] = table["msd_high"] = np.full(len(n), np.nan)
-    return pd.DataFrame(table | {"theory": expected}, n)
+    return pd.DataFrame(table | {"theory": expected}, pd.Index(n, name="step"))
