@@ -168,14 +168,6 @@ def test_a_cell_that_would_exhaust_memory_is_coarsened_for_that_animal_alone(mon
     assert densities[0].cell == 50 and mass(densities[1]) == pytest.approx(1)
 
 
-@pytest.mark.parametrize("kind", ["kernel", "ud"])
-def test_migrants_have_not_levelled_off(kind):
-    xy, share = HOME.copy(), np.arange(1500) / 1500
-    xy[0, 1] += 8000 * (share > 0.7)
-    xy[0, 2] += 8000 * ((share > 0.25) & (share < 0.75))
-    assert list(ESTIMATORS[kind](hourly(xy)).areas()["levelled_off"]) == [True, False, False]
-
-
 def test_splits_by_season_year_or_column():
     days = np.arange(730)
     summer = np.isin((pd.Timestamp("2020") + pd.to_timedelta(days, "D")).month, [6, 7, 8])
@@ -210,6 +202,10 @@ def test_animals_far_apart_each_get_a_true_plane(tmp_path):
     assert list(densities.areas()["area_95"]) == pytest.approx([flat.area()] * 2, rel=0.015)
     assert spaceuse.overlap(densities).to_numpy() == pytest.approx(np.eye(2), abs=1e-6)
     assert densities.contours(0.95).to_crs(4326).geometry[1].bounds[:2] == pytest.approx((20, -25), abs=0.02)
+    # Bare coordinates are the tracks', though the density has another CRS.
+    centre, plain = tracks.select("b").xy.mean(axis=1), flat.share((*HOME[:, 0].mean(axis=1), 300))
+    assert densities["b"].share((*centre, 300)) == pytest.approx(plain, abs=0.005)
+    assert densities["b"].share(shapely.Point(centre).buffer(5000)) == pytest.approx(1)
 
 
 def test_overlap_of_two_gaussians_on_different_cells():
@@ -286,6 +282,12 @@ def test_other_mistakes_are_named():
         (lambda: spaceuse.kernel_density(tracks)[0].area(95), "such as 0.95"),
         (lambda: spaceuse.kernel_density(tracks.fixes), "Tracks are needed"),
         (lambda: spaceuse.kernel_density(tracks.where(tracks.animal < 0)), "no fixes"),
+        (lambda: spaceuse.kernel_density(tracks)[0].raster(bounds=(1e6, 1e6, 2e6, 2e6)), "no cell within"),
+        (lambda: spaceuse.kernel_density(tracks)[0].raster(bounds=(1, 2)), "west, south"),
+        (lambda: spaceuse.kernel_density(tracks)[0].area_curve(0), "points"),
+        (lambda: spaceuse.overlap(spaceuse.kernel_density(tracks), level=[0.5, 0.9]), "one level"),
+        (lambda: spaceuse.bridge_density(tracks, activity=tracks.fixes["x"]), "name of a column"),
+        (lambda: spaceuse.difference_density(tracks, 0, 0), "between two animals"),
         (lambda: spaceuse.overlap(tracks), "Densities are needed"),
         (lambda: spaceuse.against_truth(tracks, ["1min"]), "at least the tracks' own"),
     ]:

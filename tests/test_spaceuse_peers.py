@@ -1,10 +1,10 @@
 """Space use against the stored results of adehabitatHR."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from peers import SETS, peer
 
+import workbench as wb
 from workbench import spaceuse
 
 
@@ -44,9 +44,10 @@ def test_bridge_areas_match_r(shared, name, weights):
 
 @pytest.mark.parametrize("kind", ["ud", "id", "rd"])
 def test_the_buffalo_in_activity_time_matches_r_cell_by_cell(shared, kind):
-    tracks, results = peer(shared, "buffalo")
-    folder = shared / "data" / "peers"
-    tracks = tracks.replace(tracks.fixes.assign(activity=pd.read_csv(folder / "buffalo.csv")["act"]))
+    folder, results = shared / "data" / "peers", peer(shared, "buffalo")[1]
+    tracks = wb.read_tracks(folder / "buffalo.csv", crs=32631)
+    clock = spaceuse.diffusion(tracks, "3h", 50, activity=False)["buf"]
+    assert clock == pytest.approx(results["bursts"]["buf"]["BRB.D"]["D"])
     assert 60 * spaceuse.diffusion(tracks, "3h", 50)["buf"] == pytest.approx(441.7, abs=0.05)
     theirs = results["bursts"]["buf"]["BRB"][f"{kind}_activity"]
     density, grid = bridges(tracks, results["params"], theirs), theirs["grid"]

@@ -63,11 +63,11 @@ def home_ranges(tracks: Tracks) -> Iterator[Any]:
     )
     yield "Areas are of the utilisation distribution from biased random bridges, smoothed to suit each animal's track."
     if table["activity"].any():
-        yield "They count only active time, from the column named activity."
+        yield "They count only active time, from the tracks' column of activity."
     if growing := (~table["levelled_off"]).sum():
         yield (
-            f"For {growing:,} of {len(table):,}, the area has not levelled off, as in a migrant or a short track. "
-            "It describes the time tracked, not a settled home range."
+            f"For {growing:,} of {len(table):,}, the range has not levelled off, as in a migrant or a short track. "
+            "Its area describes the time tracked, not a settled home range."
         )
     yield from [f"{one}: {note}." for one, note in table["notes"].items() if note][:10]
     yield _in_units(table, AREAS).assign(**{"Levelled off": np.where(table["levelled_off"], "yes", "no")})
@@ -75,6 +75,7 @@ def home_ranges(tracks: Tracks) -> Iterator[Any]:
         yield plots.spaceuse.ranges(ranges)
         yield plots.spaceuse.areas(ranges)
         yield plots.spaceuse.overlap(spaceuse.overlap(ranges))
+    yield "Bridges follow the trail, so their area can go on growing within a settled range. Compare like durations."
     yield plots.spaceuse.area_curves(ranges)
     longest = table["fixes"].idxmax()
     yield "The three maps are of the longest track: where it spent time, where it stayed long, and where it came often."

@@ -12,6 +12,7 @@ import pandas as pd
 from workbench.errors import WorkbenchError
 from workbench.paths.stepping import joined, rounded
 from workbench.proj import metric_crs
+from workbench.spaceuse.settling import drift
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import require_tracks
 from workbench.units import Duration, seconds
@@ -21,12 +22,14 @@ GAP = 3.5  # usual intervals: two missed fixes in a row are bridged, and three a
 BURST = 10  # times as quick as the usual interval
 LONGEST_SCHEDULE = 43_200  # s; between bouts of far quicker fixes, a longer lag is a collar switched off
 WILD, WILD_METRES = 10, 5000  # times as far out as 98% of the fixes, and at least this far
+SPIKE, SPIKE_METRES = 5, 1000  # times as long as the steps of 98% of the time, and at least this long
+ACTIVITY = ("activity", "act")  # columns that are used unasked
 SEASONS = np.array(["winter", "spring", "summer", "autumn"])
 
 
-def typical(values: np.ndarray, weights: np.ndarray) -> float:
-    """The weighted median, or 0 of nothing."""
-    return float(np.quantile(values, 0.5, weights=weights, method="inverted_cdf")) if weights.any() else 0.0
+def quantile(values: np.ndarray, share: float, weights: np.ndarray) -> float:
+    """Weighted, and 0 of nothing."""
+    return float(np.quantile(values, share, weights=weights, method="inverted_cdf")) if weights.any() else 0.0
 
 
 def by_time(weights: str) -> bool:
@@ -84,13 +87,22 @@ class Animal:
     def max_gap(self) -> float:
         return self.gap_asked or max(GAP * self.interval, self.lags[self.scheduled].max(initial=0))
 
+    def _spikes(self) -> np.ndarray:
+        """Fixes that are reached by a leap far beyond the animal's other steps, and left by a leap back."""
+        spikes, followed = np.zeros(len(self.times), bool), self.lags <= self.max_gap
+        leap = np.minimum(self.lengths[:-1], self.lengths[1:]) * followed[:-1] * followed[1:]
+        if (leap > SPIKE_METRES).any():
+            least = max(SPIKE * quantile(self.lengths, 0.98, self.lags * followed), SPIKE_METRES)
+            spikes[1:-1] = leap > np.maximum(least, SPIKE * np.hypot(*(self.xy[:, 2:] - self.xy[:, :-2])))
+        return spikes
+
     @functools.cached_property
     def wild(self) -> np.ndarray:
-        """Fixes that lie, one or two at a time, far beyond all the rest."""
+        """Spikes, and fixes that lie, one or two at a time, far beyond all the rest."""
         out = np.hypot(*(self.xy - np.median(self.xy, axis=1, keepdims=True)))
         far = out > max(WILD * np.quantile(out, max(0.5, min(0.98, 1 - 2 / len(out))), method="lower"), WILD_METRES)
         run = np.cumsum(~far)
-        return far & (np.bincount(run, far)[run] <= 2)
+        return far & (np.bincount(run, far)[run] <= 2) | self._spikes()
 
     @functools.cached_property
     def bridged(self) -> np.ndarray:
@@ -119,7 +131,12 @@ class Animal:
 
     def facts(self, part: np.ndarray) -> dict[str, Any]:
         """Of the fixes in a part of the track."""
-        return {"fixes": int(part.sum()), "duration": around(self.lags)[part].sum(), "interval": self.interval}
+        return {
+            "drift": drift(self.xy[:, part], self.stands_for[part]),
+            "fixes": int(part.sum()),
+            "duration": around(self.lags)[part].sum(),
+            "interval": self.interval,
+        }
 
     def notes(self, part: np.ndarray) -> list[str]:
         count = self.wild[part].sum()
@@ -129,19 +146,28 @@ class Animal:
         return notes
 
 
-def _activity(tracks: Tracks, activity: str | bool | None) -> np.ndarray | None:
-    name = activity if isinstance(activity, str) else "activity"
-    if activity is False or (activity is None and name not in tracks.fixes):
-        return None
-    if name not in tracks.fixes:
-        raise WorkbenchError(f"The tracks have no column {name!r} of activity. They have {list(tracks.fixes)}.")
-    column = tracks.fixes[name]
+def _shares(column: pd.Series) -> np.ndarray | None:
+    """None if it holds anything else, such as a sensor's counts."""
     shares = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
-    if ((shares >= 0) & (shares <= 1))[column.notna()].all():
+    return shares if ((shares >= 0) & (shares <= 1))[column.notna()].all() else None
+
+
+def _activity(tracks: Tracks, activity: str | bool | None) -> np.ndarray | None:
+    # Once tracks are sampled, a fix's activity is no longer that of the step that leaves it.
+    if activity is False or (activity is None and tracks.interval):
+        return None
+    if activity is None or activity is True:
+        names = [name for name in tracks.fixes if str(name).lower() in ACTIVITY]
+    else:
+        names = [name for name in tracks.fixes if isinstance(activity, str) and name == activity]
+    shares = next((found for name in names if (found := _shares(tracks.fixes[name])) is not None), None)
+    if shares is not None or activity is None:
         return shares
-    if activity is not None:
-        raise WorkbenchError(f"{name!r} must hold the active share of the step that leaves each fix, from 0 to 1.")
-    return None  # a sensor's counts
+    if names:
+        raise WorkbenchError(f"{names[0]!r} must hold the active share of the step that leaves each fix, from 0 to 1.")
+    raise WorkbenchError(
+        f"activity must be the name of a column of active shares. The tracks have {list(tracks.fixes)}."
+    )
 
 
 def _planes(tracks: Tracks) -> list[Any]:
@@ -170,7 +196,7 @@ def animals(tracks: Tracks, max_gap: Duration | None = None, activity: str | boo
         rows, steps = slice(start, end), slice(start, end - 1)
         xy = tracks.xy[:, rows] if crs is tracks.crs else tracks.replace(tracks.fixes[rows]).xy_in(crs)
         xy = np.where(np.isfinite(xy), xy, 2e7)  # a wild fix that the plane cannot hold
-        own = None if shares is None or np.isnan(shares[steps]).all() else shares[steps]
+        own = shares[steps] if shares is not None and (shares[steps] > 0).any() else None  # or it had no sensor
         found.append(Animal(one, rows, crs, xy, tracks.seconds[rows], scheduled[steps], own, gap, still.get(one)))
     return found
 

@@ -11,8 +11,9 @@ import pandas as pd
 from workbench.errors import WorkbenchError
 from workbench.files import PathLike
 from workbench.spaceuse.animals import Parts, index_of
-from workbench.spaceuse.density import KINDS, MAX_CELLS, USUAL_CELLS, Density, Levels, cut, round_down
+from workbench.spaceuse.density import KINDS, MAX_CELLS, USUAL_CELLS, Density, Levels, cut, one_level, round_down
 from workbench.spaceuse.outlines import moved
+from workbench.spaceuse.settling import evenly
 from workbench.spaceuse.tiles import Kernels, spread
 from workbench.spaceuse.writing import write_densities
 from workbench.tracks import Tracks
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     import geopandas
 
 ALL_CELLS = 250_000_000  # of all the densities from one call, which is 1 GB
-SAMPLE = 20_000  # kernels kept, to tell whether an area has levelled off
+SAMPLE = 20_000  # kernels kept, to tell how the area grows
 OVERLAPS = ("ba", "vi", "hr", "phr", "udoi", "hd")
 MAX_OVERLAPPING = 1000
 
@@ -37,7 +38,9 @@ class Estimate(NamedTuple):
     facts: dict[str, Any]
     notes: list[str]
 
-    def gridded(self, kind: str, names: list[str], cell: float | None, among: int = 1) -> Density:
+    def gridded(
+        self, kind: str, names: list[str], cell: float | None, among: int = 1, tracks_crs: Any = None
+    ) -> Density:
         kernels, notes = self.kernels, self.notes
         wanted = round_down(self.cell) if cell is None else metres(cell, "cell")
         tiles = spread(kernels, wanted, min(USUAL_CELLS if cell is None else MAX_CELLS, ALL_CELLS / among))
@@ -45,28 +48,23 @@ class Estimate(NamedTuple):
             notes = [*notes, f"{wanted:g} m cells would be too many, so they are {tiles.cell:g} m"]
             warnings.warn(f"For {self.key!r}, {notes[-1]}.", stacklevel=4)
         if len(kernels.x) > SAMPLE:
-            running = np.cumsum(kernels.weight)
-            evenly = np.searchsorted(running, (np.arange(SAMPLE) + 0.5) / SAMPLE * running[-1])
-            kernels = kernels.take(evenly)._replace(weight=np.ones(SAMPLE))
-        return Density(self.key, names, kind, self.crs, tiles, kernels, self.facts, notes)
+            kernels = kernels.take(evenly(kernels.weight, SAMPLE))._replace(weight=np.ones(SAMPLE))
+        return Density(self.key, names, kind, self.crs, tracks_crs, tiles, kernels, self.facts, notes)
 
 
 class Densities(dict[Any, Density]):
     """By id, or by (id, label, ...) if the tracks were split."""
-
-    crs: Any = None  # the tracks'
 
     @classmethod
     def of(cls, estimates: Iterable[Estimate], kind: str, parts: Parts, cell: float | None) -> "Densities":
         found = cls()
         for estimate in estimates:
             if estimate.kernels.weight.any():
-                found[estimate.key] = estimate.gridded(kind, parts.names, cell, parts.count)
+                found[estimate.key] = estimate.gridded(kind, parts.names, cell, parts.count, parts.crs)
             else:
                 warnings.warn(f"{estimate.key!r} is never active, so it has no density.", stacklevel=3)
         if not found:
             raise WorkbenchError("No animal is ever active. Give activity=False to count all of their time.")
-        found.crs = parts.crs
         return found
 
     def __missing__(self, key: Any) -> Density:
@@ -79,7 +77,8 @@ class Densities(dict[Any, Density]):
     def contours(self, levels: Levels = (0.5, 0.95)) -> "geopandas.GeoDataFrame":
         """Every density's `contour`, in the tracks' CRS."""
         tables = [density.contour(levels) for density in self.values()]
-        return pd.concat([table.to_crs(self.crs) if self.crs else table for table in tables], ignore_index=True)
+        crs = next(iter(self.values())).tracks_crs
+        return pd.concat([table.to_crs(crs) if crs else table for table in tables], ignore_index=True)
 
     def save(self, path: PathLike, levels: Levels = (0.5, 0.95), overwrite: bool = False) -> None:
         """All contours in one GeoPackage (.gpkg), or a GeoTIFF each: "ud.tif" gives "ud-YL58.tif" and so on."""
@@ -138,7 +137,7 @@ def overlap(densities: Mapping[Any, Density], method: str = "ba", level: float =
     if len(densities) > MAX_OVERLAPPING:
         raise WorkbenchError(f"Overlap is for up to {MAX_OVERLAPPING:,} densities, not {len(densities):,}.")
     each = list(densities.values())
-    least = [cut(one.tiles, level)[1][0] for one in each]
+    least = [cut(one.tiles, one_level(level))[1][0] for one in each]
     found, sizes = np.zeros((len(each), len(each))), np.zeros(len(each))
     order = np.argsort([one.cell for one in each], kind="stable")
     for place, i in enumerate(order):

@@ -1,6 +1,5 @@
 """One animal's density, and what can be read from it."""
 
-import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,11 +11,12 @@ import pandas as pd
 import shapely
 import xarray as xr
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, whole_number
 from workbench.files import PathLike
 from workbench.landscapes.grid import Grid
 from workbench.spaceuse.animals import index_of
 from workbench.spaceuse.outlines import area_of, as_shape, outline, polygon_table
+from workbench.spaceuse.settling import FEWEST_FIXES, MOST_DRIFT
 from workbench.spaceuse.tiles import Kernels, Tiles, spread
 from workbench.spaceuse.writing import write_densities
 
@@ -33,7 +33,6 @@ KINDS = {
 }
 LONE_BANDWIDTH = 10.0  # m, about a GPS's error, for an animal that was seen in one place only
 MAX_CELLS, USUAL_CELLS = 25_000_000, 2_000_000  # of one density, with a cell that was asked for and with none
-LEVELLED = 1.3  # the most that the area of a whole track may be over that of half of it
 
 
 def levels_of(levels: Levels) -> list[float]:
@@ -41,6 +40,12 @@ def levels_of(levels: Levels) -> list[float]:
     if not each or not all(isinstance(one, Real) and 0 < float(one) <= 1 for one in each):
         raise WorkbenchError(f"A level is a share above 0 and up to 1, such as 0.95, not {levels!r}.")
     return [float(one) for one in each]
+
+
+def one_level(level: float) -> float:
+    if len(each := levels_of(level)) > 1:
+        raise WorkbenchError(f"This takes one level, such as 0.95, not {level!r}.")
+    return each[0]
 
 
 def round_down(length: float) -> float:
@@ -67,7 +72,8 @@ class Density:
     key: Any  # the animal's id, with the part's labels if the track was split
     names: Sequence[str]  # of the key
     kind: str
-    crs: Any
+    crs: Any  # of the grid
+    tracks_crs: Any
     tiles: Tiles
     sample: Kernels  # in order of time
     facts: dict[str, Any]
@@ -97,8 +103,11 @@ class Density:
         return polygon_table(keys, levels_of(level), shapes, [self.crs] * len(shapes), self.crs)
 
     def share(self, area: Any) -> float:
-        """Of the mass, in a circle (x, y, radius) or in polygons. Cells on the edge count by the part inside."""
-        shape, (column, row, mass) = as_shape(area_of(area, self.crs)), self.tiles.cells()
+        """Of the mass, in a circle (x, y, radius) or in polygons. Cells on the edge count by the part inside.
+
+        Coordinates with no CRS of their own are in the tracks'.
+        """
+        shape, (column, row, mass) = as_shape(area_of(area, self.tracks_crs, self.crs)), self.tiles.cells()
         (west, south, east, north), half = shape.bounds, self.cell / 2
         x, y = column * self.cell, row * self.cell
         near = (x > west - half) & (x < east + half) & (y > south - half) & (y < north + half)
@@ -113,8 +122,12 @@ class Density:
         """Density per m², north up, within any `bounds` (west, south, east, north). Past `most`, cells merge."""
         column, row, mass = self.tiles.cells()
         if bounds is not None:
+            if np.shape(bounds) != (4,) or not all(isinstance(one, Real) for one in bounds):
+                raise WorkbenchError(f"bounds must be (west, south, east, north), not {bounds!r}.")
             west, south, east, north = np.array(bounds) / self.cell
             seen = (column >= west) & (column <= east) & (row >= south) & (row <= north)
+            if not seen.any():
+                raise WorkbenchError(f"The density of {self.name} has no cell within {bounds!r}, in its own `crs`.")
             column, row, mass = column[seen], row[seen], mass[seen]
         west, north, merged = column.min(), row.max(), 1
         while math.prod(shape := [int(np.ptp(axis)) // merged + 3 for axis in (row, column)]) > max(most, 9):
@@ -132,30 +145,25 @@ class Density:
         """The whole mass, as density per m², with its CRS."""
         return self.raster()
 
-    def _area_between(self, start: float, end: float) -> float:
-        """At 95%, from this stretch of the data, with the same smoothing."""
-        running = np.cumsum(self.sample.weight) / self.sample.weight.sum()
-        first, last = np.searchsorted(running, [start + 1e-9, end - 1e-9])
-        tiles = spread(self.sample.take(slice(first, last + 1)), max(self.cell, self.sample.h.min() / 1.5), USUAL_CELLS)
+    def _area_by(self, share: float) -> float:
+        """At 95%, from this first share of the data, with the same smoothing."""
+        running = np.cumsum(self.sample.weight)
+        first = self.sample.take(slice(np.searchsorted(running, (share - 1e-9) * running[-1]) + 1))
+        tiles = spread(first, max(self.cell, self.sample.h.min() / 1.5), USUAL_CELLS)
         return float(cut(tiles, 0.95)[0][0] * tiles.cell**2)
 
     def area_curve(self, points: int = 10) -> pd.Series:
         """The 95% area, in m², as the data come in."""
+        points = whole_number(points, "points", 1, 1000)
         shares = pd.Index(np.arange(1, points + 1) / points, name="share")
-        return pd.Series([self._area_between(0, share) for share in shares], shares, name="area")
-
-    @functools.cached_property
-    def growth(self) -> float:
-        """The 95% area over the least of those from the first, middle and last half of the data."""
-        return self._area_between(0, 1) / min(self._area_between(start, start + 0.5) for start in (0, 0.25, 0.5))
+        return pd.Series([self._area_by(share) for share in shares], shares, name="area")
 
     def summary(self, levels: Levels = (0.5, 0.95)) -> dict[str, Any]:
         """Its row in a table of areas."""
         areas = {f"area_{100 * level:g}": area for level, area in self.area(levels_of(levels)).items()}
-        levelled = self.growth <= LEVELLED and self.facts["fixes"] >= 30
         return areas | {
-            "levelled_off": levelled,
-            "growth": self.growth,
+            "levelled_off": self.facts["drift"] <= MOST_DRIFT and self.facts["fixes"] >= FEWEST_FIXES,
+            "growth": self._area_by(1) / self._area_by(0.5),
             **self.facts,
             "cell": self.cell,
             "notes": "; ".join(self.notes),

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import WorkbenchError
-from workbench.spaceuse.animals import Animal, animals, typical
+from workbench.spaceuse.animals import Animal, animals, quantile
 from workbench.tracks import Tracks
 from workbench.units import Duration, metres
 
 Diffusion: TypeAlias = float | Mapping[Any, float] | pd.Series | None
+JITTER = 30  # m, more than most steps between the fixes of a collar that lies still
 FEWEST = 5  # triplets for an estimate that a bridge is built on
 
 
@@ -36,10 +37,12 @@ def _steady(animal: Animal, min_step: float) -> np.ndarray:
 
 
 def pause_length(animal: Animal, min_step: float | None) -> float:
-    """Unless given, a quarter of the median step."""
+    """Unless given, a quarter of the median step; but where pauses make that small, enough to leave out GPS jitter."""
     if min_step is not None:
         return metres(min_step, "min_step", zero=True)
-    return float(f"{typical(animal.lengths, animal.lags * animal.bridged) / 4:.2g}")
+    time = animal.lags * animal.bridged
+    usual, travelling = (quantile(animal.lengths, 0.5, weights) for weights in (time, time * animal.lengths))
+    return float(f"{max(usual / 4, min(travelling / 4, JITTER)):.2g}")
 
 
 def diffusion(

@@ -18,6 +18,7 @@ from workbench.spaceuse.diffusing import Diffusion
 from workbench.spaceuse.moments import moments_at, periods_of, through
 from workbench.spaceuse.outlines import Circle, area_of
 from workbench.spaceuse.rice import FALL, rice_probability
+from workbench.spaceuse.settling import drift
 from workbench.spaceuse.tiles import Kernels
 from workbench.spaceuse.whereabouts import (
     PAIR,
@@ -208,6 +209,8 @@ def difference_density(
 ) -> Density:
     """The difference UD: where `first` was, in metres east and north of `second`, while both were tracked."""
     require_tracks(tracks)
+    if first == second:
+        raise WorkbenchError(f"A difference is between two animals, and both of these are {first!r}.")
     tracks = tracks.select([first, second])
     pair = sorted(_herd(tracks, bridges), key=lambda one: one.animal.id != first)
     plane = tracks.xy_in(pair[0].animal.crs)
@@ -217,7 +220,8 @@ def difference_density(
         raise WorkbenchError(f"{first!r} and {second!r} were never tracked at the same time.")
     _, times, weights = through(moments[:-1], spans, np.where(spans > 0, 12, 0))
     mean, sd = _difference(pair[0], pair[1], times)
-    facts = {"fixes": len(moments), "duration": spans.sum(), "bandwidth": np.average(sd, weights=weights)}
-    fine = max(facts["bandwidth"] / 4, float(np.median(norm(mean))) / 200) or 1.0
+    bandwidth = np.average(sd, weights=weights)
+    facts = {"drift": drift(mean, weights), "fixes": len(moments), "duration": spans.sum(), "bandwidth": bandwidth}
+    fine = max(bandwidth / 4, float(np.median(norm(mean))) / 200) or 1.0
     estimate = Estimate((first, second), None, Kernels(mean[0], mean[1], sd, weights), fine, facts, [])
     return estimate.gridded("difference", PAIR, cell)

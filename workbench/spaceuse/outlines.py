@@ -17,6 +17,7 @@ from workbench.units import metres
 if TYPE_CHECKING:
     import geopandas
 
+TAKEN = ("level", "area", "geometry", "geom", "fid")  # by a table of polygons, or by its GeoPackage
 BLOCK = 16 * SIDE  # cells on the side of what is contoured at once
 
 
@@ -39,14 +40,18 @@ def shape_in(shape: shapely.Geometry, source: Any, target: Any) -> shapely.Geome
     return shapely.transform(shape, lambda xy: np.column_stack(moved(xy[:, 0], xy[:, 1], source, target)))
 
 
-def area_of(area: Any, crs: Any) -> Circle | shapely.Geometry:
-    """From (x, y, radius) or a shapely polygon in this CRS, or from a GeoDataFrame or GeoSeries in its own."""
-    if isinstance(area, tuple | list) and len(area) == 3 and all(isinstance(one, Real) for one in area):
+def area_of(area: Any, crs: Any, plane: Any = None) -> Circle | shapely.Geometry:
+    """From (x, y, radius) or a shapely polygon in `crs`, or a GeoDataFrame or GeoSeries in its own, to any `plane`."""
+    plane = plane or crs
+    if isinstance(area, tuple | list | np.ndarray) and len(area) == 3 and all(isinstance(one, Real) for one in area):
         if np.isfinite(area[:2]).all():
-            return Circle(float(area[0]), float(area[1]), metres(area[2], "The area's radius"))
+            x, y = moved(area[0], area[1], crs, plane)
+            return Circle(float(x), float(y), metres(area[2], "The area's radius"))
     elif hasattr(area, "union_all"):
         own = None if area.crs is None or area.crs.is_engineering else area.crs
-        area = shape_in(area.geometry.make_valid().union_all(), own or crs, crs)
+        area = shape_in(area.geometry.make_valid().union_all(), own or crs, plane)
+    elif isinstance(area, shapely.Geometry):
+        area = shape_in(area, crs, plane)
     if not isinstance(area, shapely.Geometry) or not 0 < (area := shapely.make_valid(area)).area < np.inf:
         raise WorkbenchError(
             "area must be a circle as (x, y, radius), a shapely polygon, or a GeoDataFrame of polygons."
@@ -84,6 +89,6 @@ def polygon_table(
     """In one CRS. Each area is measured in the shape's own plane."""
     import geopandas
 
-    table = keys.to_frame(index=False).rename(columns=lambda name: name + "_in_file" * (name in ("level", "area")))
+    table = keys.to_frame(index=False).rename(columns=lambda name: name + "_in_file" * (name.lower() in TAKEN))
     geometry = [shape_in(shape, plane, crs) for shape, plane in zip(shapes, planes, strict=True)]
     return geopandas.GeoDataFrame(table.assign(level=levels, area=shapely.area(shapes)), geometry=geometry, crs=crs)

@@ -1,7 +1,8 @@
 """The lecture's residence time ψ and number of visits ζ, for every kernel, in one pass along the track.
 
 Searching the track from each kernel takes time that grows with the square of its length. Here kernels that nearly
-coincide share a circle, and each step updates only the circles it crosses.
+coincide share a circle, and each step updates only the circles it crosses. That moves a circle by a little, which
+a weight can bear. `paths.visits` gives the count itself, so it keeps an exact circle for every fix.
 """
 
 import math

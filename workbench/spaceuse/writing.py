@@ -1,6 +1,7 @@
 """Densities as GeoTIFF, and polygons as GeoPackage."""
 
 import io
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import quote
@@ -38,15 +39,22 @@ def _geopackage(polygons: Any) -> bytes:
     return file.getvalue()
 
 
+def _escaped(text: str) -> str:
+    """Safe in a file's name. Letters of any alphabet stay as they are."""
+    return re.sub(r"[^\w .-]", lambda found: quote(found[0], safe=""), text)
+
+
 def write_densities(path: PathLike, each: Mapping[str, Any], contours: Callable[[], Any], overwrite: bool) -> None:
     """`each` has the densities, by what their GeoTIFFs' names gain. Nothing is written if any name is taken."""
     target = full_path(path)
     if target.suffix.lower() not in (".tif", ".tiff", ".gpkg"):
         raise WorkbenchError(f"Densities are saved as .tif or .gpkg, so the name cannot be {target.name!r}.")
     rasters = target.suffix.lower() != ".gpkg"
-    files = [target.with_stem(target.stem + quote(ending, safe=" ")) for ending in each] if rasters else [target]
+    files = [target.with_stem(target.stem + _escaped(ending)) for ending in each] if rasters else [target]
     if len({file.name.lower() for file in files}) < len(files):
         raise WorkbenchError("Two ids differ only in case, which some disks ignore. Save them one at a time.")
+    if long := [file.name for file in files if len(file.name.encode()) > 255]:
+        raise WorkbenchError(f"{long[0][:40]}… is too long for a file's name. Save that density under a shorter one.")
     if not overwrite and (taken := [file for file in files if file.exists()]):
         raise WorkbenchError(f"{taken[0]} exists. Choose another name, or give overwrite=True.")
     for file, density in zip(files, each.values(), strict=False):

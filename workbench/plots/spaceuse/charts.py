@@ -14,6 +14,7 @@ from workbench.plots.maps import COLOUR_BAR, ramp
 from workbench.plots.spaceuse.maps import LEGEND
 from workbench.plots.style import BLUE, FIGURE, GREY, INK, SERIES, VERMILION, own_axes, plain
 from workbench.spaceuse.densities import require_densities
+from workbench.spaceuse.density import one_level
 from workbench.spaceuse.whereabouts import PAIR
 from workbench.units import in_words
 
@@ -56,7 +57,7 @@ def _require(ok: bool, source: str) -> None:
 def areas(densities: Mapping[Any, spaceuse.Density], level: float = 0.95) -> hv.Overlay:
     """Each area, from the smallest up. One that has not levelled off is hollow."""
     require_densities(densities)
-    table = spaceuse.Densities(densities).areas(level)
+    table = spaceuse.Densities(densities).areas(one_level(level))
     table = table.assign(km2=table.iloc[:, 0] / 1e6).sort_values("km2").assign(row=np.arange(len(table)))
     layers = [
         hv.Scatter(
@@ -103,6 +104,8 @@ def overlap(table: pd.DataFrame) -> hv.Overlay:
 def pairs(values: pd.Series, title: str = "By pair") -> hv.Overlay:
     """A value for each pair, as from `time_within`, `sharing_area` or a column of `contact_rates`. Grey is missing."""
     _require(isinstance(values, pd.Series) and values.index.names == PAIR, "time_within or sharing_area")
+    if not pd.api.types.is_numeric_dtype(values):
+        raise WorkbenchError(f"This draws a number for each pair, and {values.name!r} holds something else.")
     ids = values.index.levels[0].union(values.index.levels[1])
     half = values.astype(float).unstack().reindex(index=ids, columns=ids)
     return _matrix(half.fillna(half.T), plain(title), MEASURES.get(str(values.name), plain(values.name)))

@@ -78,9 +78,7 @@ def ranges(source: Mapping[Any, spaceuse.Density] | pd.DataFrame, level: float =
     """The outlines of several densities at one level, or of a table of contours or convex polygons."""
     if not (isinstance(source, pd.DataFrame) and {"level", "area", "geometry"} <= set(source)):
         require_densities(source)
-        every = spaceuse.Densities(source)
-        every.crs = getattr(source, "crs", next(iter(every.values())).crs)
-        source = every.contours(level)
+        source = spaceuse.Densities(source).contours(level)
     keys = source.iloc[:, : source.columns.get_loc("level")].astype(str)
     codes, names = pd.factorize(pd.Series([", ".join(key) for key in keys.to_numpy()]))
     layers = []

@@ -1,0 +1,86 @@
+"""What space use makes of a track when it is given nothing else."""
+
+import geopandas
+import numpy as np
+import pytest
+from ranging import fixes_of, hourly, residents, tracks_of
+
+import workbench as wb
+from workbench import spaceuse
+from workbench.spaceuse.settling import drift
+
+HOME = residents(1, 1500)
+X, Y = HOME[:, 0]
+
+
+def levelled(tracks, estimator=spaceuse.bridge_density):
+    return estimator(tracks).areas()["levelled_off"]
+
+
+def test_drift_by_hand():
+    x = np.arange(960) // 480 * 6.0 + np.arange(960) % 2 * 2  # variances of 9 between the halves, and 1 within
+    assert drift(np.array([x, 0 * x]), np.ones(960)) == pytest.approx(0.9)
+    assert drift(np.zeros((2, 1)), np.ones(1)) == 0
+
+
+@pytest.mark.parametrize("estimator", [spaceuse.kernel_density, spaceuse.bridge_density])
+def test_a_resident_levels_off_even_after_a_trip_and_no_migrant_does(estimator):
+    xy, share = residents(6, 1500), np.arange(1500) / 1500
+    xy[0, 1] += 8000 * ((share > 0.5) & (share < 0.52))
+    xy[0, 2:] += 8000 * np.array([share > 0.7, (share > 0.25) & (share < 0.75), (share > 0.3) & (share < 0.7), share])
+    assert list(levelled(hourly(xy), estimator)) == [True, True, False, False, False, False]
+
+
+def test_home_ranging_walks_level_off_and_free_ones_do_not():
+    table = spaceuse.bridge_density(wb.walks.search_loops(8, 4000, seed=1)).areas()
+    assert table["levelled_off"].all() and (table["growth"] > 1.3).all()  # the trail is still filling the range in
+    assert not levelled(wb.walks.correlated(8, 1000, step_length=10, mean_cosine=0.8, seed=1)).any()
+
+
+def test_real_residents_level_off(shared):
+    elk = wb.read_tracks(shared / "data" / "yahatinda" / "Elk_GPS_data.csv.gz")
+    found = levelled(elk, spaceuse.kernel_density).groupby(elk.fixes.groupby("id")["migration.stage"].mean())
+    assert found.agg(["sum", "size"]).to_numpy().tolist() == [[6, 7], [3, 21]]
+
+
+def test_a_spike_that_the_reader_keeps_sets_no_smoothing():
+    spiked = HOME.copy()
+    spiked[0, 0, 700] += 4000
+    clean, found = (spaceuse.bridge_density(hourly(xy)).areas().iloc[0] for xy in (HOME, spiked))
+    assert "1 wild fix" in found["notes"]
+    assert list(found[["diffusion", "area_95"]]) == pytest.approx(list(clean[["diffusion", "area_95"]]), rel=0.01)
+
+
+def test_regular_trips_out_and_back_are_not_wild():
+    commuter = HOME.copy()
+    commuter[0, 0, ::24] += 4000
+    assert spaceuse.bridge_density(hourly(commuter)).areas()["notes"][0] == ""
+
+
+def test_gps_jitter_in_a_long_pause_does_not_lower_d():
+    den = HOME[:, 0, 700:701] + np.random.default_rng(1).normal(0, 8, (2, 4000))
+    paused = hourly(np.hstack([HOME[:, 0, :700], den, HOME[:, 0, 700:]])[:, None])
+    clean, found = (spaceuse.bridge_density(tracks)[0] for tracks in (hourly(HOME), paused))
+    assert found.facts["diffusion"] == pytest.approx(clean.facts["diffusion"], rel=0.05)
+    assert found.share((X[700], Y[700], 250)) > 4000 / 5500
+
+
+@pytest.mark.parametrize("name", ["activity", "act", "Activity"])
+def test_activity_is_used_where_it_describes_the_steps(name):
+    halved, blind = (fixes_of(one, np.arange(1500), X, Y, **{name: share}) for one, share in (("a", 0.5), ("b", 0)))
+    tracks, clock = tracks_of(halved, blind), spaceuse.diffusion(hourly(HOME))[0]
+    assert list(spaceuse.diffusion(tracks)) == pytest.approx([2 * clock, clock])
+    assert list(spaceuse.bridge_density(tracks).areas()["activity"]) == [True, False]
+    assert not spaceuse.bridge_density(tracks.sample("4h")).areas()["activity"].any()
+
+
+def test_any_name_or_label_survives_an_export(tmp_path):
+    labels = {"fid": 3, "geometry": "g", "Area": "north"}
+    densities = spaceuse.kernel_density(tracks_of(fixes_of("Élan", np.arange(1500), X, Y, **labels)), by=list(labels))
+    densities.save(tmp_path / "ud.tif")
+    densities.save(tmp_path / "ud.gpkg")
+    assert (tmp_path / "ud-Élan-3-g-north.tif").exists()
+    row = geopandas.read_file(tmp_path / "ud.gpkg").iloc[0]
+    assert [row[f"{name}_in_file"] for name in labels] == list(labels.values())
+    with pytest.raises(wb.WorkbenchError, match="too long"):
+        spaceuse.kernel_density(tracks_of(fixes_of("x" * 300, [0], 0.0, 0.0))).save(tmp_path / "ud.tif")
