@@ -55,13 +55,13 @@ def _require(ok: bool, source: str) -> None:
 
 
 def areas(densities: Mapping[Any, spaceuse.Density], level: float = 0.95) -> hv.Overlay:
-    """Each area, from the smallest up. One that has not levelled off is hollow."""
+    """Each area, from the smallest up. It is hollow if the range has not levelled off."""
     require_densities(densities)
     table = spaceuse.Densities(densities).areas(one_level(level))
     table = table.assign(km2=table.iloc[:, 0] / 1e6).sort_values("km2").assign(row=np.arange(len(table)))
     layers = [
         hv.Scatter(
-            part[["km2", "row"]].to_numpy(), "x", "y", label="Levelled off" if levelled else "Not levelled off"
+            part[["km2", "row"]].to_numpy(), "x", "y", label="Settled range" if levelled else "Moves on, or too brief"
         ).opts(size=7, fill_color=BLUE if levelled else "white", line_color=BLUE if levelled else VERMILION)
         for levelled, part in table.groupby("levelled_off")
     ]
