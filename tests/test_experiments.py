@@ -111,6 +111,11 @@ def test_values_that_cannot_go_together_fail_only_their_own_runs():
     assert found.table["fitness"].notna().tolist() == [False, True]
 
 
+def test_a_point_given_twice_on_paired_seeds_is_no_more_evidence():
+    once, twice = (sweep(small(), {"grass.maturing": [0.1] * times}, 2, paired=True, **QUIET) for times in (1, 2))
+    assert twice.summary().equals(once.summary())
+
+
 def test_the_progress_bar_counts_runs(capsys):
     replicate(small(), 2)
     assert "100%" in (shown := capsys.readouterr().err) and "2 of 2 runs" in shown
@@ -138,6 +143,8 @@ def test_names_stay_text(tmp_path):
         (lambda: sweep(small(), {"feeding.min_bout": [20]}, **QUIET), "Every run failed. Run 0: feeding.min_bout"),
         (lambda: sweep(small(), workers=0), "workers must be"),
         (lambda: sweep(small(), workers=1, scheduler="here"), "only one of"),
+        (lambda: space_filling({"grass.maturing": (0.1, 1)}, 4, log=True), "log names the parameters"),
+        (lambda: replicate(small(), 1, **QUIET).summary(5), "There is no measure 5"),
         (lambda: replicate(small(), 0), "replicates must be"),
         (lambda: space_filling({"grass.maturing": (0.5, 0.1)}, 4), "needs a range"),
         (lambda: space_filling({"grass.maturing": (0, 1)}, 4, log=["grass.maturing"]), "above zero"),

@@ -10,8 +10,8 @@ from conftest import SMALL, evolved, small
 from scipy import stats
 
 import workbench as wb
-from workbench.experiments import calibrate, running, space_filling, sweep
-from workbench.experiments.search import judged
+from workbench.experiments import calibrate, calibration, running, space_filling, sweep
+from workbench.experiments.search import departures, judged
 from workbench.experiments.targets import absolute_fit, as_target
 
 QUIET = {"progress": False}
@@ -59,8 +59,37 @@ def test_the_search_keeps_away_from_where_elk_die():
     ],
 )
 def test_verdicts(runs, verdict):
-    fit = absolute_fit(pd.DataFrame({("", "displacement_mean"): runs}), aims({"displacement_mean": 100})).iloc[0]
+    found = pd.DataFrame({("", "displacement_mean"): runs})
+    fit = absolute_fit(found, aims({"displacement_mean": 100}), found[:0], found[:0]).iloc[0]
     assert fit[["least", "most", "error", "verdict"]].tolist() == [75, 125, np.nanmedian(runs) - 100, verdict]
+
+
+@pytest.mark.parametrize(
+    ("slope", "rare", "verdict"),
+    [
+        (0, 0.2, "within the spread of runs"),  # one run in ten evolves the target's way of moving
+        (0, 1, "not reached"),
+        (-4, 1, "not reached"),  # runs match, but only at other values than the best
+        (4, 0.2, "not reached"),  # runs stray by that much, but none ever came down to the target
+    ],
+)
+def test_a_rare_way_of_moving_is_within_reach_although_no_confirming_run_has_it(slope, rare, verdict):
+    rng, key, cube = np.random.default_rng(1), ("", "displacement_cv"), np.linspace(0, 1, 40)[:, None]
+    usual = 2 * np.exp(slope * cube[:, 0] + rng.normal(0, 0.1, 40))
+    made = pd.DataFrame({key: usual * np.where(np.arange(40) % 10 == 9, rare, 1)})
+    confirming = pd.DataFrame({key: 2 * np.exp(rng.normal(0, 0.1, 8))})
+    fit = absolute_fit(confirming, aims({"displacement_cv": 0.4}), made, departures(cube, np.zeros(40, bool), made))
+    assert fit["verdict"].tolist() == [verdict]
+
+
+def test_no_run_is_spent_on_values_that_cannot_go_together(monkeypatch):
+    monkeypatch.setattr(calibration, "CANDIDATES", 512)
+    study = small({"evolution.generations": 1, "feeding.max_bout": 8})
+    found = calibrate(study, {"feeding.min_bout": (6, 24)}, "patchy", 20, **QUIET)
+    assert len(found.table) == 20 and found.table["error"].isna().all()
+    assert found.samples["feeding.min_bout"].between(6, 8).all()
+    with pytest.raises(wb.WorkbenchError, match=r"longer than feeding\.max_bout"):
+        calibrate(study, {"feeding.min_bout": (9, 24)}, "patchy", 20)
 
 
 @pytest.fixture(scope="module")

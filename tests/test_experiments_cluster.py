@@ -5,7 +5,7 @@ import socket
 import numpy as np
 import psutil
 import pytest
-from conftest import small, write_raster
+from conftest import evolved, small, write_raster
 
 import workbench as wb
 from workbench.experiments import Edit, compare, folder, job, replicate, workers
@@ -55,7 +55,7 @@ def test_a_worker_killed_midway_changes_nothing_and_rasters_are_sent_once(client
 def test_treatments_are_the_same_as_on_threads(client):
     treatments = {"burn": Edit("forage", [(0, 0), (900, 0), (900, 900)], value=0)}
     there, here = (
-        compare(small(), treatments, 2, seasons=1, **QUIET, **where) for where in ({"scheduler": client}, {})
+        compare(evolved(), treatments, 2, seasons=1, **QUIET, **where) for where in ({"scheduler": client}, {})
     )
     assert there.table.equals(here.table) and there.change("burn").identical(here.change("burn"))
     assert client.status == "running"

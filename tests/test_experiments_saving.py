@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from conftest import small, write_raster
+from conftest import evolved, small, write_raster
 
 import workbench as wb
 from workbench.cli import cli
@@ -114,6 +114,18 @@ def test_rasters_can_be_varied_and_a_changed_one_opens_no_wrong_run(tmp_path, mo
         found.run(5)
 
 
+def test_saved_runs_are_never_taken_for_those_of_another_raster_or_band(tmp_path):
+    wet, dry = (write_raster(tmp_path / f"{number}.tif", [FORAGE * number, FORAGE]) for number in (2, 1))
+    study = small({"landscape.forage": wet, "landscape.forage_band": 1, "evolution.generations": 1})
+    sweep(study, {"landscape.forage": [wet, dry]}, out=tmp_path / "files", **QUIET)
+    with pytest.raises(wb.WorkbenchError, match=r"at point 1, the maps from \S+2.tif have changed"):
+        sweep(study, {"landscape.forage": [wet, wet]}, out=tmp_path / "files", **QUIET)
+    sweep(study, {"landscape.forage_band": [1, 2]}, out=tmp_path / "bands", **QUIET)
+    write_raster(wet, [FORAGE * 2, FORAGE / 2])
+    with pytest.raises(wb.WorkbenchError, match=r"at point 1, the maps from \S+2.tif have changed"):
+        sweep(study, {"landscape.forage_band": [1, 2]}, 2, out=tmp_path / "bands", **QUIET)
+
+
 def test_a_folder_of_other_things_is_left_alone(tmp_path):
     (tmp_path / "table.csv").write_text("mine")
     for out in tmp_path, tmp_path / "table.csv":
@@ -153,6 +165,18 @@ def test_the_command_fills_compares_and_calibrates(command, line, runs, table):
     assert found["runs"] == runs and len(found[table]) == len(pd.read_csv(f"out/{table}.csv")) > 0
 
 
+def test_the_command_reads_decimal_commas(command):
+    table = json.loads(command("--vary 'feeding.min_bout=0,5; 1,25' --json").stdout)["table"]
+    assert [row["feeding.min_bout"] for row in table] == [0.5, 1.25]
+
+
+def test_the_command_takes_a_runs_elk_as_todays(command):
+    evolved().save("today.nc")
+    line = "sweep today.nc safe.toml --compare --replicates 1 --generations 1 --quiet --json --out out"
+    found = json.loads(CliRunner().invoke(cli, line, catch_exceptions=False).stdout)
+    assert {row["evolved_in"] for row in found["transplants"]} == {"today's elk", "today", "safe"}
+
+
 @pytest.mark.filterwarnings("ignore:1 of 2 runs failed")
 def test_the_command_reports_a_failed_run_in_its_status(command):
     result = command("--vary feeding.min_bout=1,20 --json")
@@ -164,6 +188,9 @@ def test_the_command_reports_a_failed_run_in_its_status(command):
     [
         ("--vary grass.maturing", "--vary takes NAME="),
         ("--vary grass.maturing=0.1 --vary grass.maturing=0.2", "once for each"),
+        ("--vary feeding.min_bout=1,5,2,5", "With decimal commas"),
+        ("--vary 'feeding.min_bout=1,5, 2,25'", "With decimal commas"),
+        ("--vary feeding.min_bout=1,05", "With decimal commas"),
         ("--points 4", "--points goes with --range"),
         ("--compare --vary grass.maturing=0.1", "--compare cannot go with --vary"),
         ("--target patchy", "a --range for each"),

@@ -157,6 +157,37 @@ def test_elk_that_cannot_be_moved_cost_nothing_else():
     assert len(wb.plots.experiments.change(found)) == 2
 
 
+def test_a_run_is_todays_population_and_the_re_evolved_descend_from_it(tmp_path):
+    run, treatments = evolved(STUDY), {"nothing": Edit("risk", multiply=1), "slow": {"grass.usable_share": 0.01}}
+    compare(run, treatments, 2, seasons=1, out=tmp_path, **QUIET)
+    found = Comparison(experiment := load_experiment(tmp_path))
+    seasons = [
+        [wb.Replay(World(experiment.scenario(row)), FIRST_VISIT, run.last.genomes) for row in rows]
+        for rows in ([0, 1], [4, 5])
+    ]
+    before, after = (np.mean([each.elk["fitness"].mean() for each in side]) for side in seasons)
+    effects = found.effects("fitness").set_index(["treatment", "population"])
+    assert effects.loc[("slow", "today"), ["baseline", "change"]].tolist() == pytest.approx([before, after - before])
+    assert found.transplants().loc["today's elk", "slow"] == pytest.approx(after)
+    hours = np.mean([occupancy.time_spent(each).sum() for each in seasons[1]])
+    assert float(found.change("slow")["treated"].sum()) == pytest.approx(hours)
+    assert not effects.loc["nothing", "change"].any(), "more generations alone are no effect"
+    assert not found.change("nothing", "re-evolved")["change"].any()
+    alone = wb.evolve(experiment.scenario(5), population=run, progress=False)
+    assert np.array_equal(experiment.run(5).genomes(), alone.genomes())
+    hv.render(wb.plots.experiments.transplants(found))
+    for other in evolved(STUDY | {"seed": 2}), None:
+        with pytest.raises(wb.WorkbenchError, match="today's population was another"):
+            compare(run.scenario, treatments, 2, population=other, seasons=1, out=tmp_path)
+
+
+def test_a_run_whose_raster_has_changed_is_no_baseline(tmp_path):
+    run = evolved({"landscape.forage": write_raster(tmp_path / "forage.tif", np.full((30, 30), 80))})
+    write_raster(tmp_path / "forage.tif", np.full((30, 30), 40))
+    with pytest.raises(wb.WorkbenchError, match="no longer gives the forage map"):
+        compare(run, {"nothing": {}})
+
+
 def test_the_figures_hold_the_results(compared):
     plots = wb.plots.experiments
     figures = plots.effects(compared, "fitness"), plots.change(compared, "burn"), plots.transplants(compared)

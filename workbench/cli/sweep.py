@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -38,12 +39,21 @@ NEEDS = {"--points": "--range", "--budget": "--target"}
 @click.option(
     "--out", metavar="FOLDER", help="Where runs are saved as they finish. The same command goes on from them."
 )
-@click.option("--vary", multiple=True, metavar="NAME=A,B,C", help="Values to try, in every combination.")
+@click.option(
+    "--vary",
+    multiple=True,
+    metavar="NAME=A,B,C",
+    help="Values to try, in every combination. With decimal commas: 'NAME=0,1;0,25'.",
+)
 @click.option("--range", "ranges", multiple=True, metavar="NAME=LOW:HIGH[:log]", help="A range to fill or to search.")
 @click.option("--points", type=int, metavar="N", help="Points that fill the ranges.  [default: 32]")
 @click.option("--replicates", type=int, metavar="N", help="Runs at each point.  [default: 1, or 10 with no design]")
 @click.option("--paired", is_flag=True, help="Give the n-th replicate of every point the same seed.")
-@click.option("--compare", is_flag=True, help="Take the first source as a baseline, and the others as treatments.")
+@click.option(
+    "--compare",
+    is_flag=True,
+    help="Take the first source as a baseline (if a run, with its elk), and the others as treatments.",
+)
 @click.option("--target", metavar="NAME|FILE", help="Calibrate to a landscape of the paper, a track file or a run.")
 @click.option("--budget", type=int, metavar="N", help="Runs that a calibration may use.  [default: 120]")
 @scenario_options
@@ -70,6 +80,8 @@ def sweep(sources: tuple[str, ...], out: str | None, quiet: bool, as_json: bool,
     if not out:
         raise WorkbenchError("Say in which folder to save the runs, as in --out results.")
     running = {"out": out, "progress": not quiet} | {name: options.pop(name) for name in ("workers", "scheduler")}
+    if options["compare"] and is_run(sources[0]):
+        running["population"] = sources[0]
     try:
         heading, facts, tables = _results(scenarios, running, **options)
     except wb.experiments.Stopped:
@@ -95,19 +107,37 @@ def _scenarios(sources: tuple[str, ...], changes: dict[str, Any]) -> Any:
     return found[0] if len(found) == 1 else dict(zip(names, found, strict=True))
 
 
-def _lists(settings: tuple[str, ...], usage: str, separator: str) -> dict[str, list[str]]:
+def _split(text: str, separator: str) -> list[str]:
+    """Outside brackets."""
+    return re.split(rf"{separator}(?![^\[]*\])", text)
+
+
+def _values(text: str) -> list[str]:
+    """Semicolons part them, or else commas, unless those look like decimal commas."""
+    if ";" in text:
+        return _split(text.removesuffix(";"), ";")
+    parts = _split(text, ",")
+    unevenly_spaced = len({part.startswith(" ") for part in parts[1:]}) > 1
+    repeated = len(set(map(str.strip, parts))) < len(parts)
+    if repeated or (unevenly_spaced and "." not in text) or any(re.fullmatch(r"0\d+", part) for part in parts):
+        raise WorkbenchError(
+            f"--vary cannot tell the values apart in {text!r}. Give each once. "
+            "With decimal commas, part them by semicolons, in quotes: 'grass.maturing=0,1;0,25'."
+        )
+    return parts
+
+
+def _lists(settings: tuple[str, ...], usage: str, split: Callable[[str], list[str]]) -> dict[str, list[str]]:
     if len(named := pairs(settings, usage)) < len(settings):
         raise WorkbenchError(f"{usage}, once for each parameter.")
-    outside_brackets = rf"{separator}(?![^\[]*\])"
-    return {name: [part.strip() for part in re.split(outside_brackets, text)] for name, text in named.items()}
+    return {name: [part.strip() for part in split(text)] for name, text in named.items()}
 
 
 def _typed(lists: dict[str, list[str]]) -> dict[str, list[Any]]:
-    """As --set would read each."""
-    return {
-        name: [scenario_changes(None, None, (f"{name}={text}",))[name] for text in texts]
-        for name, texts in lists.items()
-    }
+    from workbench.scenario.declare import from_text
+
+    declared = wb.Scenario.declarations()
+    return {name: [from_text(declared.get(name), text) for text in texts] for name, texts in lists.items()}
 
 
 def _results(
@@ -124,7 +154,8 @@ def _results(
     **reading: Any,
 ) -> tuple[str, dict[str, Any], dict[str, Any]]:
     """A heading, facts, and tables by name."""
-    ends = _lists(ranges, "--range takes NAME=LOW:HIGH or NAME=LOW:HIGH:log, as in grass.maturing=0.05:0.5", ":")
+    usage = "--range takes NAME=LOW:HIGH or NAME=LOW:HIGH:log, as in grass.maturing=0.05:0.5"
+    ends = _lists(ranges, usage, lambda text: _split(text, ":"))
     log = [name for name, parts in ends.items() if parts[-1] == "log"]
     spans: Any = _typed({name: parts[:-1] if name in log else parts for name, parts in ends.items()})
     if replicates is None:
@@ -146,7 +177,7 @@ def _results(
     if ranges:
         design = wb.experiments.space_filling(spans, 32 if points is None else points, log=log)
     else:
-        design = _typed(_lists(vary, "--vary takes NAME=A,B,C, as in grass.maturing=0.1,0.25", ","))
+        design = _typed(_lists(vary, "--vary takes NAME=A,B,C, as in grass.maturing=0.1,0.25", _values))
     experiment = wb.experiments.sweep(scenarios, design, replicates, paired=paired, **running)
     tables = {"summary": experiment.summary(), "table": experiment.table.reset_index()}
     return repr(experiment).strip("<>"), _counts(experiment), tables

@@ -1,13 +1,14 @@
 """An experiment's maps. Files are read only here, by the process that started it."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import xarray as xr
 
 from workbench import landscapes
 from workbench.errors import WorkbenchError
+from workbench.experiments.folder import Shelf
 from workbench.experiments.plan import FILES, Plan, Setting
 from workbench.files import write_atomically
 from workbench.scenario import LAYERS
@@ -53,9 +54,20 @@ class Atlas:
             return self._kept(then, lambda: _read(path))
         maps = self.build(setting)
         if not setting.generated and digest(maps) != then:
-            files = ", ".join(filter(None, (setting.values[name] for name in FILES)))
-            raise WorkbenchError(f"The maps are not as they were when this run was made. Has {files} changed?")
+            raise WorkbenchError(
+                f"The maps are not as they were when this run was made. Has {_files(setting)} changed?"
+            )
         return maps
+
+    def changes(self, plan: Plan, shelf: Shelf) -> Iterator[str]:
+        """Where a saved run had other maps than the plan now gives it. Its list of files cannot always tell."""
+        now: dict[str, str] = {}
+        for place in plan.places:
+            if not (setting := plan.setting_at(place)).generated and (record := shelf.get(place)):
+                if setting.land not in now:
+                    now[setting.land] = digest(self.build(setting))
+                if now[setting.land] != record.facts["maps"]:
+                    yield f"at point {place.point}, the maps from {_files(setting)} have changed"
 
     def contents(self, plan: Plan) -> list[dict[str, str]]:
         """Of every file that the plan names. A file or an edit that cannot be used is refused here, before any run."""
@@ -70,6 +82,10 @@ class Atlas:
                 layer = "release" if parameter == "release.file" else parameter.partition(".")[2]
                 found.append({"parameter": parameter, "file": path, "digest": digest(maps, (layer,))})
         return found
+
+
+def _files(setting: Setting) -> str:
+    return ", ".join(filter(None, (setting.values[name] for name in FILES))) or "the landscape's generator"
 
 
 def _built(setting: Setting) -> xr.Dataset:

@@ -1,5 +1,6 @@
 """Finding the parameters whose emergent patterns best match a target, within a budget of runs."""
 
+import itertools
 import json
 import math
 import zlib
@@ -17,8 +18,8 @@ from workbench.experiments.designs import MAX_RUNS, Space, points_of
 from workbench.experiments.experiment import Experiment, page
 from workbench.experiments.folder import Folder
 from workbench.experiments.job import PATTERNS
-from workbench.experiments.plan import Plan, named_settings
-from workbench.experiments.search import judged, promising
+from workbench.experiments.plan import Plan, Setting, named_settings
+from workbench.experiments.search import departures, judged, promising
 from workbench.experiments.sweeps import Scenarios, carry_out, chosen_seed
 from workbench.experiments.targets import NOT_REACHED, REACHED, VERDICTS, Target, absolute_fit, as_target, first_days
 from workbench.files import PathLike, full_path
@@ -123,6 +124,30 @@ def _checked_space(ranges: Mapping[str, Any], log: Collection[str]) -> Space:
     return space
 
 
+def _possible(cube: np.ndarray, space: Space, settings: dict[str, Setting], most: int) -> np.ndarray:
+    """The first points whose values can go together, as a shortest bout longer than the longest cannot."""
+    scenarios = [setting.scenario() for setting in settings.values()]
+
+    def refusal(values: Any) -> WorkbenchError | None:
+        try:
+            for scenario in scenarios:
+                for name, value in zip(space.ranges, values, strict=True):
+                    group, _, leaf = name.partition(".")
+                    setattr(getattr(scenario, group), leaf, value)  # a copy for each point would take minutes
+                scenario.check()
+        except WorkbenchError as error:
+            return error
+        return None
+
+    corners = itertools.product(*space.ranges.values())
+    if not (reason := next(filter(None, map(refusal, corners)), None)):
+        return cube[:most]
+    points = enumerate(space.design(cube).itertuples(index=False))
+    if not (kept := list(itertools.islice((number for number, values in points if not refusal(values)), most))):
+        raise reason
+    return cube[kept]
+
+
 def calibrate(
     scenarios: Scenarios,
     ranges: Mapping[str, tuple[float, float]],
@@ -140,7 +165,8 @@ def calibrate(
 
     The target is one of the paper's landscapes by name, tracks, a run, or values and ranges by pattern. Scenarios by
     name take a target for each name, and share one set of values. Half of the runs are short, with the `screening`
-    share of the generations, and the last few try the best values on fresh seeds. The other options are `sweep`'s.
+    share of the generations, and the last few try the best values on fresh seeds. The other options say where to run,
+    as `sweep`'s do.
     """
     settings, space = named_settings(scenarios), _checked_space(ranges, log)
     if not isinstance(scenarios, Scenario) and not (isinstance(target, Mapping) and target.keys() == settings.keys()):
@@ -158,7 +184,7 @@ def calibrate(
         raise WorkbenchError(f"{out} holds a sweep, not a calibration. Choose another folder.")
     seed = chosen_seed(seed, scenarios, folder and folder / STAGES[0])
     rng = np.random.default_rng(seed)
-    candidates = space.sobol(CANDIDATES, int(rng.integers(2**32)))
+    candidates = _possible(space.sobol(CANDIDATES, int(rng.integers(2**32))), space, settings, CANDIDATES)
     brief = {
         name: each.updated({"evolution.generations": math.ceil(screening * each.values["evolution.generations"])})
         for name, each in settings.items()
@@ -176,20 +202,23 @@ def calibrate(
         return _patterns(experiments[stage], targets)
 
     screened, *refined, confirmed = _shared_out(budget // len(settings))
-    cube = space.sobol(screened, seed)
-    found = patterns_at(STAGES[0], cube)
-    best, support = judged(candidates, cube, np.ones(screened), found, aims)
+    cube = _possible(space.sobol(max(screened, CANDIDATES), seed), space, settings, screened)
+    found, short = patterns_at(STAGES[0], cube), np.ones(len(cube), bool)
+    best, support = judged(candidates, cube, short, found, aims)
     for stage, count in zip(STAGES[1:3], refined, strict=True):
         more = candidates[promising(support, count, rng)]
         cube, found = np.vstack([cube, more]), pd.concat([found, patterns_at(stage, more)], ignore_index=True)
-        best, support = judged(candidates, cube, np.arange(len(cube)) < screened, found, aims)
+        short = np.append(short, np.zeros(count, bool))
+        best, support = judged(candidates, cube, short, found, aims)
     confirming = patterns_at(STAGES[3], candidates[[best]], confirmed)
-    fit = absolute_fit(confirming, aims)
+    fit = absolute_fit(confirming, aims, found[~short], departures(cube, short, found))
 
     parameters = _parameters(space, candidates, best, support)
     notes = [note for each in targets.values() for note in each.notes]
     if (fit["verdict"] == NOT_REACHED).any():
         notes.append("The intervals show only where the model comes closest.")
+    elif (fit["verdict"] != REACHED).any():
+        notes.append("A typical run misses the target, but runs differ by enough that an unusual one could match it.")
     notes += [
         f"{name} is best near an end of its range, so a wider one may fit better."
         for name, share in zip(space.ranges, candidates[best], strict=True)
@@ -200,7 +229,7 @@ def calibrate(
         parameters=parameters,
         fit=fit.droplevel("scenario") if "" in settings else fit,
         confirming=confirming[""] if "" in settings else confirming,
-        samples=space.design(candidates[rng.choice(CANDIDATES, 4000, p=support)]),
+        samples=space.design(candidates[rng.choice(len(candidates), 4000, p=support)]),
         experiments=experiments,
         space=space,
         seed=seed,

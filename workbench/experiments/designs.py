@@ -52,7 +52,9 @@ class Space:
         if not isinstance(ranges, Mapping) or not ranges:
             raise WorkbenchError(f'Ranges are needed, as in {{"grass.maturing": (0.05, 0.5)}}, not {ranges!r}.')
         self.ranges = {name: checked_values(name, ends) for name, ends in ranges.items()}
-        self.log = {log} if isinstance(log, str) else set(log)
+        if not isinstance(log, Collection | None):
+            raise WorkbenchError(f'log names the parameters on a log scale, as in ["grass.maturing"], not {log!r}.')
+        self.log = {log} if isinstance(log, str) else set(() if log is None else log)
         self.numeric = [name for name in ranges if isinstance(Scenario.declarations()[name], param.Number)]
         for name in self.numeric:
             if len(ends := self.ranges[name]) != 2 or None in ends or not ends[0] < ends[1]:

@@ -30,19 +30,22 @@ class Edit:
         within: Any = None,
         *,
         value: float | None = None,
-        multiply: float = 1,
-        add: float = 0,
+        multiply: float | None = None,
+        add: float | None = None,
         crs: Any = None,
     ) -> None:
         if layer not in LAYERS:
             raise WorkbenchError(f"An edit changes {', '.join(LAYERS[:-1])} or {LAYERS[-1]}, not {layer!r}.")
-        if (value is None) == (multiply == 1 and add == 0):
+        if (value is None) == (multiply is None and add is None):
             raise WorkbenchError("An edit needs either value=, or multiply= or add=.")
-        for number in (multiply, add) if value is None else (value,):
+        multiply, add = (
+            (1 if multiply is None else multiply, 0 if add is None else add) if value is None else (0, value)
+        )
+        for number in multiply, add:
             if isinstance(number, bool) or not isinstance(number, Real) or not math.isfinite(number):
                 raise WorkbenchError(f"An edit's value, multiply and add are numbers, not {number!r}.")
         self.layer = layer
-        self.multiply, self.add = (float(multiply), float(add)) if value is None else (0.0, float(value))
+        self.multiply, self.add = float(multiply), float(add)
         self.within, self.crs = (None, None) if within is None else _area(within, crs)
 
     @classmethod

@@ -53,7 +53,8 @@ class Experiment:
 
     def summary(self, measures: str | Sequence[str] = MEASURES) -> pd.DataFrame:
         """A row for each point and measure: mean, its 95% interval, median, SD and the runs that gave a value."""
-        return summarised(self._table, self.factors, known_measures(measures))
+        distinct = self._table.drop_duplicates([*self.factors, "seed"])  # paired twins of a point are one run
+        return summarised(distinct, self.factors, known_measures(measures))
 
     @functools.cached_property
     def histories(self) -> pd.DataFrame:
@@ -122,8 +123,8 @@ def page(heading: str, *tables: pd.DataFrame) -> str:
 
 
 def known_measures(measures: str | Sequence[str]) -> list[str]:
-    names = [measures] if isinstance(measures, str) else list(measures)
-    if unknown := [name for name in names if name not in MEASURES]:
+    names: list[Any] = list(measures) if np.iterable(measures) and not isinstance(measures, str) else [measures]
+    if unknown := [name for name in names or [measures] if name not in MEASURES]:
         raise WorkbenchError(f"There is no measure {unknown[0]!r}. The measures are {', '.join(MEASURES)}.")
     return names
 

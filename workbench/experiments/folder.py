@@ -3,7 +3,7 @@
 import json
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +29,7 @@ class Shelf:
     def manifest(self) -> dict[str, Any] | None:
         return None
 
-    def begin(self, manifest: dict[str, Any]) -> None:
+    def begin(self, manifest: dict[str, Any], other_maps: Iterable[str] = ()) -> None:
         """Nothing here outlives the experiment, so nothing can differ from it."""
 
     def put(self, place: Place, record: bytes) -> None:
@@ -63,10 +63,10 @@ class Folder(Shelf):
             raise WorkbenchError(f"{file} has format {version}, and this version reads format {FORMAT}.")
         return dict(manifest)
 
-    def begin(self, manifest: dict[str, Any]) -> None:
+    def begin(self, manifest: dict[str, Any], other_maps: Iterable[str] = ()) -> None:
         """Refuse to mix these runs with others. Only the number of replicates, and of points at the end, may differ."""
         if (before := self.manifest()) and any(self.path.glob("runs/*.npz")):
-            if found := list(differences(before, manifest)):
+            if found := list(differences(before, manifest)) or list(dict.fromkeys(other_maps)):
                 more = f"; and {len(found) - MOST_NAMED} more" if len(found) > MOST_NAMED else ""
                 raise WorkbenchError(
                     f"{self.path} holds another experiment: {'; '.join(found[:MOST_NAMED])}{more}. "
@@ -126,6 +126,8 @@ def differences(before: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
     """Each thing that could make a run's result differ, in words."""
     yield from _changed(before["versions"], now["versions"])
     yield from _changed(*({name: each[name] for name in ("seed", "paired", "seasons")} for each in (before, now)))
+    if before.get("population") != now.get("population"):
+        yield "today's population was another"
     values = [*_other_scenarios(before["scenarios"], now["scenarios"]), *_other_points(before["points"], now["points"])]
     yield from values
     if not values:  # other values would change the maps too

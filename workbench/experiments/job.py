@@ -1,6 +1,7 @@
 """One run, as a worker does it: a thread or a machine of a cluster alike. It reads and writes no file of the user's."""
 
 import hashlib
+import itertools
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError
@@ -37,6 +38,7 @@ PATTERNS = (
 MEASURES = (*OUTCOMES, *PATTERNS)
 # Release points and luck come with a generation's number. From this one on, they are new to any evolved elk.
 FIRST_VISIT = 1_000_000
+GIVEN = "given_"  # in a record, begins the names of what the given population did before it evolved further
 
 # A copy that follows the repository changes its engine more often than its version.
 _SOURCES = "".join(path.read_text("utf-8") for path in sorted(Path(engine.__file__).parent.glob("*.py")))
@@ -50,7 +52,8 @@ class Job(NamedTuple):
     versions: dict[str, str]
     sites: tuple[Setting, ...] = ()  # where its last elk then live, for so many seasons each
     seasons: int = 0
-    mapped: tuple[int, ...] = ()  # the sites at which to record where they spend their time
+    own_site: int = 0  # which of the sites is its home. The first is the baseline
+    population: np.ndarray | None = None  # genomes of the baseline's elk, to start from in place of random ones
 
 
 class Watch:
@@ -80,27 +83,45 @@ def work(job: Job, watch: Callable[[float], None] | None, *maps: xr.Dataset | No
     watch, scenario = watch or (lambda _: None), job.home.scenario()
     scenario.check()
     world = World(scenario, maps[0])
-    lineage = Lineage({1: world.random_founders()}, [])
-    run, seasons = Run(world, lineage), scenario.evolution.generations + len(job.sites) * job.seasons
+    arrays: dict[str, np.ndarray] = {}
+    if job.population is not None:
+        arrays["founders"] = world.founders_from(job.population, World(job.sites[0].scenario(), maps[1]))
+    lineage = Lineage({1: arrays["founders"] if arrays else world.random_founders()}, [])
+    with_given = job.population is not None and not job.own_site
+    seasons = scenario.evolution.generations + (1 + with_given) * len(job.sites) * job.seasons
+    run = Run(world, lineage)
     for _ in run.steps():
         watch(run.generations / seasons)
 
-    facts: dict[str, Any] = {"measures": measures(world, run.last), "maps": digest(world.maps), "visits": []}
-    arrays: dict[str, np.ndarray] = {}
-    for number, (setting, land) in enumerate(zip(job.sites, maps[1:], strict=True)):
-        site, lived, hours = World(setting.scenario(), land), [], np.zeros(1)
-        try:
-            genomes = site.founders_from(run.last.genomes, world)
-        except WorkbenchError as error:  # as when its networks are of another size
-            facts["visits"].append([{"error": str(error)}])
-            continue
-        for season in range(job.seasons):
-            watch((run.generations + number * job.seasons + season) / seasons)
-            replay = Replay(site, FIRST_VISIT + season, genomes)
-            lived.append(measures(site, replay.end))
-            if number in job.mapped:
-                hours = hours + time_spent(replay).reshape(-1) / job.seasons
-        facts["visits"].append(lived)
-        if number in job.mapped:
-            arrays |= {f"cells_{number}": np.flatnonzero(hours), f"hours_{number}": hours[hours != 0]}
+    facts: dict[str, Any] = {"measures": measures(world, run.last), "maps": digest(world.maps)}
+    herds = {"": run.last.genomes} | ({GIVEN: arrays["founders"]} if with_given else {})
+    done = itertools.count(run.generations)
+    for herd, genomes in herds.items():
+        # Today's elk are mapped wherever they go, and the others at home.
+        todays = herd == GIVEN or (job.population is None and not job.own_site)
+        visits = facts[f"{herd}visits"] = []
+        for number, (setting, land) in enumerate(zip(job.sites, maps[1:], strict=True)):
+            site, mapped = World(setting.scenario(), land), todays or number == job.own_site
+            lived, hours = _visit(genomes, world, site, job.seasons, mapped, lambda: watch(next(done) / seasons))
+            visits.append(lived)
+            if mapped:
+                arrays |= {f"{herd}cells_{number}": np.flatnonzero(hours), f"{herd}hours_{number}": hours[hours != 0]}
     return Record.of(lineage, run.last, facts, arrays)
+
+
+def _visit(
+    genomes: np.ndarray, home: World, site: World, seasons: int, mapped: bool, tick: Callable[[], None]
+) -> tuple[list[dict[str, Any]], np.ndarray]:
+    """Each season's measures, and if `mapped`, the mean hours in each cell."""
+    lived, hours = [], np.zeros(1)
+    try:
+        genomes = site.founders_from(genomes, home)
+    except WorkbenchError as error:  # as when its networks are of another size
+        return [{"error": str(error)}], hours
+    for season in range(seasons):
+        tick()
+        replay = Replay(site, FIRST_VISIT + season, genomes)
+        lived.append(measures(site, replay.end))
+        if mapped:
+            hours = hours + time_spent(replay).reshape(-1) / seasons
+    return lived, hours

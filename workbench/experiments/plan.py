@@ -62,6 +62,8 @@ class Plan:
     seed: int
     paired: bool = False
     seasons: int = 0  # that each run's last elk then live in every scenario
+    population: str | None = None  # a digest of the elk that every run starts from, if not from random ones
+    genomes: np.ndarray | None = dataclasses.field(default=None, repr=False, compare=False)  # theirs; runs save them
 
     def __post_init__(self) -> None:
         if (runs := len(self.scenarios) * len(self.points) * self.replicates) > MAX_RUNS:
@@ -88,7 +90,8 @@ class Plan:
     def to_dict(self) -> dict[str, Any]:
         """As it would be read back from JSON."""
         scenarios = {name: each._asdict() for name, each in self.scenarios.items()}
-        fields = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        fields = {field.name: getattr(self, field.name) for field in dataclasses.fields(self) if field.compare}
+        fields = {name: value for name, value in fields.items() if value is not None}
         return dict(json.loads(json.dumps(fields | {"scenarios": scenarios}, default=vars)))
 
     @classmethod
@@ -98,7 +101,8 @@ class Plan:
             for name, each in saved["scenarios"].items()
         }
         points = [{name: _tuples(value) for name, value in point.items()} for point in saved["points"]]
-        return cls(scenarios, points, saved["replicates"], saved["seed"], saved["paired"], saved["seasons"])
+        rest = {name: saved[name] for name in ("replicates", "seed", "paired", "seasons")}
+        return cls(scenarios, points, **rest, population=saved.get("population"))
 
 
 def _tuples(value: Any) -> Any:

@@ -49,7 +49,8 @@ class Record:
     def run(self, world: World) -> Run:
         """Its elk are bred again from their recorded parents, with the same mutations. No season is lived."""
         parents, history = list(self.arrays["parents"]), self.arrays["history"].tolist()
-        lineage = Lineage({1: world.random_founders()}, self.facts["provenance"].copy(), None, history, parents)
+        founders = self.arrays["founders"] if "founders" in self.arrays else world.random_founders()
+        lineage = Lineage({1: founders}, self.facts["provenance"].copy(), None, history, parents)
         for number in range(KEYFRAME_EVERY, len(history) + 1, KEYFRAME_EVERY):
             lineage.keyframes[number] = lineage.genomes(world, number)
         genomes = lineage.genomes(world, len(history))

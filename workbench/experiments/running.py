@@ -24,11 +24,8 @@ MOST_MAP_BYTES = 2**30  # lent to them, beyond which the next run waits
 def job_at(plan: Plan, place: Place) -> Job:
     if not plan.seasons:
         return Job(plan.setting_at(place), VERSIONS)
-    sites = range(len(plan.scenarios))
-    settings = tuple(plan.setting_at(place._replace(scenario=site)) for site in sites)
-    # The first scenario's elk are today's, and are mapped wherever they go.
-    mapped = (place.scenario,) if place.scenario else tuple(sites)
-    return Job(plan.setting_at(place), VERSIONS, settings, plan.seasons, mapped)
+    sites = tuple(plan.setting_at(place._replace(scenario=site)) for site in range(len(plan.scenarios)))
+    return Job(plan.setting_at(place), VERSIONS, sites, plan.seasons, place.scenario, plan.genomes)
 
 
 def _packed(*arguments: Any) -> bytes:

@@ -58,6 +58,13 @@ def judged(
     )
 
 
+def departures(cube: np.ndarray, short: np.ndarray, found: pd.DataFrame) -> pd.DataFrame:
+    """How far each full run fell from what is usual at its own point, on the `evened` scale."""
+    learnt = found.columns[found.count() >= FEWEST]
+    residuals = {key: Surface.fitted(cube, short, evened(key[1], found[key])).residuals for key in learnt}
+    return pd.DataFrame(residuals, found.index).reindex(columns=found.columns)[~short]
+
+
 def promising(support: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
     """Candidates to run next. They are drawn more widely than the support, to find where it ends."""
     chances = np.sqrt(support) + 1e-12

@@ -86,7 +86,7 @@ def carry_out(
     atlas = Atlas(shelf.path)
     manifest = {"versions": VERSIONS, "files": atlas.contents(plan)} | plan.to_dict()
     with opened(**where) as pool:
-        shelf.begin(manifest)
+        shelf.begin(manifest, atlas.changes(plan, shelf))
         dispatch = Dispatch(plan, [place for place in plan.places if not shelf.get(place)], shelf, atlas, pool)
         try:
             dispatch.complete(progress, label)

@@ -119,27 +119,37 @@ def as_target(target: Any, days: int, tolerances: Mapping[str, float] | None = N
     return Target(pd.DataFrame.from_dict(rows, "index", columns=columns).rename_axis("pattern"), days, tuple(notes))
 
 
-def _verdict(pattern: str, runs: pd.Series, least: float, most: float) -> str:
-    """Runs differ, and a target may itself be one run. It is out of reach only beyond their 95% prediction interval."""
+def _verdict(pattern: str, runs: pd.Series, least: float, most: float, made: pd.Series, departures: pd.Series) -> str:
+    """Runs differ, and a target may itself be one run. It is out of reach only beyond their spread."""
     if runs.count() <= len(runs) / 2:  # most had too few survivors to give the pattern
         return NOT_REACHED
     if least <= runs.median() <= most:
         return REACHED
     values, (low, high) = evened(pattern, runs.dropna()), evened(pattern, [least, most])
     reach = margin(values.std(ddof=1), len(values)) * math.sqrt(len(values) + 1)
-    return WITHIN_SPREAD if low - reach <= values.mean() <= high + reach else NOT_REACHED
+    # Now and then elk evolve quite another way of moving. A few runs miss it, but the search has many.
+    seen = evened(pattern, [made.min(), made.max()])
+    strays = (values.mean() + departures).clip(*seen).dropna()
+    spread = [values.mean() - reach, values.mean() + reach, *strays]
+    return WITHIN_SPREAD if min(spread) <= high and low <= max(spread) else NOT_REACHED
 
 
-def absolute_fit(found: pd.DataFrame, target: pd.DataFrame) -> pd.DataFrame:
-    """Of runs at one point, with a column for each of the target's rows: a scenario and a pattern."""
-    model, fit = (
-        found.median(),
-        target.drop(columns="error").rename(columns={"low": "target_low", "high": "target_high"}),
-    )
+def absolute_fit(
+    found: pd.DataFrame, target: pd.DataFrame, made: pd.DataFrame, departures: pd.DataFrame
+) -> pd.DataFrame:
+    """Of runs at one point, with a column for each of the target's rows: a scenario and a pattern.
+
+    `made` and `departures` are of the search's full runs, at other points.
+    """
+    model = found.median()
+    fit = target.drop(columns="error").rename(columns={"low": "target_low", "high": "target_high"})
     return fit.assign(
         model=model,
         model_min=found.min(),
         model_max=found.max(),
         error=model - model.clip(target["low"], target["high"]),
-        verdict=[_verdict(key[1], found[key], row["least"], row["most"]) for key, row in target.iterrows()],
+        verdict=[
+            _verdict(key[1], found[key], row["least"], row["most"], made[key], departures[key])
+            for key, row in target.iterrows()
+        ],
     ).rename_axis(["scenario", "pattern"])

@@ -1,6 +1,7 @@
 """What if? Named scenarios compared on paired seeds, for today's elk and for elk that evolved under each."""
 
 import functools
+import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -8,41 +9,53 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from workbench import landscapes
 from workbench.errors import WorkbenchError, whole_number
 from workbench.experiments.designs import MAX_RUNS
 from workbench.experiments.edits import Edit
 from workbench.experiments.experiment import Experiment, known_measures, page
 from workbench.experiments.intervals import summarised
-from workbench.experiments.job import MEASURES
+from workbench.experiments.job import GIVEN, MEASURES
 from workbench.experiments.occupancy import change_map, common_grid, gathered
 from workbench.experiments.plan import Plan, Setting, named_settings
 from workbench.experiments.sweeps import Scenarios, carry_out, chosen_seed
 from workbench.files import PathLike
-from workbench.scenario import Scenario
+from workbench.runs import Run, load_run
+from workbench.runs.world import World
+from workbench.scenario import LAYERS, Scenario
 
 BASELINE = "baseline"
 POPULATIONS = TODAY, RE_EVOLVED = "today", "re-evolved"
+TODAYS_ELK = "today's elk"  # in `evolved_in`, a population that was given
 MAX_SCENARIOS, MAX_SEASONS = 50, 1000
 
 
 class Comparison:
     """In each replicate, elk evolved in each scenario, and then each population lived in every scenario.
 
-    Today's population evolved in the baseline. `experiment` holds the runs, any of which can be opened.
+    Today's population evolved in the baseline, or was given. `experiment` holds the runs, any of which can be opened.
     """
 
     def __init__(self, experiment: Experiment) -> None:
-        if not experiment.plan.seasons:
-            raise WorkbenchError("This experiment is a sweep. A comparison comes from `compare`.")
+        if not isinstance(experiment, Experiment) or not experiment.plan.seasons:
+            raise WorkbenchError(
+                f"A comparison comes from `compare`, or `load_experiment` of its folder, not {experiment!r}."
+            )
         self.experiment, self.names = experiment, list(experiment.plan.scenarios)
         self.baseline, *self.treatments = self.names
-        rows = []
-        for row, run in experiment.table.iterrows():
-            failed = [[{"error": run["error"]}]] * len(self.names)
-            visits = experiment.record(row).facts["visits"] if pd.isna(run["error"]) else failed
-            for site, seasons in zip(self.names, visits, strict=True):
-                place = {"evolved_in": run["scenario"], "living_in": site, "replicate": run["replicate"], "run": row}
-                rows.append(place | (seasons[0] if "error" in seasons[0] else pd.DataFrame(seasons).mean().to_dict()))
+        self._todays = TODAYS_ELK if experiment.plan.population else self.baseline
+        self.homes = list(dict.fromkeys([self._todays, *self.names]))
+        rows, runs = [], experiment.table
+        for home in self.homes:
+            source, herd = (home, "") if home in self.names else (self.baseline, GIVEN)
+            for row, run in runs[runs["scenario"] == source].iterrows():
+                failed = [[{"error": run["error"]}]] * len(self.names)
+                visits = experiment.record(row).facts[f"{herd}visits"] if pd.isna(run["error"]) else failed
+                for site, seasons in zip(self.names, visits, strict=True):
+                    found = seasons[0] if "error" in seasons[0] else pd.DataFrame(seasons).mean().to_dict()
+                    rows.append(
+                        {"evolved_in": home, "living_in": site, "replicate": run["replicate"], "run": row} | found
+                    )
         columns = ["evolved_in", "living_in", "replicate", "run", *MEASURES, "error"]
         self._table = pd.DataFrame(rows, columns=columns).astype({"error": "string"})
 
@@ -52,15 +65,15 @@ class Comparison:
         return self._table.copy()
 
     def _rows(self, site: str, population: str) -> pd.DataFrame:
-        table, home = self._table, self.baseline if population == TODAY else site
+        table, home = self._table, self._todays if population == TODAY else site
         return table[(table["evolved_in"] == home) & (table["living_in"] == site)].set_index("replicate")
 
     @functools.cached_property
     def differences(self) -> pd.DataFrame:
         """A row for each treatment, population and replicate: each measure, less the same replicate's baseline."""
-        before = self._rows(self.baseline, TODAY)[list(MEASURES)]
+        before = {population: self._rows(self.baseline, population)[list(MEASURES)] for population in POPULATIONS}
         changes = {
-            (treatment, population): self._rows(treatment, population)[list(MEASURES)] - before
+            (treatment, population): self._rows(treatment, population)[list(MEASURES)] - before[population]
             for treatment in self.treatments
             for population in POPULATIONS
         }
@@ -69,7 +82,8 @@ class Comparison:
     def effects(self, measures: str | Sequence[str] = MEASURES) -> pd.DataFrame:
         """The mean paired `change` from the `baseline`, and its 95% interval, by treatment, population and measure."""
         found = summarised(self.differences, ["treatment", "population"], known_measures(measures))
-        found.insert(3, BASELINE, found["measure"].map(self._rows(self.baseline, TODAY)[list(MEASURES)].mean()))
+        means = {population: self._rows(self.baseline, population)[list(MEASURES)].mean() for population in POPULATIONS}
+        found.insert(3, BASELINE, [means[row.population][row.measure] for row in found.itertuples()])
         return found.rename(columns={"mean": "change"}).drop(columns="median")
 
     def summary(self, measures: str | Sequence[str] = MEASURES) -> pd.DataFrame:
@@ -79,7 +93,7 @@ class Comparison:
     def transplants(self, measure: str = "fitness") -> pd.DataFrame:
         """How elk evolved in each scenario (rows) fare in each (columns). `summary` has the intervals."""
         means = self.summary([measure]).pivot(index="evolved_in", columns="living_in", values="mean")
-        return means.reindex(index=self.names, columns=self.names)
+        return means.reindex(index=self.homes, columns=self.names)
 
     def change(self, treatment: str, population: str = TODAY, cell: float | None = None) -> xr.Dataset:
         """Maps of the hours that a released elk spends in each cell: `baseline`, `treated` and their paired `change`.
@@ -91,29 +105,31 @@ class Comparison:
             raise WorkbenchError(f"There is no treatment {treatment!r}. They are {', '.join(self.treatments)}.")
         if population not in POPULATIONS:
             raise WorkbenchError(f"population must be {TODAY!r} or {RE_EVOLVED!r}, not {population!r}.")
-        sides = self._rows(self.baseline, TODAY), self._rows(treatment, population)
+        sides = self._rows(self.baseline, population), self._rows(treatment, population)
         errors = sides[0]["error"].fillna(sides[1]["error"])
         if not (whole := errors.isna()).any():
             raise WorkbenchError(f"No replicate has a result for both sides. {errors.iloc[0]}")
         evolved_there = self._rows(treatment, RE_EVOLVED)
-        landscapes = [self.experiment.maps(rows["run"].iloc[0]) for rows in (sides[0][whole], evolved_there)]
-        grid = common_grid(landscapes, cell)
+        lands = [self.experiment.maps(rows["run"].iloc[0]) for rows in (sides[0][whole], evolved_there)]
+        grid = common_grid(lands, cell)
+        herd = GIVEN if population == TODAY and self.experiment.plan.population else ""
 
         def hours(rows: pd.DataFrame, site: int, maps: xr.Dataset) -> Iterator[np.ndarray]:
             for row in rows["run"][whole]:
                 kept = self.experiment.record(row).arrays
-                yield gathered(kept[f"cells_{site}"], kept[f"hours_{site}"], maps, grid)
+                yield gathered(kept[f"{herd}cells_{site}"], kept[f"{herd}hours_{site}"], maps, grid)
 
-        pairs = zip(*map(hours, sides, (0, self.names.index(treatment)), landscapes), strict=True)
-        known = [np.flatnonzero(np.isfinite(maps["forage"].values)) for maps in landscapes]
-        land = sum(gathered(cells, None, maps, grid) for cells, maps in zip(known, landscapes, strict=True))
+        pairs = zip(*map(hours, sides, (0, self.names.index(treatment)), lands), strict=True)
+        known = [np.flatnonzero(np.isfinite(maps["forage"].values)) for maps in lands]
+        land = sum(gathered(cells, None, maps, grid) for cells, maps in zip(known, lands, strict=True))
         found = change_map(pairs, grid).where(xr.DataArray(land > 0, dims=("y", "x")))
         return found.assign_attrs(treatment=treatment, population=population)
 
     def __repr__(self) -> str:
         plan, failed = self.experiment.plan, len(self.experiment.failures)
         return (
-            f"<Comparison of {', '.join(self.treatments)} with {self.baseline}: {plan.replicates} paired replicates"
+            f"<Comparison of {', '.join(self.treatments)} with {self.baseline}: "
+            f"{plan.replicates} paired replicate{'s' * (plan.replicates > 1)}"
             f"{f', {failed} runs with no result' if failed else ''}; seed {plan.seed}>"
         )
 
@@ -139,11 +155,28 @@ def _treated(baseline: Scenario, name: str, treatment: Any) -> Setting:
     return Setting.of(scenario, tuple(edits))
 
 
+def _from_run(run: Run, baseline: Setting) -> dict[str, Any]:
+    """A plan's fields for this population, which must fit the baseline, and find its maps as it left them."""
+    scenario, genomes = baseline.scenario(), run.last.genomes
+    maps = landscapes.build(scenario)
+    World(scenario, maps).founders_from(genomes, run.world)
+    if baseline.land == Setting.of(run.scenario).land:
+        for layer in LAYERS:
+            now, then = maps[layer].values, run.maps[layer].values
+            if now.shape != then.shape or not np.allclose(now, then, equal_nan=True):
+                raise WorkbenchError(
+                    f"The run's scenario no longer gives the {layer} map that its elk evolved on. "
+                    "Has a raster changed, or was the map edited?"
+                )
+    return {"population": hashlib.sha256(genomes.tobytes()).hexdigest()[:20], "genomes": genomes}
+
+
 def compare(
-    baseline: Scenarios,
+    baseline: Scenarios | Run,
     treatments: Mapping[str, Any] | None = None,
     replicates: int = 8,
     *,
+    population: Run | PathLike | None = None,
     seasons: int = 3,
     seed: int | None = None,
     out: PathLike | None = None,
@@ -152,8 +185,13 @@ def compare(
     """Compare treatments with a baseline. Or give scenarios by name, of which the first is the baseline.
 
     A treatment is a Scenario, changes such as {"predation.hazard": 1e-4}, an `Edit`, or a list of these. Each evolved
-    population lives `seasons` seasons in every scenario, without breeding. The other options are `sweep`'s.
+    population lives `seasons` seasons in every scenario, without breeding. With a run as the baseline or as
+    `population`, its last elk are today's, and the re-evolved ones descend from them. The other options say where to
+    run, as `sweep`'s do.
     """
+    if isinstance(baseline, Run):
+        population = baseline if population is None else population
+        baseline = baseline.scenario
     settings = {name or BASELINE: setting for name, setting in named_settings(baseline).items()}
     first = baseline if isinstance(baseline, Scenario) else next(iter(baseline.values()))
     if not isinstance(treatments, Mapping | None):
@@ -166,5 +204,10 @@ def compare(
         raise WorkbenchError(f"A comparison takes from 2 to {MAX_SCENARIOS} scenarios, the baseline among them.")
     replicates = whole_number(replicates, "replicates", 1, MAX_RUNS)
     seasons = whole_number(seasons, "seasons", 1, MAX_SEASONS)
-    plan = Plan(settings, [{}], replicates, chosen_seed(seed, first, out), paired=True, seasons=seasons)
+    given = {}
+    if population is not None:
+        if TODAYS_ELK in settings:
+            raise WorkbenchError(f"Each scenario needs a name of its own, not {TODAYS_ELK!r}.")
+        given = _from_run(population if isinstance(population, Run) else load_run(population), Setting.of(first))
+    plan = Plan(settings, [{}], replicates, chosen_seed(seed, first, out), paired=True, seasons=seasons, **given)
     return Comparison(carry_out(plan, out=out, **options))

@@ -73,10 +73,10 @@ def change(comparison: Comparison, treatment: str | None = None, *, cell: float 
     grid = Grid.of(next(iter(maps.values())))
     west, south, east, north = grid.bounds
     outlines, panels = _outlines(comparison, treatment, grid), []
-    for layer, about, colours in (
-        ("change", "mean change", ramp("#7a2e00", VERMILION, "#fbfbfb", BLUE, "#00344f")),
-        ("sd", "its SD across replicates", ramp("#fbfbfb", PURPLE, "#2c0f38")),
-    ):
+    layers = [("change", "mean change", ramp("#7a2e00", VERMILION, "#fbfbfb", BLUE, "#00344f"))]
+    if any(found.attrs["runs"] > 1 for found in maps.values()):
+        layers.append(("sd", "its SD across replicates", ramp("#fbfbfb", PURPLE, "#2c0f38")))
+    for layer, about, colours in layers:
         sizes = np.abs([each[layer].values for each in maps.values()])
         most = float(np.quantile(sizes[sizes > 0], 0.99)) if (sizes > 0).any() else 1  # or one cell would set the scale
         for population, found in maps.items():
@@ -100,8 +100,8 @@ def change(comparison: Comparison, treatment: str | None = None, *, cell: float 
 def transplants(comparison: Comparison, measure: str = "fitness") -> hv.Overlay:
     """How elk evolved in each scenario fare in each: the mean across replicates, ± its 95% interval."""
     require(comparison, Comparison, "compare")
-    table, names = comparison.summary([measure]), comparison.names
-    x, y, mean = table["living_in"].map(names.index), table["evolved_in"].map(names.index), table["mean"]
+    table, names, homes = comparison.summary([measure]), comparison.names, comparison.homes
+    x, y, mean = table["living_in"].map(names.index), table["evolved_in"].map(homes.index), table["mean"]
     digits = max(0, 2 - int(np.log10(np.nan_to_num(mean.abs().max()) or 1)))
     text = [
         "none" if np.isnan(value) else f"{value:,.{digits}f}" + ("" if np.isnan(half) else f" ± {half:,.{digits}f}")
@@ -114,14 +114,14 @@ def transplants(comparison: Comparison, measure: str = "fitness") -> hv.Overlay:
     ticks, ends = named_ticks(names), (-0.5, len(names) - 0.5)
     options = {
         "xticks": ticks,
-        "yticks": ticks,
+        "yticks": named_ticks(homes),
         "xlim": ends,
-        "ylim": ends,
+        "ylim": (-0.5, len(homes) - 0.5),
         "invert_yaxis": True,
         "show_grid": False,
         "toolbar": None,
     }
-    size = {"frame_width": max(320, 110 * len(names)), "frame_height": max(150, 50 * len(names))}
+    size = {"frame_width": max(320, 110 * len(names)), "frame_height": max(150, 50 * len(homes))}
     crowded = max(len(name) for _, name in ticks) > 16
     title = f"{MEASURES[measure]} ± 95% interval"
     return panel([tiles, labels], "Living in", "Evolved in", title=title, xrotation=25 * crowded, **options, **size)
