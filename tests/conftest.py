@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import browsing
 import numpy as np
 import pytest
 import rasterio
@@ -48,6 +49,17 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("needs the outside data in ../shared, which is not part of the project")
     return SHARED
+
+
+@pytest.fixture
+def chromium():
+    with browsing.browser() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(chromium):
+    return browsing.visitor(chromium)
 
 
 @pytest.fixture(scope="session")

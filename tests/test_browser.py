@@ -1,150 +1,225 @@
-"""The live view in a real browser: only there does a blank page show."""
+"""Each view's main journey, served."""
 
-import contextlib
-import os
 import re
-import shutil
-import socket
-import subprocess
-import sys
-import time
-from pathlib import Path
+import runpy
 
-import psutil
+import numpy as np
+import pandas as pd
 import pytest
+from browsing import (
+    alert,
+    choose,
+    click,
+    dashboard,
+    download,
+    drawn,
+    enter,
+    generation,
+    layer,
+    on_the_map,
+    slide,
+    status,
+    unfold,
+    until,
+    upload,
+    visitor,
+)
 from conftest import evolved, small, write_raster
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from test_runs import assert_same
 
 import workbench as wb
 
-NOTEBOOK = Path(__file__).parents[1] / "notebooks" / "a-first-evolution.ipynb"
-SOURCES = """() => Bokeh.documents.flatMap(d => [...d.all_models]).filter(m => m.type == "ColumnDataSource")"""
-expect.set_options(timeout=60_000)
+STUDY = {"evolution.generations": 2000, "season.days": 12, "landscape.edge": "barrier"}
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("served")
+    small(STUDY).save(folder / "study.toml")
+    with dashboard(folder, folder / "study.toml", "--max-upload", "1") as process:
+        yield process.url
 
 
 @pytest.fixture
-def page():
-    chromium = shutil.which("chromium") or shutil.which("google-chrome")
-    if not chromium and not os.environ.get("CI"):
-        pytest.skip("needs chromium or google-chrome on the PATH")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 1366, "height": 768})
-        page.outside = outside = []  # asked for, and refused: all must work without the internet
-        page.route(
-            re.compile(r"^https?://(?!localhost|127\.0\.0\.1)"),
-            lambda route: (outside.append(route.request.url), route.abort()),
-        )
-        yield page
+def page(chromium, served):
+    page = visitor(chromium)
+    page.goto(served)
+    expect(status(page)).to_contain_text("Ready")
+    yield page
+    assert not page.outside and not page.errors
 
 
-@contextlib.contextmanager
-def server(*arguments, **env):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    line = [sys.executable, "-m", *map(str, arguments), "--port", str(port), "--no-browser"]
-    with psutil.Popen(line, env=os.environ | env, stdin=subprocess.DEVNULL) as process:
-        try:
-            while not (
-                listening := [
-                    c.laddr for c in process.net_connections() if c.status == "LISTEN" and c.laddr.port == port
-                ]
-            ):
-                assert process.poll() is None
-                time.sleep(0.1)
-            assert {address.ip for address in listening} == {"127.0.0.1"}
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            for each in [*process.children(recursive=True), process]:
-                each.kill()
+def step(page, count):
+    for number in range(generation(page) + 1, generation(page) + count + 1):
+        click(page, "Step")
+        expect(status(page)).to_contain_text(f"Paused · Generation {number} of")
 
 
-def click(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
+def remade(page, folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    return runpy.run_path(download(page, "Python (.py)"))
 
 
-def status(page):
-    return page.locator(".status").first
+def test_run_pause_download_and_reset(page, tmp_path, monkeypatch):
+    click(page, "Run")
+    expect(status(page)).to_contain_text(re.compile("Running.*mean fitness"))
+    click(page, "Pause")
+    expect(status(page)).to_contain_text("Paused")
+    run = wb.load_run(download(page, "Run (.nc)"))
+    expect(status(page)).to_contain_text(f"Generation {run.generations} of")
+    assert_same(run, wb.evolve(run.scenario.updated({"evolution.generations": run.generations}), progress=False))
+    assert drawn(page, "Mean", "fitness")[::-1] == pytest.approx(run.fitness["mean"].tolist(), rel=1e-6)
+    assert drawn(page, "Elk", "x") == pytest.approx(run.tracks().fixes.groupby("id")["x"].last().tolist())
+    grass = run.replay().grass(12).sum("grass_class").values[::-1].ravel()
+    shades = page.evaluate("s => [...s]", layer_image(page))
+    assert np.corrcoef(shades, grass)[0, 1] > 0.999
+    expect(page.locator(".patterns")).to_contain_text(f"{wb.paths.patterns(run.tracks())['displacement_mean']:.3g}")
+    assert pd.read_csv(download(page, "Fitness (.csv)"))["best"].tolist() == pytest.approx(run.fitness["best"].tolist())
+    assert wb.Scenario.load(download(page, "Scenario (.toml)")) == run.scenario
+    assert "Fat" in download(page, "Figures (.html)").read_text(encoding="utf-8")
+    assert_same(remade(page, tmp_path, monkeypatch)["run"], run)
+    assert page.evaluate("document.documentElement.scrollHeight") <= 768
+
+    click(page, "Reset")
+    expect(status(page)).to_contain_text("Generation 0 of")
+    click(page, "Previous run")
+    expect(status(page)).to_contain_text(f"Generation {run.generations} of")
 
 
-def generation(page):
-    return int(
-        re.search(r"Generation ([\d,]+)", status(page).get_by_text("Generation").inner_text())[1].replace(",", "")
+def layer_image(page):
+    return page.evaluate_handle("Bokeh.documents[0].get_model_by_name('layer').data_source.data.image[0]")
+
+
+def test_settings_pinning_scrubbing_and_playing(page):
+    step(page, 3)
+    click(page, "Pin run")
+    enter(page, "Elk", "many")
+    expect(alert(page)).to_contain_text("evolution.elk must be a whole number")
+    click(page, "Run")
+    expect(alert(page)).to_contain_text("not 'many'")
+    enter(page, "Generations", "1,000")
+    page.get_by_role("textbox", name="Elk").fill("15")
+    click(page, "Step")  # straight from the field
+    expect(status(page)).to_contain_text(re.compile("Generation 1 of 1,000.*15 elk"))
+    expect(page.locator(".patterns")).to_contain_text("The pinned run has evolution.elk = 20")
+    assert len(drawn(page, "Other run", "fitness")) == 3
+
+    step(page, 3)
+    slide(page, "Generation", "ArrowLeft", "ArrowLeft")
+    expect(status(page)).to_contain_text("Generation 2 of")
+    slide(page, "Day", "Home")
+    run = wb.evolve(small(STUDY | {"evolution.elk": 15, "evolution.generations": 2}), progress=False)
+    starts = run.tracks(survivors_only=False).fixes.groupby("id")["x"].first().tolist()
+    until(lambda: drawn(page, "Elk", "x") == pytest.approx(starts))
+    click(page, "Play season")
+    expect(page.get_by_text("Day: 12")).to_be_visible()
+    expect(page.get_by_role("button", name="Play season")).to_be_visible()
+
+
+def test_a_zoom_shows_single_cells_and_survives_frames(page):
+    choose(page, "Scenario", "patchy")
+    expect(status(page)).to_contain_text("100 elk")
+    until(lambda: layer(page, "layer", "data_source.data.dw[0] / 28.5") > 800)
+    page.mouse.move(*on_the_map(page, 12_000, 12_000))
+    page.mouse.wheel(0, -600)
+    cell = "data_source.data.dw[0] / Bokeh.documents[0].get_model_by_name('layer').data_source.data.image[0].shape[1]"
+    until(lambda: layer(page, "layer", cell) == pytest.approx(28.5))
+    before = on_the_map(page, 12_500, 12_500)
+    choose(page, "Map", "Grazing")
+    choose(page, "Paths", "By fitness")
+    step(page, 2)
+    assert on_the_map(page, 12_500, 12_500) == pytest.approx(before, abs=2) and layer(page, "Fittest", "visible")
+
+
+def test_click_an_elk_ask_it_why_and_blind_the_herd(page, tmp_path, monkeypatch):
+    click(page, "Inspect")
+    expect(page.get_by_text("No elk has lived yet")).to_be_visible()
+    click(page, "Evolve")
+    step(page, 2)
+    replay = wb.evolve(small(STUDY | {"evolution.generations": 2}), progress=False).replay()
+    ends = replay.tracks().fixes.groupby("id")[["x", "y"]].last().drop_duplicates(keep=False)
+    elk = ends.index[np.hypot(*(ends - 900).to_numpy().T).argmin()]
+    page.mouse.click(*on_the_map(page, *ends.loc[elk]))
+    expect(page.locator(".elk")).to_contain_text(f"Elk {elk} survived · {replay.elk['fat'][elk]:.1f} kg of fat")
+    click(page, "One decision")
+    slide(page, "Day", "ArrowRight", "ArrowRight")
+    expect(page.locator(".decision")).to_contain_text(repr(replay.decisions(elk, 2)[0]))
+    slide(page, "Decision", "ArrowRight")
+    expect(page.locator(".decision")).to_contain_text(repr(replay.decisions(elk, 2)[1]))
+    click(page, "What a sense is worth")
+    click(page, "Far vision")
+    mean = replay.blinded("far vision").elk["fitness"].mean()
+    expect(page.locator(".worth").get_by_role("row", name="Blind to far vision")).to_contain_text(f"{mean:.3g}")
+    assert pd.read_csv(download(page, "Its days (.csv)"))["fat"].tolist() == pytest.approx(
+        replay.diary(elk)["fat"].tolist()
     )
+    assert repr(remade(page, tmp_path, monkeypatch)["decision"]) == repr(replay.decisions(elk, 2)[1])
 
 
-def drawn(page, column):
-    """The longest of the browser's own columns of that name."""
-    return page.evaluate(f"Math.max(0, ...({SOURCES})().map(s => s.data['{column}']?.length ?? 0))")
-
-
-def grass_drawn(page):
-    return page.evaluate(f"({SOURCES})().find(s => s.data.image).data.image[0].reduce((a, b) => a + b)")
-
-
-def test_start_pause_save_and_reset(page, tmp_path):
-    small({"evolution.generations": 100_000, "season.days": 60, "landscape.edge": "barrier"}).save(
-        tmp_path / "study.toml"
-    )
-    with server("workbench", "serve", tmp_path / "study.toml") as url:
-        page.goto(url)
-        expect(status(page)).to_contain_text("Ready")
-        click(page, "Start")
-        expect(status(page)).to_contain_text(re.compile("Running.*mean fitness"))
-        click(page, "Pause")
-        expect(status(page)).to_contain_text("Paused")
-        paused = generation(page)
-        with page.expect_download() as download:
-            click(page, "Save run")
-        run = wb.load_run(download.value.path())
-        assert run.generations == paused == generation(page)
-        assert drawn(page, "generation") >= min(paused, 1000) and drawn(page, "x") > 60
-        assert grass_drawn(page) == pytest.approx(float(run.replay().grass(60).sum()), rel=1e-5)
-        assert_same(run, wb.evolve(run.scenario.updated({"evolution.generations": paused}), progress=False))
-        for name, said in ("classroom", "80 elk"), ("study.toml", f"Paused · Generation {paused:,} of"):
-            page.get_by_label("Scenario").select_option(name)
-            expect(status(page)).to_contain_text(said)
-        click(page, "Reset")
-        expect(status(page)).to_contain_text("Generation 0 of")
-        assert not page.outside
-
-
-def test_a_saved_run_opens_and_goes_on_and_names_stay_text(page, tmp_path):
+def test_rasters_and_saved_runs_are_uploaded_and_bad_files_explained(page, tmp_path):
     name = "&lt;b&gt;{x}.tif"  # Windows allows no < in a name
-    evolved({"landscape.risk": write_raster(tmp_path / name, [[1, 0] * 30] * 60)}, out=tmp_path / "run.nc")
-    with server("workbench", "serve", tmp_path / "run.nc") as url:
-        page.goto(url)
-        expect(status(page)).to_contain_text(re.compile("Finished · Generation 6 of 6"))
-        expect(status(page)).to_contain_text(name)
-        for typed, said, kept in ("3", "already has 6", "6"), ("9", "Generation 6 of 9", "9"):
-            page.get_by_label("Generations").fill(typed)
-            page.keyboard.press("Enter")
-            expect(status(page)).to_contain_text(said)
-            expect(page.get_by_label("Generations")).to_have_value(kept)
-        click(page, "Start")
-        expect(status(page)).to_contain_text("Finished · Generation 9 of 9")
-        assert drawn(page, "generation") == 9
+    raster = write_raster(tmp_path / name, [[1, 0] * 30] * 60)
+    saved = evolved({"landscape.risk": raster}, out=tmp_path / "run.nc")
+    saved.scenario.save(tmp_path / "study.toml")
+    (tmp_path / "large.nc").write_bytes(bytes(1_500_000))
+    (tmp_path / "cut.nc").write_bytes((tmp_path / "run.nc").read_bytes()[:9000])
+
+    unfold(page, "Open a saved")
+    upload(page, "A run", tmp_path / "large.nc")
+    expect(page.get_by_text("File is too large").first).to_be_visible()
+    upload(page, "A run", tmp_path / "cut.nc")
+    expect(alert(page)).to_contain_text(re.compile("^cut.nc is not a saved run"))
+    upload(page, "A run", tmp_path / "study.toml")
+    expect(alert(page)).to_contain_text(f"There is no file '{name}'")  # though it is there, on the server's disk
+    unfold(page, "Your own maps")
+    upload(page, "predation risk", raster)
+    expect(status(page)).to_contain_text(f"risk: {name}")
+
+    upload(page, "A run", tmp_path / "run.nc")
+    expect(status(page)).to_contain_text("Finished · Generation 6 of 6")
+    enter(page, "Generations", "3")
+    expect(alert(page)).to_contain_text("already has 6")
+    enter(page, "Generations", "9")
+    click(page, "Run")
+    expect(status(page)).to_contain_text("Finished · Generation 9 of 9")
+    taken = download(page, "Run (.nc)")
+    assert_same(wb.load_run(taken), saved.resume(9, progress=False))
+    assert b"visitor-" not in taken.read_bytes() + download(page, "Scenario (.toml)").read_bytes()
 
 
-def test_the_notebook_draws_while_it_runs_in_jupyterlab(page, tmp_path):
-    shutil.copy(NOTEBOOK, tmp_path)
-    options = "--ip=127.0.0.1", "--allow-root", "--expose-app-in-browser", "--IdentityProvider.token=test"
-    offline = "--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"
-    folders = {
-        f"JUPYTER{name}_DIR": str(tmp_path / name) for name in ("_CONFIG", "_RUNTIME", "LAB_SETTINGS", "LAB_WORKSPACES")
-    }
-    with server("jupyterlab", f"--notebook-dir={tmp_path}", *options, *offline, **folders) as url:
-        page.goto(f"{url}/lab/tree/{NOTEBOOK.name}?token=test")
-        expect(page.get_by_text("| Idle")).to_be_visible()
-        for _ in range(4):
-            page.evaluate("jupyterapp.commands.execute('notebook:run-cell-and-select-next')")
-        expect(status(page)).to_contain_text(re.compile("Running.*mean fitness"))
-        click(page, "Pause")
-        expect(status(page)).to_contain_text("Paused")
-        assert 0 < drawn(page, "generation") == generation(page) < 200
-        click(page, "Start")
-        expect(status(page)).to_contain_text("Running")
-        page.evaluate("jupyterapp.commands.execute('notebook:run-all-below')")
-        expect(status(page)).to_contain_text("Finished · Generation 200")
-        assert drawn(page, "generation") == 200
-        assert page.locator(".status").count() == 1
+def test_a_collar_file_is_settled_and_set_beside_the_run(page, tmp_path, monkeypatch):
+    click(page, "Analyse")
+    expect(page.get_by_text("Drop a collar file")).to_be_visible()
+    rows = [f"=1+1<i>,{day:02}/{month:02}/2004 07:00,-115.5{day},51.7{month}" for month in (3, 4) for day in (3, 4)]
+    (tmp_path / "collars.csv").write_text("\n".join(["id,time,lon,lat", *rows, "=1+1<i>,05/05/2004 07:00,,"]))
+    upload(page, "A collar file", tmp_path / "collars.csv")
+    expect(alert(page)).to_contain_text("the date order")
+    choose(page, "Date order", "Day first")
+    expect(page.locator(".results")).to_contain_text("1 animal and 4 fixes")
+    expect(page.locator(".results")).to_contain_text("Rows left out: 1 (no position)")
+    click(page, "Evolve")
+    step(page, 1)
+    click(page, "Analyse")
+    click(page, "Scale of observation")
+    expect(page.locator(".results h3")).to_have_text(["collars.csv", "Simulated elk"])
+    expect(page.locator(".results").get_by_text("=1+1<i>")).to_be_visible()
+    assert "\n'=1+1<i>," in download(page, "Table 1, collars.csv (.csv)").read_text(encoding="utf-8")
+    for topic, said in ("Modes, from steps and turns", "Share of steps"), ("Home ranges", "95% (km²)"):
+        click(page, topic)
+        expect(page.locator(".results")).to_contain_text(said)
+    assert len(remade(page, tmp_path, monkeypatch)["tracks"].fixes) == 4 and (tmp_path / "report.html").exists()
+
+
+def test_walks_follow_their_sliders_and_searchers_race(page, tmp_path, monkeypatch):
+    click(page, "Walks")
+    choose(page, "Walk", "Biased")
+    slide(page, "Mean cosine of headings", "End")
+    expect(page.locator(".topic")).to_contain_text("Biased")
+    until(lambda: pd.read_csv(download(page, "Spread (.csv)"))["msd"].iloc[-1] == pytest.approx((500 * 10) ** 2))
+    click(page, "Search race")
+    expect(page.locator(".topic")).to_contain_text("The race")
+    table = pd.read_csv(download(page, "Efficiency (.csv)"))
+    assert remade(page, tmp_path, monkeypatch)["race"].efficiency["efficiency"].tolist() == pytest.approx(
+        table["efficiency"].tolist()
+    )

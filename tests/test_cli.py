@@ -63,7 +63,7 @@ def test_a_population_goes_on_elsewhere(workbench, run):
         ("evolve missing.toml --out new.nc", "no file 'missing.toml'"),
         ("evolve patchy", "--out"),
         ("evolve patchy --out new.nc --set grass.maturin=1", "Did you mean grass.maturing"),
-        ("evolve patchy --out new.nc --set grass.maturing=0,5", "grass.maturing must be a number"),
+        ("evolve patchy --out new.nc --set body.start_lean=1,500", "body.start_lean must be a number"),
         ("evolve patchy --out new.nc --set grass.maturing", "NAME=VALUE"),
         ("evolve patchy --out new.nc --set evolution.elk=10001", "from 1 to 10,000"),
         ("evolve patchy --out new.nc --set evolution.elk=1.000", "evolution.elk must be"),

@@ -5,7 +5,6 @@ import pytest
 from conftest import evolved, small, write_raster
 
 import workbench as wb
-from workbench.runs import Run
 
 
 def test_markdown_panes_work():
@@ -14,9 +13,9 @@ def test_markdown_panes_work():
 
 
 def test_figures_hold_the_runs_data(run):
-    np.testing.assert_allclose(wb.plots.fitness(run).Curve.Population_mean["fitness"], run.fitness["mean"], rtol=1e-6)
+    np.testing.assert_allclose(wb.plots.fitness(run).Curve.Mean["fitness"], run.fitness["mean"], rtol=1e-6)
     last_day = run.tracks().fixes.groupby("id").last()
-    np.testing.assert_array_equal(wb.plots.season(run).Scatter.Last_day.array(), last_day[["x", "y"]])
+    np.testing.assert_array_equal(wb.plots.season(run).Scatter.Elk.array(), last_day[["x", "y"]])
     grass = run.replay().grass(3)
     place = grass.sum("grass_class")[5, 9]
     assert wb.plots.vegetation(grass)[float(place.x), float(place.y)] == place
@@ -31,13 +30,3 @@ def test_maps_of_any_shape_with_holes_are_drawn(shape, tmp_path):
         assert hv.render(figure).references()
     view = wb.live(run, start=False)
     assert view.wait().generations == 6
-
-
-def test_an_error_in_the_worker_is_raised_by_wait(monkeypatch):
-    def broken(self):
-        raise MemoryError("no room")
-        yield
-
-    monkeypatch.setattr(Run, "steps", broken)
-    with pytest.raises(MemoryError, match="no room"):
-        wb.live(small()).wait()

@@ -5,7 +5,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from conftest import evolved, write_raster
-from test_browser import page  # noqa: F401  # a fixture
 from test_cli import workbench  # noqa: F401  # a fixture
 from test_paths import track, walkers
 
@@ -45,7 +44,7 @@ def test_a_run_against_collars_in_a_browser(page, workbench, tmp_path):  # noqa:
 def test_tracks_that_support_little_still_get_a_report(points, tmp_path):
     (side,) = wb.analyse(track(points), tmp_path / "report.html")
     assert side["daily_positions"] == len(points) and side["weibull_shape"] is None
-    assert "Movement modes" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "Modes, from steps and turns" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 def test_a_report_replaces_only_a_report(workbench, tmp_path):  # noqa: F811

@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ import workbench as wb
 from workbench.engine import season
 from workbench.runs import lineage
 from workbench.runs.background import Background
+from workbench.runs.snapshot import Look
 
 
 def assert_same(one, other):
@@ -50,17 +53,18 @@ def test_stopping_changes_nothing(run, tmp_path):
 
 def test_watching_changes_nothing(run, monkeypatch):
     monkeypatch.setattr(season, "DECISIONS_A_CALL", 1)
-    watched = Background(wb.Run.start(small()))
+    watched = Background(wb.Run.start(small()), Look())
     while watched.run.generations < 6:
         watched.start()
+        time.sleep(0.001)
         watched.pause()
         if watched.wait().generations:
-            assert watched.frame.generation is watched.run.last
+            assert watched.frame.generation.checksum() == watched.run.last.checksum()
             watched.run.replay().bouts()
         next(watched.run.steps(), None)  # and a season that is begun, then dropped
         watched.start()
     assert_same(watched.wait(), run)
-    np.testing.assert_array_equal(watched.frame.grass, run.replay().grass(8).sum("grass_class"))
+    np.testing.assert_array_equal(watched.frame.values, run.replay().snapshot(Look()).values)
 
 
 def test_an_unset_seed_is_drawn_and_recorded():

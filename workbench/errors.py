@@ -19,6 +19,6 @@ class ReplayError(WorkbenchError):
 
 def whole_number(value: object, name: str, low: int, high: int) -> int:
     """The argument as an int, or a refusal that names it."""
-    if isinstance(value, bool) or not isinstance(value, Real) or not low <= value <= high or value % 1:
+    if isinstance(value, bool) or not isinstance(value, Real) or value < low or not value <= high or value % 1:
         raise WorkbenchError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}.")
     return int(value)  # type: ignore[call-overload]

@@ -23,10 +23,10 @@ EMPTY = "Drop a collar file on the left, or evolve some elk first. With both, th
 
 
 def _shrunk(block: Block) -> Block:
-    """To fit half of the page: small figures two abreast, and large ones singly."""
+    """To fit half of the page: large figures singly, and the small ones of a named block two abreast."""
     for figure in block.figures:
         if width := figure.frame_width:
-            scale = min(1, (195 if width <= 240 else 400) / width)
+            scale = min(1, (195 if width <= 240 and block.name else 400) / width)
             figure.update(frame_width=round(width * scale), frame_height=round((figure.frame_height or width) * scale))
     return block
 
@@ -40,6 +40,7 @@ class AnalyseView(View):
         self._simulated: Subject | None = None
         self._of: tuple[Run, int] | None = None  # what that is a copy of
         self._blocks: list[Block] = []
+        self._row: pn.Row
         self._form = CollarForm(self, self._read)
         self._with_run = self.control(
             pn.widgets.Checkbox(label="Analyse the current run", value=True, margin=10), self.opened
@@ -119,7 +120,7 @@ class AnalyseView(View):
             for name, contents in topic.blocks(subjects):
                 block = Block(name)
                 yield from block.filling(contents)
-                yield _shrunk(block) if name else block
+                yield _shrunk(block)
 
         if subjects:
             self.ask("topic", blocks(), self._add)
@@ -131,9 +132,10 @@ class AnalyseView(View):
         text = f"<h3>{html.escape(block.name)}</h3><ul>{notes}</ul>" + "".join(map(parts.table, block.tables))
         column = pn.Column(parts.words(text), parts.figures(block.figures), sizing_mode="stretch_width")
         if block.name and self._blocks and self._blocks[-1].name:
-            self._results[-1].append(column)
+            self._row.append(column)
         else:
-            self._results.append(pn.Row(column, sizing_mode="stretch_width"))
+            self._row = pn.Row(column, sizing_mode="stretch_width")
+            self._results.append(self._row)
         column.styles = {"flex": "1 1 0", "min-width": "0"}
         self._blocks.append(block)
         self._downloads.offer(self._offers())

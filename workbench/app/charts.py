@@ -7,7 +7,9 @@ import numpy as np
 import panel as pn
 from bokeh.core.properties import value
 from bokeh.events import Tap
-from bokeh.models import BoxZoomTool, ColorBar, LinearColorMapper, PanTool, ResetTool, SaveTool, Span, WheelZoomTool
+from bokeh.models import BoxZoomTool, LinearColorMapper, PanTool, ResetTool, SaveTool, WheelZoomTool
+from bokeh.models.annotations.geometry import Span
+from bokeh.models.annotations.legends import ColorBar
 
 from workbench import plots
 from workbench.plots import seasons
@@ -106,7 +108,8 @@ class Map(_Chart):
         self._shades = self._image.glyph.color_mapper = LinearColorMapper(
             self._bar.color_mapper.palette, low=1, high=255, low_color=GREY
         )
-        self._world, self._frame, self._layer, self._home = None, frame, "", world.grid.bounds
+        self._world: World | None = None
+        self._frame, self._layer, self._home = frame, "", world.grid.bounds
         self._clicked = clicked
         figure.on_event(Tap, self._tapped)
         for axis in figure.x_range, figure.y_range:

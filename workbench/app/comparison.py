@@ -29,11 +29,13 @@ def _in_words(value: float | tuple[float, float]) -> str:
     return f"over {low:.2g}" if high == math.inf else f"up to {high:g}" if low == -math.inf else f"{low:g} to {high:g}"
 
 
-def beside_the_paper(world: World, columns: dict[str, pd.Series]) -> pd.DataFrame:
+def kind(world: World) -> str:
     """A user's own forage map is set beside the paper's one real landscape."""
-    land = world.scenario.landscape
-    kind = "foothills" if land.forage else land.kind
-    return pd.DataFrame(columns).assign(**{f"Paper, {kind}": pd.Series(PAPER[kind]).map(_in_words)}).rename(PATTERNS)
+    return "foothills" if world.scenario.landscape.forage else str(world.scenario.landscape.kind)
+
+
+def beside_the_paper(world: World, columns: dict[str, pd.Series]) -> pd.DataFrame:
+    return pd.DataFrame(columns).assign(Paper=pd.Series(PAPER[kind(world)]).map(_in_words)).rename(PATTERNS)
 
 
 def differences(pinned: Run, run: Run) -> str:

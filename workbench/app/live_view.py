@@ -23,7 +23,6 @@ from workbench.app.scene import Scene
 from workbench.app.view import View, desk_for
 from workbench.engine.jit import COMPILING, compiling
 from workbench.runs import Run
-from workbench.runs.snapshot import Snapshot
 from workbench.scenario import Scenario
 
 SPEEDS = {str(pace): pace for pace in (1, 3, 10, 30)} | {"Full speed": math.inf}
@@ -33,10 +32,10 @@ _VIEWS: "weakref.WeakKeyDictionary[LiveView, str]" = weakref.WeakKeyDictionary()
 class LiveView(View):
     """`run` is the run so far. It can be read, replayed and saved while it goes on."""
 
-    def __init__(self, source: Scenario | Run | Desk, inspect: Callable[[], None] | None = None) -> None:
+    def __init__(self, source: Scenario | Run | Desk, inspect: Callable[[], object] | None = None) -> None:
         super().__init__(desk_for(source))
         self._inspect, guarded = inspect, self.guarded
-        self._chooser, self._flow = Chooser(self), Flow(self.desk.workers)
+        self._chooser, self._flow = Chooser(self), Flow(self.desk.workers, self.wake)
         self._scene, self._history = Scene(self, self._pick), History(self.run)
         self._play = parts.button("Run", guarded(self._toggle), color="primary", width=80, margin=(5, 3, 5, 10))
         self._step = parts.button("Step", guarded(lambda: self.start(1)))
@@ -94,13 +93,13 @@ class LiveView(View):
 
     def __await__(self) -> Generator[Any, None, Run]:
         """`await view` waits in a notebook too, but goes on drawing."""
-        self._flow.echoed = False
+        self._flow.listening = False
         try:
             while self.desk.background.busy:
                 yield from asyncio.sleep(0.1).__await__()
             self.tick()
         finally:
-            self._flow.echoed = True
+            self._flow.listening = True
         return self.wait()
 
     def close(self) -> None:
@@ -120,12 +119,8 @@ class LiveView(View):
         if self._inspect:
             self.pause()
             self.desk.elk = elk
-            self.desk.background.show(self._frame.look._replace(generation=self._number(self._frame)))
+            self.desk.background.show(self._frame.look._replace(generation=self._frame.number))
             self._inspect()
-
-    @staticmethod
-    def _number(frame: Snapshot) -> int:
-        return frame.generation.number if frame.generation else 0
 
     def draw(self) -> bool:
         if not self.in_front:
@@ -133,10 +128,13 @@ class LiveView(View):
         self._scene.look()
         background = self.desk.background
         busy, running, frame = background.busy, background.running, background.frame
-        done = self._number(frame) if running and not frame.look.generation else self.run.generations
+        done = frame.number if running and not frame.look.generation else self.run.generations
         history = self.run, done, self.desk.pinned, self.run.world.scenario.evolution.generations
         behind = self._scene.is_behind(frame) or history != self._drawn_history
-        if behind and self._flow.is_free(paced=running or self._scene.playing):
+        sending = behind and self._flow.is_free(paced=running or self._scene.playing)
+        if self._flow.in_step and (sending or not behind):
+            self._scene.follow(frame)
+        if sending:
             size = self._scene.show(frame)
             if history != self._drawn_history:
                 size += self._history.show(self.run, done, self.desk.pinned)
@@ -152,7 +150,7 @@ class LiveView(View):
 
     def _measure(self, running: bool) -> None:
         """The patterns cost a third as much as a small generation, so they are not found for every frame."""
-        wanted = self.run, self._number(self._frame), self.desk.pinned
+        wanted = self.run, self._frame.number, self.desk.pinned
         rest = running and time.monotonic() < self._measured_at + max(1, self.desk.workers.tasks / 6)
         if wanted != self._measured and not rest and self._drawn_history[0] is self.run:
             self._measured, self._measured_at = wanted, time.monotonic()
@@ -160,19 +158,19 @@ class LiveView(View):
 
     def _compared(self) -> pd.DataFrame:
         world, frame, pinned = self.run.world, self._frame, self.desk.pinned
-        columns = {f"Gen. {self._number(frame):,}": comparison.patterns_of(world, frame.generation)}
+        columns = {f"Gen. {frame.number:,}": comparison.patterns_of(world, frame.generation)}
         if pinned:
             columns["Pinned"] = comparison.patterns_of(pinned.world, pinned.last)
         return comparison.beside_the_paper(world, columns)
 
     def _show_patterns(self, table: str) -> None:
         pinned = comparison.differences(self.desk.pinned, self.run) if self.desk.pinned else ""
-        note = pinned or "Of survivors. The paper's elk had 150 days on a map 25 km wide."
+        note = pinned or f"Of survivors. The paper's elk had 150 days on a 25 km {comparison.kind(self.run.world)} map."
         self._patterns.object = table.replace("<th></th>", "<th>Movement patterns</th>", 1) + parts.quiet(note)
 
     def _describe(self) -> None:
         run, background, frame = self.run, self.desk.background, self._frame
-        scenario, number = run.world.scenario, self._number(frame)
+        scenario, number = run.world.scenario, frame.number
         planned, running = scenario.evolution.generations, background.running
         finished = run.generations == planned
         self._play.param.update(label="Pause" if running else "Run", disabled=finished)
@@ -210,11 +208,11 @@ class LiveView(View):
         }
 
     def _figures(self) -> list[Any]:
-        season = plots.season(self.run, self._number(self._frame) or None, **self._map_options())
+        season = plots.season(self.run, self._frame.number or None, **self._map_options())
         return [season, plots.fitness(self.run, self.desk.pinned), plots.losses(self.run)]
 
     def _recipe(self) -> str:
-        pinned, number = self.desk.pinned, self._number(self._frame) or 1
+        pinned, number = self.desk.pinned, self._frame.number or 1
         lines = [*(recipes.run_lines(pinned, "pinned") if pinned else []), *recipes.run_lines(self.run)]
         lines.append(f"print(wb.paths.patterns(run.tracks(generation={number})))")
         season = recipes.call("wb.plots.season", "run", str(number), **self._map_options())

@@ -28,7 +28,8 @@ class Page:
     """A view is made when its tab is first opened."""
 
     def __init__(self, visitors: Visitors) -> None:
-        self._visitors, self._document = visitors, pn.state.curdoc
+        self._visitors = visitors
+        self._document: Any = pn.state.curdoc
         self._token = token_from(pn.state.cookies.get(COOKIE))
         self._views: dict[str, View] = {}
         self._desk = visitors.seat(self._token, self._give_way)

@@ -16,8 +16,9 @@ TEXT = f"""
 h2 {{font-size: 17px; margin: 4px 0}} h3 {{font-size: 14px; margin: 6px 0 2px; color: {BLUE}}}
 p, ul {{margin: 4px 0; max-width: 62em}} ul {{padding-left: 18px}} .quiet {{color: {QUIET}}}
 table {{border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: 12px}}
-th, td {{padding: 1px 8px; text-align: right; border-bottom: 1px solid #edf0f2; white-space: nowrap}}
+th, td {{padding: 1px 6px; text-align: right; border-bottom: 1px solid #edf0f2; white-space: nowrap}}
 th:first-child {{text-align: left; padding-left: 0}} tbody th {{font-weight: normal}}
+thead th {{white-space: normal; vertical-align: bottom}}
 thead th {{position: sticky; top: 0; background: white; border-bottom: 1px solid #9aa5b1}}
 .table {{max-height: 260px; overflow: auto}}
 """
@@ -87,7 +88,8 @@ class Tabs:
     def __init__(self, pages: dict[str, list[Any]], changed: Callable[[], None], width: int) -> None:
         self._pages = {name: pn.Column(*page, width=width) for name, page in pages.items()}
         self._bar = pn.widgets.RadioButtonGroup(options=list(pages), stylesheets=[TABS], margin=(0, 10, 6, 10))
-        self._bar.param.watch(lambda _: (self._turn(), changed()), "value")
+        self._bar.param.watch(lambda _: self._turn(), "value")
+        self._bar.param.watch(lambda _: changed(), "value")
         self.layout = pn.Column(self._bar, *self._pages.values(), width=width)
         self._turn()
 
@@ -115,7 +117,7 @@ def folded(title: str, contents: Callable[[], list[Any]]) -> pn.Card:
         styles={"box-shadow": "none", "outline": "none", "border-top": "1px solid #dde1e6", "border-radius": "0"},
         stylesheets=[FOLD],
     )
-    card.param.watch(lambda _: card.objects or card.extend(contents()), "collapsed")
+    card.param.watch(lambda _: card.param.update(objects=card.objects or contents()), "collapsed")
     return card
 
 

@@ -49,7 +49,7 @@ class Scene:
     def _scrub(self) -> None:
         background = self._view.desk.background
         background.pause()
-        self.playing, self._shown = False, None
+        self.playing = False
         self.look(generation=min(max(self._generation.value, 1), background.run.generations))
 
     def _turn_to_day(self) -> None:
@@ -61,7 +61,7 @@ class Scene:
         self._view.desk.background.pause()
         self.playing = not self.playing
         if self.playing:
-            self.look(day=self._day.value % self._day.end)
+            self.look(day=(self._day.value + 1) % (self._day.end + 1))
 
     def is_behind(self, frame: Snapshot) -> bool:
         return not self._shown or self._shown[0] is not frame or self._shown[1] != self.colouring.value
@@ -70,15 +70,17 @@ class Scene:
         background = self._view.desk.background
         world, self._shown = background.run.world, (frame, self.colouring.value)
         size = self.map.show(world, frame, seasons.herd_marks(world, frame, self.colouring.value))
-        if frame.look == background.look:  # if not, a slider is being dragged on
-            self._follow(frame)
+        if frame.look == background.look:
             self.playing &= frame.day < world.scenario.season.days
             if self.playing:
                 self.look(day=frame.day + 1)
         return size
 
-    def _follow(self, frame: Snapshot) -> None:
-        scenario, number = self._view.desk.run.world.scenario, frame.generation.number if frame.generation else 0
+    def follow(self, frame: Snapshot) -> None:
+        """Only for a browser that is in step. A notebook echoes the sliders, and a late echo would pass for a drag."""
+        scenario, number = self._view.desk.run.world.scenario, frame.number
+        if frame.look != self._view.desk.background.look and not self.playing:
+            return  # a slider is being dragged on
         with self._view.quietly():
             self._generation.param.update(end=scenario.evolution.generations, value=number, disabled=not number)
             self._day.param.update(end=scenario.season.days, value=frame.day, disabled=not number)

@@ -8,6 +8,7 @@ import signal
 import socket
 import threading
 import time
+import warnings
 from importlib import resources
 from pathlib import Path
 
@@ -81,6 +82,7 @@ def serve(
     threading.Thread(target=first.world.copy().compile, daemon=True).start()
     confine_gdal()
     pn.extension("filedropper")
+    warnings.filterwarnings("ignore", "reference already known")  # Bokeh's, when a browser echoes a whole model
     server = pn.serve(
         lambda: page(visitors, None if share else hosts),
         address=address,

@@ -88,7 +88,7 @@ class Settings:
             else pn.widgets.TextInput(placeholder="random" if name == "seed" else "", **about, **size)
         )
         self._fill(name)
-        return self._view.control(field, lambda: self._set(name, from_text(declared, field.value)))
+        return self._view.control(field, lambda: self._set(name, from_text(declared, field.value or "")))
 
     def _set(self, name: str, value: Any) -> None:
         self._values[name] = value

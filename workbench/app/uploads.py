@@ -20,6 +20,11 @@ FILES_KEPT = 10  # times the limit of one upload, in all
 POINTER = re.compile(
     rb'OVERVIEW_FILE|PARAMETERFILE\[|(?:grids|\+init|\+file) *= *[^\s"<]*(?:[/\\]|\.\.)', re.IGNORECASE
 )
+# A file that has arrived is shown by the view, which can also say if it was of any use.
+DROPPER = """
+.bk-input.filepond--root {font-size: 12px; padding: 0; min-height: 0; flex: none; border: 1px dashed #9aa5b1}
+.filepond--item[data-filepond-item-state="processing-complete"] {display: none}
+"""
 VECTOR_DRIVERS = {"GPKG", "ESRI Shapefile", "GPX", "GeoJSON", "MEM", "Memory"}
 
 
@@ -64,7 +69,7 @@ def dropper(label: str, limit: int, received: Callable[[str, bytes], None]) -> p
         chunk_size=2_000_000,
         sizing_mode="stretch_width",
         margin=(2, 10, 4, 10),
-        stylesheets=[".filepond--root {font-size: 13px} .filepond--drop-label {min-height: 40px !important}"],
+        stylesheets=[DROPPER],
     )
 
     def take(_: Any) -> None:
@@ -73,4 +78,6 @@ def dropper(label: str, limit: int, received: Callable[[str, bytes], None]) -> p
             received(name, content.encode() if isinstance(content, str) else content)
 
     widget.param.watch(take, "value")
-    return pn.Column(pn.pane.HTML(label, margin=(4, 10, 0, 10)), widget, sizing_mode="stretch_width")
+    return pn.Column(
+        pn.pane.HTML(label, margin=(4, 10, 0, 10)), widget, sizing_mode="stretch_width", css_classes=["dropper"]
+    )

@@ -70,7 +70,7 @@ class Visitors:
         runs: dict[str, Run] = {}
         for name in "run", "previous", "pinned":
             with contextlib.suppress(WorkbenchError):  # it was never saved, or is past today's limits
-                runs[name] = desk.begun(desk.read(folder / f"{name}.nc"))  # type: ignore[arg-type]
+                runs[name] = desk.begun(desk.read(folder / f"{name}.nc"))
         desk.previous, desk.pinned = runs.get("previous"), runs.get("pinned")
         if (folder / f"{self._offer}.toml").exists():
             with contextlib.suppress(WorkbenchError):

@@ -78,7 +78,7 @@ def walk_shown(name: str, arguments: dict[str, Any]) -> Shown:
 
 def race_shown(prey: str, seed: int, mu: float, giving_up: float, **rules: Any) -> Shown:
     rules["renewal"] = rules["renewal"] or None
-    own = {"levy": {"mu": mu}, "truncated_levy": {"mu": mu}, "cue_driven": {"giving_up": giving_up}}
+    own: dict[str, Any] = {"levy": {"mu": mu}, "truncated_levy": {"mu": mu}, "cue_driven": {"giving_up": giving_up}}
     searchers = [walks.Searcher(kind, **own.get(kind, {})) for kind in walks.SEARCHERS]
     race = walks.search(getattr(walks, prey)(seed=seed), searchers, seed=seed, **rules)
     entrants = ", ".join(recipes.call("wb.walks.Searcher", repr(kind), **own.get(kind, {})) for kind in walks.SEARCHERS)
@@ -153,7 +153,7 @@ class WalksView(View):
     def _redraw(self) -> None:
         racing, name = self._tabs.chosen == "Search race", self._kind.value
         widgets = self._rules if racing else self._arguments
-        given = {
+        given: dict[str, Any] = {
             key: round(one.value, 6) if isinstance(one.value, float) else one.value for key, one in widgets.items()
         }
         given["seed"] = self._seed

@@ -6,7 +6,8 @@ from typing import Any
 import holoviews as hv
 import numpy as np
 import xarray as xr
-from bokeh.models import CustomJSTickFormatter, ScaleBar
+from bokeh.models import CustomJSTickFormatter
+from bokeh.models.annotations.legends import ScaleBar
 from holoviews.plotting.util import linear_gradient
 
 from workbench.landscapes.grid import thinning

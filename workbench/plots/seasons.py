@@ -24,7 +24,7 @@ LAYERS = {
     "young": ("Young grass (g/m²)", GRASS),
     "medium": ("Medium grass (g/m²)", GRASS),
     "mature": ("Mature grass (g/m²)", GRASS),
-    "grazing": ("Grass eaten, not regrown (g/m²)", ["#fbf8f1", "#f0d264", "#b8860b"]),
+    "grazing": ("Grass eaten, not regrown (g/m²)", ["#fbf8f1", "#f0d264", "#d9ad2b", "#bd8f16", "#a0760e", "#85600a"]),
     "risk": LAND["risk"],
     "elevation": LAND["elevation"],
 }

@@ -61,8 +61,12 @@ TOPICS = {
         _finely(sections.residence_phases),
     ),
     "Modes, from steps and turns": Topic("A two-state hidden Markov model.", _finely(sections.hidden_states)),
-    "Home ranges": Topic("", _finely(space_use.home_ranges)),
-    "Encounters": Topic("", _finely(space_use.encounters)),
+    "Home ranges": Topic(
+        "The smallest areas that hold half, and 95%, of each animal's time.", _finely(space_use.home_ranges)
+    ),
+    "Encounters": Topic(
+        "Who met whom, and whether more often than their own routines explain.", _finely(space_use.encounters)
+    ),
 }
 
 

@@ -6,6 +6,7 @@ import time
 
 from workbench.engine.season import Season
 from workbench.errors import ReplayError
+from workbench.runs.generation import Generation
 from workbench.runs.replay import Replay
 from workbench.runs.run import Run
 from workbench.runs.snapshot import Look, Snapshot, snapshot
@@ -27,7 +28,7 @@ class Background:
         self.grazed = False  # whether the frame's grass is that of its season
         self._goal = self._due = self._drawn_at = 0.0
         self._steps = run.steps()
-        self._ended: Season | None = None  # the last generation's, until the next begins
+        self._ended: tuple[Generation, Season] | None = None  # until the next begins
         self._replay: Replay | None = None
         self._unseen = bool(run.generations)  # the frame lacks its season
         self._changed = threading.Condition()
@@ -93,16 +94,12 @@ class Background:
         if (season := next(self._steps, None)) is None:
             self._steps = self.run.steps()
         elif season.day == self.run.world.scenario.season.days:
-            self._ended = season
+            self._ended = self.run.last, season
             self._due = max(self._due, time.monotonic() - LONGEST_REST) + 1 / self.pace
 
     def _is_shown(self) -> bool:
-        number = self.frame.generation.number if self.frame.generation else 0
-        return (
-            not self._unseen
-            and self.frame.look == self.look
-            and number == (self.look.generation or self.run.generations)
-        )
+        wanted = self.look, self.look.generation or self.run.generations
+        return not self._unseen and (self.frame.look, self.frame.number) == wanted
 
     def _draw(self) -> None:
         if self._is_shown():
@@ -111,8 +108,8 @@ class Background:
         number = look.generation or run.generations
         if not number:
             self.frame = snapshot(run.world, look, None, None)
-        elif self._ended and number == run.generations and look.day is None:
-            self.frame, self.grazed = snapshot(run.world, look, run.last, self._ended), True
+        elif self._ended and self._ended[0].number == number and look.day is None:
+            self.frame, self.grazed = snapshot(run.world, look, *self._ended), True
         else:
             try:
                 if not self._replay or self._replay.generation != number:

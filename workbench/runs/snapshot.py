@@ -33,6 +33,11 @@ class Snapshot(NamedTuple):
     bounds: Bounds
     limits: tuple[float, float]  # of the layer, over the whole map and season
 
+    @property
+    def number(self) -> int:
+        """Of its generation, or 0 before the first."""
+        return self.generation.number if self.generation else 0
+
 
 def _cells(grid: Grid, look: Look) -> tuple[tuple[slice, slice], Bounds]:
     """The middle cell of each block stands for it. Blocks keep their places while the window pans."""

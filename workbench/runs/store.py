@@ -105,7 +105,8 @@ def _checked_scenario(data: xr.Dataset, within: Path | None) -> Scenario:
     scenario.check()
     sizes = {"elk": scenario.evolution.elk, "day": scenario.season.days + 1}
     sizes["gene"] = gene_count(genome_layout(**network_sizes(scenario)))
-    shapes = dict.fromkeys((*LAYERS, "release"), ("y", "x")) | {"parents": ("generation", "elk")}
+    shapes: dict[str, tuple[str, ...]] = dict.fromkeys((*LAYERS, "release"), ("y", "x"))
+    shapes |= {"parents": ("generation", "elk"), "track_y": ("day", "elk")}
     shapes |= {"genomes": ("gene", "elk"), "keyframes": ("keyframe", "gene", "elk"), "track_x": ("day", "elk")}
     if any(data.sizes[name] != size for name, size in sizes.items()) or any(
         data[name].dims != dims for name, dims in shapes.items()

@@ -1,0 +1,68 @@
+"""The views in a real JupyterLab."""
+
+import contextlib
+import re
+import shutil
+from pathlib import Path
+
+import nbformat
+from browsing import choose, click, download, drawn, generation, server, status, unfold, upload
+from playwright.sync_api import expect
+
+import workbench as wb
+
+NOTEBOOK = Path(__file__).parents[1] / "notebooks" / "a-first-evolution.ipynb"
+
+
+@contextlib.contextmanager
+def lab(page, notebook):
+    folder = notebook.parent
+    options = "--ip=127.0.0.1", "--allow-root", "--expose-app-in-browser", "--IdentityProvider.token=test"
+    offline = "--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"
+    names = "_CONFIG", "_RUNTIME", "LAB_SETTINGS", "LAB_WORKSPACES"
+    folders = {f"JUPYTER{name}_DIR": str(folder / name) for name in names}
+    with server("jupyterlab", f"--notebook-dir={folder}", *options, *offline, **folders) as process:
+        page.goto(f"{process.url}/lab/tree/{notebook.name}?token=test")
+        expect(page.get_by_text("| Idle")).to_be_visible()
+        yield lambda command: page.evaluate(f"jupyterapp.commands.execute('notebook:{command}')")
+
+
+def test_the_notebook_draws_while_it_runs(page, tmp_path):
+    with lab(page, Path(shutil.copy(NOTEBOOK, tmp_path))) as do:
+        for _ in range(4):
+            do("run-cell-and-select-next")
+        expect(status(page)).to_contain_text(re.compile("Running.*mean fitness"))
+        click(page, "Pause")
+        expect(status(page)).to_contain_text("Paused")
+        run = wb.load_run(download(page, "Run (.nc)"))
+        assert 0 < len(drawn(page, "Mean", "fitness")) == generation(page) == run.generations < 200
+        click(page, "Run")
+        expect(status(page)).to_contain_text("Running")
+        do("run-all-below")
+        expect(status(page)).to_contain_text("Finished · Generation 200")
+        assert len(drawn(page, "Mean", "fitness")) == 200
+        assert page.locator(".status").count() == 1
+
+
+def test_each_other_view_works_in_a_cell(page, run, tmp_path):
+    run.save(tmp_path / "run.nc")
+    run.tracks().save(tmp_path / "collars.csv")
+    cells = [
+        "import workbench as wb\nrun = wb.load_run('run.nc')\nwb.app.InspectView(run, generation=4, elk=3)",
+        "wb.app.AnalyseView(run)",
+        "wb.app.WalksView()",
+    ]
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)), metadata=kernel)
+    nbformat.write(notebook, tmp_path / "views.ipynb")
+    with lab(page, tmp_path / "views.ipynb") as do:
+        do("run-cell-and-select-next")
+        expect(page.locator(".elk")).to_contain_text(f"fitness {run.replay(4).elk['fitness'][3]:.1f} kg")
+        do("run-cell-and-select-next")
+        unfold(page, "Settings")
+        upload(page, "A collar file", tmp_path / "collars.csv")
+        choose(page, "Topic", "Spread")
+        expect(page.locator(".results h3")).to_have_text(["collars.csv", "Simulated elk"])
+        page.get_by_text("wb.app.WalksView()").click()
+        do("run-cell")
+        expect(page.get_by_role("heading", name="Correlated")).to_be_visible()

@@ -1,0 +1,222 @@
+"""What keeps a shared server fair and safe: workers, caps, uploads and kept runs."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+
+import h5py
+import numpy as np
+import pytest
+import rasterio.shutil
+from conftest import evolved, small, write_raster
+from hypothesis import given
+from hypothesis import strategies as st
+from test_runs import assert_same
+
+import workbench as wb
+from workbench.app import uploads
+from workbench.app.desk import Desk, Host
+from workbench.app.limits import Limits
+from workbench.app.visitors import Visitors, token_from
+from workbench.files import file_name
+from workbench.runs import Run
+from workbench.runs import workers as pool
+from workbench.scenario.declare import as_text, from_text
+
+
+@pytest.fixture
+def desk(tmp_path):
+    return Desk(Host(small(), "study", Limits.for_class(small(), 4200)), tmp_path / "visitor")
+
+
+def test_tasks_get_equal_time_whatever_the_length_of_their_turns(monkeypatch):
+    clock, served, done = [0.0], {0.01: 0, 0.05: 0, 0.2: 0}, threading.Semaphore(0)
+    monkeypatch.setattr(pool, "time", type("Clock", (), {"monotonic": staticmethod(lambda: clock[0])}))
+    workers, all_in = pool.Workers(1), threading.Event()
+
+    def task(length):
+        def turn():
+            all_in.wait()
+            clock[0] += length
+            served[length] += length
+            return 0 if clock[0] < 30 else done.release()
+
+        return turn
+
+    for length in served:
+        workers.submit(task(length))
+    all_in.set()
+    assert all(done.acquire(timeout=30) for _ in served)
+    assert list(served.values()) == pytest.approx([10, 10, 10], abs=0.4)
+
+
+def test_no_more_threads_work_than_the_pool_has():
+    workers = pool.Workers(2)
+    jobs = [pool.Job(workers, (time.sleep(0.002) or threading.get_ident() for _ in range(5))) for _ in range(20)]
+    while not all(job.done for job in jobs):
+        time.sleep(0.01)
+    assert len({thread for job in jobs for thread in job.results}) == 2
+
+
+@pytest.mark.parametrize(
+    ("changes", "said"),
+    [
+        ({"evolution.elk": 501}, "500 elk"),
+        ({"evolution.generations": 2001}, "2,000 generations"),
+        ({"landscape.rows": 20_000}, "1,000,000 cells"),
+        ({"networks.diet_nodes": 6}, "sizes fixed"),
+        ({"landscape.cell_size": 1, "evolution.elk": 400}, "decisions a day"),
+        ({"release.points": [(1, 1)], "release.crs": "+init=/etc/hostname:1"}, "as a code"),
+    ],
+)
+def test_a_class_is_held_to_its_caps(desk, changes, said):
+    with pytest.raises(wb.WorkbenchError, match=said):
+        desk.begun(small(changes))
+
+
+def test_a_raster_past_the_cap_is_refused_before_it_is_laid_out(desk, tmp_path):
+    with pytest.raises(wb.WorkbenchError, match="past the limit of 1,000,000"):
+        desk.begun(small({"landscape.risk": write_raster(tmp_path / "a.tif", np.ones((9, 9)), cell=5000)}))
+
+
+@given(st.text() | st.text("./\\:aC"))
+def test_a_name_stays_in_its_folder(tmp_path_factory, name):
+    folder = tmp_path_factory.getbasetemp()
+    assert (folder / file_name(name)).parent == folder and file_name(name) not in ("", ".", "..")
+    assert not {*file_name(name)} & {*"/\\:"}
+
+
+@pytest.mark.parametrize("kind", ["toml", "nc"])
+def test_an_upload_cannot_name_a_file_on_the_server(desk, tmp_path, kind):
+    run = evolved({"landscape.risk": write_raster(tmp_path / "private.tif", np.ones((30, 30)))})
+    content = run.to_bytes() if kind == "nc" else run.scenario.to_toml().encode()
+    found = desk.read(desk.keep(f"../../study.{kind}", content, (".toml", ".nc")))
+    scenario = found.scenario if kind == "nc" else found
+    assert scenario.landscape.risk == str(desk.uploads / "private.tif")
+    with pytest.raises(wb.WorkbenchError) as refusal:
+        desk.begun(scenario)
+    assert desk.explained(refusal.value) == "There is no file 'private.tif'."
+    assert [path.name for path in desk.uploads.iterdir()] == [f"study.{kind}"]
+
+
+def test_a_raster_cannot_point_to_another(desk, tmp_path):
+    private = write_raster(tmp_path / "private.tif", np.ones((30, 30)))
+    rasterio.shutil.copy(private, tmp_path / "window.vrt", driver="VRT")
+    window = (tmp_path / "window.vrt").read_bytes()
+    with pytest.raises(wb.WorkbenchError, match="cannot be read as a GeoTIFF"):
+        desk.begun(small({"landscape.risk": desk.keep("a.tif", window, uploads.RASTERS)}))
+    for name in "a.vrt", "a.tif.msk", "a.tif.ovr", "a.tif.aux.xml":
+        with pytest.raises(wb.WorkbenchError, match="cannot be used here"):
+            desk.keep(name, window, uploads.RASTERS)
+    with rasterio.open(private, "r+") as raster:
+        raster.update_tags(ns="OVERVIEWS", OVERVIEW_FILE=str(private))
+    for name, content in ("a.tif", private.read_bytes()), ("a.prj", b'EXTENSION["PROJ4","+nadgrids=../x"]'):
+        with pytest.raises(wb.WorkbenchError, match="points to another file"):
+            desk.keep(name, content, uploads.RASTERS)
+    assert desk.keep("a.prj", b'EXTENSION["PROJ4","+nadgrids=@null +wktext"]', uploads.RASTERS)
+
+
+def test_a_collar_file_cannot_point_to_another(run, tmp_path):
+    run.tracks().save(tmp_path / "private.gpkg")
+    (tmp_path / "window.gpkg").write_text(
+        f'<OGRVRTDataSource><OGRVRTLayer name="fixes"><SrcDataSource>{tmp_path / "private.gpkg"}</SrcDataSource>'
+        "</OGRVRTLayer></OGRVRTDataSource>"
+    )
+    code = """import workbench as wb
+print(wb.read_tracks('window.gpkg'))
+wb.app.uploads.confine_gdal()
+print(wb.read_tracks('private.gpkg'))
+wb.read_tracks('window.gpkg')"""
+    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert done.stdout.count("<Tracks") == 2 and "Cannot read window.gpkg" in done.stderr
+
+
+@pytest.mark.parametrize("trick", ["link", "storage", "size"])
+def test_a_run_holds_only_its_own_tables_of_the_right_sizes(run, tmp_path, trick):
+    for name in "private.nc", "run.nc":
+        run.save(tmp_path / name)
+    with h5py.File(tmp_path / "run.nc", "r+") as file:
+        if trick == "link":
+            file["more"] = h5py.ExternalLink(tmp_path / "private.nc", "risk")
+        elif trick == "storage":
+            file.create_dataset("more", (8,), "u1", external=[(tmp_path / "private.nc", 0, 8)])
+        else:
+            file.attrs["scenario"] = small({"evolution.elk": 21}).to_toml()
+    with pytest.raises(wb.WorkbenchError, match="is not a saved run, or is damaged"):
+        wb.load_run(tmp_path / "run.nc")
+
+
+def test_a_visitor_who_left_costs_no_memory_and_finds_everything_again(tmp_path):
+    host, token, leave = Host(small(), "study", Limits()), token_from(None), lambda: None
+    visitors = Visitors(host, tmp_path)
+    desk = visitors.seat(token, leave)
+    desk.background.start(2)
+    desk.pinned = desk.background.wait().copy()
+    raster = desk.keep("risk.tif", write_raster(tmp_path / "a.tif", np.ones((30, 30))).read_bytes(), uploads.RASTERS)
+    desk.open(scenario := small({"landscape.risk": raster, "seed": None}), desk.begun(scenario))
+    desk.background.start(3)
+    desk.background.wait()
+    visitors.left(token, leave)
+    visitors.save()
+    assert not visitors._seats
+
+    assert Visitors(host, tmp_path).seat(token_from("../" + token), leave).run.generations == 0
+    again = Visitors(host, tmp_path).seat(token, leave)
+    assert again.source == scenario
+    for name in "run", "pinned", "previous":
+        assert_same(getattr(again, name), getattr(desk, name))
+    elsewhere = Visitors(Host(small({"seed": 5}), "other", Limits()), tmp_path).seat(token, leave)
+    assert elsewhere.run.scenario.seed == 5
+    assert_same(elsewhere.previous, desk.run)
+
+
+def test_only_visitors_folders_a_week_old_are_cleared(tmp_path):
+    names = {f"visitor-{'a' * 32}": 8, f"visitor-{'b' * 32}": 6, "thesis": 100}
+    for name, days in names.items():
+        (tmp_path / name).mkdir()
+        os.utime(tmp_path / name, (time.time() - days * 86400,) * 2)
+    Visitors(Host(small(), "study", Limits()), tmp_path)._sweep()
+    assert sorted(path.name for path in tmp_path.iterdir()) == sorted(list(names)[1:])
+
+
+def test_an_error_in_a_worker_shows_on_the_page(monkeypatch):
+    def broken(self):
+        raise MemoryError("no <room>")
+        yield
+
+    monkeypatch.setattr(Run, "steps", broken)
+    view = wb.live(small())
+    with pytest.raises(MemoryError):
+        view.wait()
+    view.tick()
+    assert view.alert.visible and "MemoryError: no &lt;room&gt;" in view.alert.object
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "value"),
+    [
+        ("evolution.generations", " 1,000 ", 1000),
+        ("evolution.generations", "1 000", 1000),
+        ("evolution.generations", "1.000", "1.000"),
+        ("evolution.generations", "1,5", "1,5"),
+        ("predation.hazard", "0,002", 0.002),
+        ("predation.hazard", "2e-4", 0.0002),
+        ("body.start_lean", "1,500", "1,500"),
+        ("grass.fibre", "35, 55.5, 75", [35, 55.5, 75]),
+        ("release.points", "[1, 2]", [[1, 2]]),
+        ("release.points", "[[1, 2], [3, 4]]", [[1, 2], [3, 4]]),
+        ("seed", "", None),
+    ],
+)
+def test_values_are_read_as_people_type_them_or_left_to_be_refused(name, typed, value):
+    assert from_text(wb.Scenario.declarations()[name], typed) == value
+
+
+def test_every_value_survives_the_form():
+    scenario = small({"release.points": [(1.5, 2), (3, 4e6)], "predation.hazard": 1 / 3e5})
+    typed = {
+        name: from_text(wb.Scenario.declarations()[name], as_text(value)) for name, value in scenario.to_dict().items()
+    }
+    assert wb.Scenario().updated(typed) == scenario
