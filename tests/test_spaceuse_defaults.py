@@ -65,7 +65,7 @@ def test_gps_jitter_in_a_long_pause_does_not_lower_d():
     assert found.share((X[700], Y[700], 250)) > 4000 / 5500
 
 
-@pytest.mark.parametrize("name", ["activity", "act", "Activity"])
+@pytest.mark.parametrize("name", ["activity", "Activity"])
 def test_activity_is_used_where_it_describes_the_steps(name):
     halved, blind = (fixes_of(one, np.arange(1500), X, Y, **{name: share}) for one, share in (("a", 0.5), ("b", 0)))
     tracks, clock = tracks_of(halved, blind), spaceuse.diffusion(hourly(HOME))[0]

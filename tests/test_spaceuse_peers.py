@@ -46,11 +46,11 @@ def test_bridge_areas_match_r(shared, name, weights):
 def test_the_buffalo_in_activity_time_matches_r_cell_by_cell(shared, kind):
     folder, results = shared / "data" / "peers", peer(shared, "buffalo")[1]
     tracks = wb.read_tracks(folder / "buffalo.csv", crs=32631)
-    clock = spaceuse.diffusion(tracks, "3h", 50, activity=False)["buf"]
+    clock = spaceuse.diffusion(tracks, "3h", 50)["buf"]
     assert clock == pytest.approx(results["bursts"]["buf"]["BRB.D"]["D"])
-    assert 60 * spaceuse.diffusion(tracks, "3h", 50)["buf"] == pytest.approx(441.7, abs=0.05)
+    assert 60 * spaceuse.diffusion(tracks, "3h", 50, activity="act")["buf"] == pytest.approx(441.7, abs=0.05)
     theirs = results["bursts"]["buf"]["BRB"][f"{kind}_activity"]
-    density, grid = bridges(tracks, results["params"], theirs), theirs["grid"]
+    density, grid = bridges(tracks, results["params"], theirs, activity="act"), theirs["grid"]
     assert list(density.area([0.5, 0.95])) == pytest.approx(areas(theirs), rel=0.01)
     x, y = (grid[f"{axis}0"] + 50 * np.arange(grid[f"n{axis}"]) for axis in "xy")
     ours = density.grid.reindex(x=x, y=y, fill_value=0).to_numpy()

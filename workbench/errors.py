@@ -1,5 +1,6 @@
 """The errors that a user can mend. The command shows them as one line, without a traceback."""
 
+import secrets
 from numbers import Real
 
 
@@ -22,3 +23,8 @@ def whole_number(value: object, name: str, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Real) or value < low or not value <= high or value % 1:
         raise WorkbenchError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}.")
     return int(value)  # type: ignore[call-overload]
+
+
+def seeded(seed: object) -> int:
+    """The seed, or a fresh one for the result to record."""
+    return secrets.randbits(32) if seed is None else whole_number(seed, "seed", 0, 2**63 - 1)

@@ -1,6 +1,5 @@
 """Replicates and sweeps."""
 
-import secrets
 import warnings
 from collections.abc import Mapping
 from concurrent.futures import Executor
@@ -8,9 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from workbench.errors import WorkbenchError, whole_number
+from workbench.errors import WorkbenchError, seeded, whole_number
 from workbench.experiments.atlas import Atlas
-from workbench.experiments.designs import MAX_RUNS, MAX_SEED, Design, points_of
+from workbench.experiments.designs import MAX_RUNS, Design, points_of
 from workbench.experiments.experiment import Experiment
 from workbench.experiments.folder import Folder, Shelf
 from workbench.experiments.job import VERSIONS
@@ -72,7 +71,7 @@ def chosen_seed(seed: int | None, scenarios: Scenarios, out: PathLike | None) ->
         seed = (scenarios if isinstance(scenarios, Scenario) else next(iter(scenarios.values()))).seed
     if seed is None and out is not None and (manifest := Folder(out).manifest()):
         seed = manifest["seed"]
-    return secrets.randbits(32) if seed is None else whole_number(seed, "seed", 0, MAX_SEED)
+    return seeded(seed)
 
 
 def carry_out(

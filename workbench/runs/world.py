@@ -2,7 +2,6 @@
 
 import enum
 import functools
-import secrets
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from workbench.engine.networks import genome_layout
 from workbench.engine.season import Season
 from workbench.engine.state import Terrain
 from workbench.engine.terrain import lay_terrain
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, seeded
 from workbench.scenario import LAYERS, Scenario
 
 
@@ -50,7 +49,7 @@ class World:
     """What stays the same from one generation to the next."""
 
     def __init__(self, scenario: Scenario, maps: xr.Dataset | None = None) -> None:
-        self.scenario = scenario.updated({"seed": secrets.randbits(32)} if scenario.seed is None else {})
+        self.scenario = scenario.updated({"seed": seeded(scenario.seed)})
         self.maps = landscapes.build(self.scenario) if maps is None else maps
         for layer in self.maps.data_vars.values():
             layer.values.flags.writeable = False

@@ -23,7 +23,6 @@ BURST = 10  # times as quick as the usual interval
 LONGEST_SCHEDULE = 43_200  # s; between bouts of far quicker fixes, a longer lag is a collar switched off
 WILD, WILD_METRES = 10, 5000  # times as far out as 98% of the fixes, and at least this far
 SPIKE, SPIKE_METRES = 5, 1000  # times as long as the steps of 98% of the time, and at least this long
-ACTIVITY = ("activity", "act")  # columns that are used unasked
 SEASONS = np.array(["winter", "spring", "summer", "autumn"])
 
 
@@ -157,7 +156,7 @@ def _activity(tracks: Tracks, activity: str | bool | None) -> np.ndarray | None:
     if activity is False or (activity is None and tracks.interval):
         return None
     if activity is None or activity is True:
-        names = [name for name in tracks.fixes if str(name).lower() in ACTIVITY]
+        names = [name for name in tracks.fixes if str(name).lower() == "activity"]
     else:
         names = [name for name in tracks.fixes if isinstance(activity, str) and name == activity]
     shares = next((found for name in names if (found := _shares(tracks.fixes[name])) is not None), None)

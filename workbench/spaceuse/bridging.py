@@ -133,7 +133,7 @@ def bridge_density(
     """Each animal's utilisation ("ud"), intensity ("id") or recursion ("rd") distribution.
 
     Whatever is not given comes from the animal's own track, and is listed in the result's `areas()`.
-    `activity` names a column with the active share of each step; "activity" or "act" is used unless this is False.
+    `activity` names a column with the active share of each step; one named "activity" is used unless this is False.
     """
     if (kind := str(kind).lower()) not in ("ud", "id", "rd"):
         raise WorkbenchError(f'kind must be "ud", "id" or "rd", not {kind!r}.')

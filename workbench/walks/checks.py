@@ -1,9 +1,8 @@
 """Checking what users ask of a walk or a search."""
 
-import secrets
 from numbers import Real
 
-from workbench.errors import WorkbenchError, whole_number
+from workbench.errors import WorkbenchError
 from workbench.units import metres
 
 SHORTEST, LONGEST = 1e-9, 1e12  # m, for any length that is given: their squares and powers then stay finite
@@ -18,8 +17,3 @@ def number(value: object, name: str, low: float, high: float) -> float:
 
 def length(value: object, name: str) -> float:
     return number(metres(value, name), name, SHORTEST, LONGEST)
-
-
-def seeded(seed: object) -> int:
-    """The seed, or a fresh one for the result to record."""
-    return secrets.randbits(32) if seed is None else whole_number(seed, "seed", 0, 2**63 - 1)

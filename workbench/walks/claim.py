@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from workbench.errors import whole_number
+from workbench.errors import seeded, whole_number
 from workbench.paths.bootstrap import FEWEST, LEVEL
 from workbench.units import Duration
-from workbench.walks.checks import seeded
 from workbench.walks.prey import patchy_prey, uniform_prey
 from workbench.walks.searching import MAX_REPLICATES, Searcher, search
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from workbench.errors import WorkbenchError, whole_number
-from workbench.walks.checks import length, number, seeded
+from workbench.errors import WorkbenchError, seeded, whole_number
+from workbench.walks.checks import length, number
 
 MAX_ITEMS = 20_000_000  # a few GB while they are placed and indexed
 CELLS_PER_ITEM = 2

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError, whole_number
+from workbench.errors import WorkbenchError, seeded, whole_number
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import Reading
 from workbench.units import Duration, seconds
 from workbench.walks import hunting
-from workbench.walks.checks import length, number, seeded
+from workbench.walks.checks import length, number
 from workbench.walks.hunting import Rules, Tactic
 from workbench.walks.lengths import Composite, Levy
 from workbench.walks.prey import Prey, patchy_prey

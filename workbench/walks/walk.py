@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from workbench.errors import WorkbenchError, whole_number
+from workbench.errors import WorkbenchError, seeded, whole_number
 from workbench.paths.bootstrap import FEWEST, LEVEL
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import Reading
 from workbench.units import Duration, in_words, seconds
 from workbench.walks import steering
 from workbench.walks import theory as formulas
-from workbench.walks.checks import MAX_WORKED, number, seeded
+from workbench.walks.checks import MAX_WORKED, number
 from workbench.walks.lengths import Lengths
 from workbench.walks.steering import Patches, Steering
 
