@@ -84,3 +84,16 @@ def test_a_mistake_is_one_message_and_changes_nothing(line, message, workbench, 
     said = workbench(line, fails=True)
     assert message in said and len(said.splitlines()) == 1
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_reading_messages_name_the_commands_own_options(workbench, tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "id,time,p,q\nA,03/04/2004 07:00,500000,5700000\nA,04/03/2004 07:00,500100,5700000\n"
+    )
+    assert "--column x=NAME --column y=NAME" in workbench("describe a.csv", fails=True)
+    assert (
+        "--dayfirst" in (said := workbench("describe a.csv --column x=p --column y=q", fails=True))
+        and "=True" not in said
+    )
+    said = workbench("describe a.csv --column x=p --column y=q --column id= --dayfirst")
+    assert "give --timezone." in said and "give --crs." in said and "fixes per animal: a 2" in said

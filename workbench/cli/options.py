@@ -1,8 +1,10 @@
 """What the commands share: their options, their sources and their reports."""
 
 import csv
+import dataclasses
 import functools
 import json
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,15 @@ from workbench.files import existing_file
 
 RUN_SUFFIXES = (".nc", ".nc4")
 RASTER_SUFFIXES = (".tif", ".tiff", ".asc")
+FLAGS = {
+    r"dayfirst=True or False": "--dayfirst or --monthfirst",
+    r"dayfirst=False": "--monthfirst",
+    r"dayfirst=(True)?": "--dayfirst",
+    r"keep_suspect=True": "--keep-suspect",
+    r"columns=(?!\{)": "--column",
+    r'crs=(?=")': "--crs ",
+    r"\b(crs|timezone|sheet|layer|deployments)=": r"--\1",
+}
 as_json = click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
 
 
@@ -60,7 +71,25 @@ def run_or_tracks(file: str, columns: tuple[str, ...], deployments: str | None, 
             )
         except (UnicodeDecodeError, csv.Error, pd.errors.ParserError, pd.errors.EmptyDataError) as error:
             raise WorkbenchError(f"{deployments} is not a UTF-8 table of id, start and end.") from error
-    return wb.read_tracks(file, columns=pairs(columns, "--column takes ROLE=NAME, as in id=Collar") or None, **reading)
+    chosen = {role: name or None for role, name in pairs(columns, "--column takes ROLE=NAME, as in id=Collar").items()}
+    try:
+        tracks = wb.read_tracks(file, columns=chosen or None, **reading)
+    except WorkbenchError as error:
+        raise WorkbenchError(_in_flags(str(error))) from error
+    tracks.reading = dataclasses.replace(tracks.reading, notes=tuple(map(_in_flags, tracks.reading.notes)))
+    return tracks
+
+
+def _in_flags(message: str) -> str:
+    """The reader names its arguments as Python takes them."""
+
+    def columns(found: re.Match[str]) -> str:
+        named = re.findall(r'"(\w+)": ("[^"]*"|None|\.\.\.)', found[0])
+        return " ".join(f"--column {role}={ {'None': '', '...': 'NAME'}.get(name, name) }" for role, name in named)
+
+    for argument, flag in FLAGS.items():
+        message = re.sub(argument, flag, message)
+    return re.sub(r"columns=\{[^}]*\}", columns, message)
 
 
 def scenario_changes(
