@@ -37,8 +37,8 @@ def awake():
 
 def test_eq1_foraging_time():
     assert call(feeding.foraging_time_eq1, 0.25, 6.0, P) == 2.0
-    assert call(feeding.foraging_time_eq1, 1.0, 10.0, P) == 10.5
-    assert call(feeding.foraging_time_eq1, 1.0, 10.0, constants({"feeding.max_bout": 5})) == 5.0
+    assert call(feeding.foraging_time_eq1, 1.0, 10.0, constants({"feeding.max_bout": 24})) == 10.5
+    assert call(feeding.foraging_time_eq1, 1.0, 10.0, P) == 5.0
 
 
 def test_eq2_regrowth():
@@ -165,7 +165,7 @@ def test_functions_of_lanes_have_single_precision(ours, true, tolerance):
 def test_saturated_outputs_tie_evenly_and_barred_ways_are_never_taken():
     @njit
     def choices(elk, p):
-        best = networks.best_outputs(lanes((9.0, 8.2, 30.0, 0.0, 50.0, 8.4, -9.0, 1.0)), 0b11101111, p)
+        best = networks.best_outputs(lanes((13.0, 11.9, 30.0, 0.0, 50.0, 12.1, -9.0, 1.0)), 0b11101111, p)
         return np.array([networks.choose(best, elk) for _ in range(30_000)])
 
     shares = np.bincount(choices(an_elk(), P), minlength=8) / 30_000

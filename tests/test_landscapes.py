@@ -33,7 +33,7 @@ def test_presets():
     assert patchy.risk.max() == 1 and patchy.forage.max() >= 99.9
     # Each bell holds 2πσ² × 100, less what lies off the map.
     assert 0.85 < patchy.forage.sum() / (30 * 2 * np.pi * 30**2 * 100) <= 1
-    assert np.ptp(hills.elevation.values) == 600 and (hills.forage == 100).mean() == pytest.approx(0.2, abs=1e-3)
+    assert np.ptp(hills.elevation.values) == 1300 and (hills.forage == 30).mean() == pytest.approx(0.4, abs=1e-3)
     assert "synthetic" in wb.landscapes.origins(hills)
 
 

@@ -52,11 +52,11 @@ class Landscape(Group):
     territories = count(3, "territories", (0, 10_000), STATED, "Gaussian wolf territories on the generated risk map")
     territory_sd = quantity(125, "cells", (0.1, MAX_SIDE), STATED, "Standard deviation of a territory")
     peak_risk = quantity(1, "", (0, 1000), INFERRED, "Highest value of the generated risk map")
-    relief = quantity(600, "m", (0, 5000), SYNTHETIC, "Foothills: height of the highest ridge over the lowest valley")
-    hill_size = quantity(25, "cells", (1, 1000), SYNTHETIC, "Foothills: scale of the ridges")
-    meadow_size = quantity(6, "cells", (0.5, 1000), SYNTHETIC, "Foothills: scale of the meadows")
-    meadow_share = quantity(0.2, "share", (0, 1), SYNTHETIC, "Foothills: land in meadow, mostly on low ground")
-    forest_forage = quantity(8, "g/m²", (0, 10_000), SYNTHETIC, "Foothills: forage between the meadows")
+    relief = quantity(1300, "m", (0, 5000), SYNTHETIC, "Foothills: height of the highest ridge over the lowest valley")
+    hill_size = quantity(14, "cells", (1, 1000), SYNTHETIC, "Foothills: scale of the ridges")
+    meadow_size = quantity(2, "cells", (0.5, 1000), SYNTHETIC, "Foothills: scale of the meadows")
+    meadow_share = quantity(0.4, "share", (0, 1), SYNTHETIC, "Foothills: land in meadow, mostly on low ground")
+    forest_forage = quantity(13, "g/m²", (0, 10_000), SYNTHETIC, "Foothills: forage between the meadows")
     forage = file("Raster of peak forage, in g/m²")
     elevation = file("Raster of elevation, in metres")
     risk = file("Raster of predation risk, which is never rescaled")
@@ -92,7 +92,7 @@ class Season(Group):
 class Grass(Group):
     """Three classes of grass, from young to mature (eq. 2)."""
 
-    usable_share = quantity(0.08, "share", (0, 1), CALIBRATED, "Qmax over the forage map's value")
+    usable_share = quantity(0.1, "share", (0, 1), CALIBRATED, "Qmax over the forage map's value")
     maturing = quantity(0.25, "per day", (0, 1), CALIBRATED, "Share of a class that grows into the next, d")
     regrowth = quantity(0.25, "per day", (0, 1), CALIBRATED, "Fastest growth of young grass over Qmax, μ0/Qmax")
     head_start = count(10, "days", (0, 366), STATED, "Growth from bare ground before the release")
@@ -107,7 +107,7 @@ class Feeding(Group):
     """Bouts (eq. 1), the functional response (Appendix 1) and the gut (eq. 3)."""
 
     min_bout = quantity(0.5, "h", (0.01, 24), STATED, "Shortest foraging bout, tmin")
-    max_bout = quantity(24, "h", (0.01, 24), CALIBRATED, "Cap on a bout: 24 follows eq. 1, and 5 the paper's text")
+    max_bout = quantity(5, "h", (0.01, 24), CALIBRATED, "Cap on a bout: 5 follows the paper's text, and 24 its eq. 1")
     search_speed = quantity(60, "m/min", (0.1, 1000), STATED, "Speed between plants, Vmax")
     chewing_rate = quantity(47.41, "g/min", (0.1, 1000), STATED, "Fastest chewing, Rmax")
     cropping_time = quantity(0.015, "min", (0, 10), STATED, "Time to crop one plant, h")
@@ -156,6 +156,6 @@ class Networks(Group):
     diet_nodes = count(5, "nodes", (1, 64), STATED, "Hidden nodes of the diet network")
     forage_nodes = count(16, "nodes", (1, 64), INFERRED, "Hidden nodes of the foraging-move network")
     explore_nodes = count(16, "nodes", (1, 64), INFERRED, "Hidden nodes of the exploratory-move network")
-    saturation = quantity(8.3, "", (0, 1000), CALIBRATED, "Outputs whose sums exceed this tie, and one is drawn")
-    food_scale = quantity(1, "g/m²", (0.001, 10_000), INFERRED, "Usable grass that is sensed as 1")
+    saturation = quantity(12, "", (0, 1000), CALIBRATED, "Outputs whose sums exceed this tie, and one is drawn")
+    food_scale = quantity(3, "g/m²", (0.001, 10_000), CALIBRATED, "Usable grass that is sensed as 1")
     fat_scale = quantity(0.3, "share", (0.01, 1), INFERRED, "Fat over body mass that is sensed as 1")

@@ -15,8 +15,13 @@ PRESETS: dict[str, dict[str, Any]] = {
         "landscape.territory_sd": 28,
         "season.days": 45,
         "predation.hazard": 1e-3,
+        # Chosen so that learning shows within seconds, and not to match the paper.
+        "grass.usable_share": 0.08,
+        "feeding.max_bout": 24,
+        "networks.saturation": 8.3,
+        "networks.food_scale": 1,
     },
     "homogeneous": {"landscape.kind": "homogeneous", "landscape.territories": 0},
     "patchy": {},
-    "foothills": {"landscape.kind": "foothills"},
+    "foothills": {"landscape.kind": "foothills", "landscape.peak_forage": 30},
 }
