@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from workbench import app, experiments, landscapes, paths, plots, replication, spaceuse, walks
+    from workbench import app, experiments, landscapes, lessons, paths, plots, replication, spaceuse, walks
     from workbench.app import live
     from workbench.errors import ReplayError, WorkbenchError
     from workbench.report import analyse
@@ -40,6 +40,7 @@ __all__ = [
     "evolve",
     "experiments",
     "landscapes",
+    "lessons",
     "live",
     "load_run",
     "paths",

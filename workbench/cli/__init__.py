@@ -10,11 +10,12 @@ from workbench.cli.evolving import evolve, scenario
 from workbench.cli.replicate import replicate
 from workbench.cli.serving import serve
 from workbench.cli.sweep import sweep
+from workbench.cli.teaching import check, lab
 from workbench.errors import WorkbenchError
 
 
 @click.group(
-    commands=[analyse, describe, evolve, replicate, scenario, serve, sweep],
+    commands=[analyse, check, describe, evolve, lab, replicate, scenario, serve, sweep],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="herbivore-workbench")

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from workbench import display
 from workbench.engine.season import Season
 from workbench.engine.senses import CLASSES
 from workbench.engine.state import BEHAVIOURS, DIRECTIONS
@@ -166,3 +167,10 @@ class Replay:
 
     def __repr__(self) -> str:
         return f"<Replay of generation {self.generation}: mean fitness {self.end.outcome['fitness'].mean():.1f} kg>"
+
+    def _repr_html_(self) -> str:
+        fates = self.elk.groupby("fate", observed=True)
+        table = fates[["fitness", "fat", "survival", "days"]].mean()
+        table.insert(0, "elk", fates.size())
+        note = "Means by fate, with fitness and fat in kg. replay.elk has each elk, and replay.bouts() all they did."
+        return display.cell(repr(self)[1:-1], table, notes=[note])

@@ -12,7 +12,7 @@ import pandas as pd
 import xarray as xr
 from tqdm.auto import tqdm
 
-from workbench import landscapes
+from workbench import display, landscapes
 from workbench.engine.genetics import genes_of
 from workbench.engine.season import Season
 from workbench.errors import ReplayError, WorkbenchError, whole_number
@@ -242,6 +242,12 @@ class Run:
             f"<Run: {self.generations:,} of {scenario.evolution.generations:,} generations{fitness}; "
             f"seed {scenario.seed}; {landscapes.origins(self.world.maps)}>"
         )
+
+    def _repr_html_(self) -> str:
+        fitness = self.fitness
+        spaced = np.unique(np.linspace(0, len(fitness) - 1, min(len(fitness), 6)).round().astype(int))
+        note = "Mean, best and sd are of fitness, in kg. run.fitness has every generation, and run.elk the last herd."
+        return display.cell(repr(self)[1:-1], fitness.iloc[spaced], notes=[note])
 
 
 def _progress_bar(done: int, planned: int, shown: bool) -> Any:

@@ -9,6 +9,7 @@ from typing import Any, Self
 import param
 import tomlkit
 
+from workbench import display
 from workbench.errors import UnknownParameterError, WorkbenchError
 from workbench.files import PathLike, existing_file, file_name, full_path, write_atomically
 from workbench.scenario import groups
@@ -172,6 +173,26 @@ class Scenario(Group):
 
     def __repr__(self) -> str:
         return f"Scenario().updated({self.changes_from(Scenario())})"
+
+    def _repr_html_(self) -> str:
+        import pandas as pd
+
+        changes = {name: self.changes_from(self.preset(name)) for name in PRESETS}
+        nearest = min(changes, key=lambda name: len(changes[name]))
+        values, usual, declared = self.to_dict(), self.preset(nearest).to_dict(), self.declarations()
+        always = ["seed", "evolution.elk", "evolution.generations", "season.days", "landscape.kind"]
+        rows = {
+            name: (
+                "unset" if values[name] is None else str(values[name]),
+                declared[name].metadata["unit"],
+                "" if usual[name] in (values[name], None) else str(usual[name]),
+                declared[name].doc,
+            )
+            for name in [*always, *changes[nearest]]
+        }
+        table = pd.DataFrame(rows.values(), list(rows), ["value", "unit", "in the preset", "meaning"])
+        note = f"The rest are as in the preset. print(scenario.to_toml()) lists all {len(values)}."
+        return display.cell(f"Scenario, from the preset {nearest}", table, notes=[note], rows=None)
 
 
 def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -10,8 +10,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from workbench import display
 from workbench.errors import WorkbenchError
-from workbench.proj import parse_crs, pyproj
+from workbench.proj import crs_name, parse_crs, pyproj
 from workbench.tracks.sampling import nearest_to_schedule
 from workbench.units import Duration
 
@@ -197,6 +198,12 @@ class Tracks:
 
     def __repr__(self) -> str:
         return f"<Tracks: {len(self.animals):,} animals, {len(self.fixes):,} fixes>"
+
+    def _repr_html_(self) -> str:
+        reading, plane = self.reading, crs_name(self.crs) if self.crs else "no CRS"
+        heading = "; ".join(filter(None, [repr(self)[1:-1], reading.source, plane]))
+        dropped = [f"Left out, {reason}: {rows:,}." for reason, rows in reading.dropped.items() if rows]
+        return display.cell(heading, self.animals, notes=[*dropped, *reading.notes])
 
 
 def require_tracks(tracks: object) -> None:

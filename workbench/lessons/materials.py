@@ -1,0 +1,102 @@
+"""What students are given to work on. All of it is simulated."""
+
+import hashlib
+import secrets
+import unicodedata
+
+import numpy as np
+import pandas as pd
+
+from workbench import walks
+from workbench.engine.senses import CLASSES
+from workbench.errors import WorkbenchError
+from workbench.runs import Replay, evolve
+from workbench.scenario import Scenario
+from workbench.tracks import Reading, Tracks
+
+KINDS = ("levy", "composite", "elk")
+DAYS, GPS_ERROR = 60, 3  # of a mystery track; the error is in metres
+
+
+def pasture(replay: Replay, day: int) -> pd.DataFrame:
+    """A row for each cell of the patches: that morning's grass (g/m²), and whether it was grazed in the last week."""
+    grass = replay.grass(day).values.reshape(len(CLASSES), -1)
+    forage, meals = replay.world.maps["forage"].values, replay.bouts().query(f"{day - 7} <= day < {day} and intake > 0")
+    grazed = np.zeros(forage.shape, bool)
+    grazed[meals["row"], meals["column"]] = True
+    table = pd.DataFrame(dict(zip(CLASSES, grass, strict=True))).assign(grazed=grazed.ravel())
+    return table[forage.ravel() > 0.1 * np.nanmax(forage)].rename_axis("cell")
+
+
+def exposure(replay: Replay) -> pd.Series:
+    """For each elk, its active hours, each weighted by the risk where it was."""
+    if not (hazard := replay.world.scenario.predation.hazard):
+        raise WorkbenchError("Exposure is known only where predation.hazard is above 0. Release the elk there.")
+    return (-np.log(replay.elk["survival"]) / hazard).rename("exposure")
+
+
+def _path(kind: str, rng: np.random.Generator) -> np.ndarray:
+    """Hourly positions, as complex numbers."""
+    seed, steps = int(rng.integers(2**32)), 24 * DAYS - 1
+    if kind == "levy":
+        tracks: Tracks = walks.levy(1, steps, mu=rng.uniform(1.9, 2.3), min_length=15, seed=seed)
+    elif kind == "composite":
+        tracks = walks.composite(1, steps, step_length=rng.uniform(20, 30), ratio=15, p_inter=0.1, seed=seed)
+    else:
+        small = {"seed": seed, "evolution.elk": 30, "evolution.generations": 15, "season.days": DAYS}
+        restless = {"feeding.max_bout": 1}  # or an elk may stand still for most of the day
+        herd = evolve(Scenario.preset("classroom").updated(small | restless), progress=False).tracks(every="1h")
+        moving = herd.fixes.groupby("id")["x"].agg(lambda x: np.count_nonzero(np.diff(x)))
+        tracks = herd.select(moving.idxmax())  # one that hardly moves would give itself away
+    x, y = tracks.xy[:, : steps + 1]
+    return x + 1j * y
+
+
+class Mystery:
+    """Four unlabelled `tracks`: a Lévy walk, a composite walk, an evolved elk, and one more of any of these.
+
+    The same name gives the same tracks. With no name, they are new each time.
+    """
+
+    def __init__(self, name: object = "") -> None:
+        self.name = " ".join(unicodedata.normalize("NFKC", "" if name is ... else str(name)).split())
+        digest = hashlib.sha256(self.name.casefold().encode()).digest() if self.name else secrets.token_bytes(8)
+        rng = np.random.default_rng(int.from_bytes(digest))
+        kinds = rng.permutation([*KINDS, rng.choice(KINDS)]).tolist()
+        self._kinds, fixes = dict(zip("ABCD", kinds, strict=True)), []
+        for letter, kind in self._kinds.items():
+            path = _path(kind, rng)
+            # Turned, moved and blurred, so that the elk's grid and map tell nothing.
+            path = (path - path[0]) * np.exp(2j * np.pi * rng.random())
+            x, y = rng.normal([path.real, path.imag], GPS_ERROR)
+            time = pd.date_range("2001-05-01 07:00", periods=len(path), freq="h", tz="UTC")
+            fixes.append(pd.DataFrame({"id": letter, "time": time, "x": x, "y": y}))
+        whose = f"They are {self.name}'s." if self.name else "Without a name, they change each time you run this cell."
+        self.tracks = Tracks(pd.concat(fixes), reading=Reading(notes=(f"These tracks are simulated. {whose}",)))
+
+    def reveal(self) -> dict[str, str]:
+        """The answer, for a teacher."""
+        return dict(self._kinds)
+
+
+class Neighbours:
+    """Four residents' `tracks`, known every five minutes for 40 days. One follows another, 20 minutes behind."""
+
+    NAMES = ("Ash", "Birch", "Cedar", "Fir")
+
+    def __init__(self, seed: int) -> None:
+        steps, behind = 40 * 288, 4
+        walk = walks.search_loops(
+            3, steps + behind, step_length=25, mean_cosine=0.8, bias=0.15, interval="5min", seed=seed
+        )
+        rng, paths = np.random.default_rng(seed), walk.xy.reshape(2, 3, -1)
+        follower = paths[:, :1, :-behind] + rng.normal(0, 5, (2, 1, steps + 1))
+        x, y = np.concatenate([follower, paths[:, :, behind:]], axis=1)
+        names, time = rng.permutation(self.NAMES).tolist(), walk.fixes["time"][: steps + 1]
+        fixes = [pd.DataFrame({"id": name, "time": time, "x": x[n], "y": y[n]}) for n, name in enumerate(names)]
+        self.tracks = Tracks(pd.concat(fixes), reading=Reading(notes=("These tracks are simulated.",)))
+        self._pair = set(names[:2])
+
+    def reveal(self) -> set[str]:
+        """The two that keep company, for a teacher."""
+        return set(self._pair)
