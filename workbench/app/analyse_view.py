@@ -39,6 +39,7 @@ class AnalyseView(View):
         self._collars: Subject | None = None
         self._simulated: Subject | None = None
         self._of: tuple[Run, int] | None = None  # what that is a copy of
+        self._unread: WorkbenchError | None = None  # why the collar file is not among them
         self._blocks: list[Block] = []
         self._row: pn.Row
         self._form = CollarForm(self, self._read)
@@ -54,11 +55,12 @@ class AnalyseView(View):
         self._downloads, self._title = Downloads(self, {}, width=220), parts.words(css_classes=["topic"])
         self._results = pn.Column(sizing_mode="stretch_width", css_classes=["results"])
         self._working = parts.words(parts.quiet("Working…"), visible=False, css_classes=["working"])
-        settings, head = (
-            [self._form.contents[0], self._with_run, self._form.contents[1]],
-            [self._title, self._downloads.layout],
-        )
-        (settings if self.desk.served else head).insert(2 if self.desk.served else 0, self._topic)
+        dropper, how_read = self._form.contents
+        settings, head = [dropper, self._with_run, how_read], [self._title, self._downloads.layout]
+        if self.desk.served:
+            settings.insert(2, self._topic)
+        else:
+            head.insert(0, self._topic)
         self.arrange(settings, pn.Row(*head, sizing_mode="stretch_width"), self.alert, self._results, self._working)
         if not isinstance(source, Run | Desk | None):
             require_tracks(source)
@@ -71,6 +73,8 @@ class AnalyseView(View):
 
     def draw(self) -> bool:
         self._working.visible = self.asking()
+        if self._unread and not self.alert.visible:
+            self.complain(self._unread)
         return False
 
     @property
@@ -91,7 +95,9 @@ class AnalyseView(View):
     def _read(self) -> None:
         if not (path := self._form.path):
             return
-        self._collars, options = None, self._form.options()
+        options = self._form.options()
+        self._collars = self._unread = None
+        self._clear()
 
         def read() -> Subject | tuple[WorkbenchError, list[str]]:
             try:
@@ -104,16 +110,21 @@ class AnalyseView(View):
                 self._collars, used = found, dict(found.tracks.reading.columns)
                 self._form.suggest([*used.values(), *found.tracks.fixes.columns[4:]], used, unsettled=False)
             else:
-                self.complain(found[0])
+                self._unread = found[0]
                 self._form.suggest(found[1], {}, unsettled="=" in str(found[0]))
             self._show()
 
         self.ask("reading", read, show)
 
+    def _clear(self) -> None:
+        self.forget("topic")
+        self._blocks, self._results.objects = [], []
+        self._downloads.offer({})
+
     def _show(self) -> None:
+        self._clear()
         subjects, topic = self._subjects, TOPICS[self._topic.value]
         self._title.object = f"<h2>{self._topic.value}</h2>{parts.quiet(topic.about)}" if subjects else ""
-        self._blocks, self._results.objects = [], [] if subjects else [parts.empty(EMPTY)]
         self._downloads.offer(self._offers())
 
         def blocks() -> Iterator[Block | None]:
@@ -124,6 +135,8 @@ class AnalyseView(View):
 
         if subjects:
             self.ask("topic", blocks(), self._add)
+        else:
+            self._results.append(parts.empty(EMPTY))
 
     def _add(self, block: Block | None) -> None:
         if not block:

@@ -42,6 +42,7 @@ class _Chart:
             if label in curves:
                 x, y, *high = curves[label]
                 x, y = (np.r_[x, x[::-1]], np.r_[y, high[0][::-1]]) if high else (x, y)
+                x, y = (x, y) if len(x) else np.full((2, 1), np.nan)  # an empty layer would lose its legend's key
                 renderer.data_source.data = {renderer.glyph.x: np.float32(x), renderer.glyph.y: np.float32(y)}
         return sum(4 * values.size for data in curves.values() for values in data)
 

@@ -5,7 +5,7 @@ from typing import Any
 import panel as pn
 
 from workbench.app import parts, uploads
-from workbench.app.desk import FILES, scenario_of
+from workbench.app.desk import FILES, same_study, scenario_of
 from workbench.app.settings import Settings
 from workbench.app.view import View
 from workbench.errors import WorkbenchError
@@ -22,7 +22,9 @@ class Chooser:
         self._sources[host.name] = host.source
         self._settings = Settings(view, scenario_of(self._desk.source), self._edited)
         self._name = view.control(pn.widgets.Select(label="Scenario", sizing_mode="stretch_width"), self._picked)
+        self._refusal = ""  # why the last settings could not be opened
         self._show(self._desk.source)
+        self._settings.show(self._desk.run.world.scenario, only=GENERATIONS)
         received = view.guarded(self._received, given=True)
         saved = parts.folded(
             "Open a saved run or scenario",
@@ -36,15 +38,22 @@ class Chooser:
 
     def _rename(self, scenario: Scenario) -> None:
         def matches(name: str) -> bool:
-            return not scenario.changes_from(scenario_of(self._sources[name])).keys() - {"seed", GENERATIONS}
+            return same_study(scenario, self._sources[name])
 
         name = next(filter(matches, [*({self._name.value} & self._sources.keys()), *reversed(self._sources)]), CHANGED)
         with self._view.quietly():
             self._name.param.update(options=[*self._sources, *[CHANGED] * (name == CHANGED)], value=name)
 
     def _open(self, source: Scenario | Run, like: Run | None) -> None:
+        def begin() -> Run:
+            try:
+                return self._desk.begun(source, like)
+            except Exception as error:
+                self._refusal = self._desk.explained(error)
+                raise
+
         self._desk.background.pause()
-        self._view.ask("open", lambda: self._desk.begun(source, like), lambda run: self._desk.open(source, run))
+        self._view.ask("open", begin, lambda run: self._desk.open(source, run))
 
     def _picked(self) -> None:
         source = self._sources[self._name.value]
@@ -52,26 +61,30 @@ class Chooser:
         self._open(source, None)
 
     def _edited(self, name: str) -> None:
-        if name == GENERATIONS and not self._view.asking("open") and not self._unapplied(but=name):
-            try:
-                self._desk.aim_for(self._settings.value(name))
-            finally:  # if it was refused, the box goes back to the truth
-                self._settings.show(self._desk.run.world.scenario, only=name)
-        else:
+        if name in FILES or self._view.asking("open") or not self._is_applied():
             self._rename(scenario := self._settings.scenario())
             self._open(scenario, None if name in FILES else self._desk.run)
+        else:  # its length was changed, or a slip was mended, so the run goes on
+            self._rename(scenario_of(self._desk.source))
+            try:
+                self._desk.aim_for(self._settings.value(GENERATIONS))
+            finally:  # if it was refused, the box goes back to the truth
+                self._settings.show(self._desk.run.world.scenario, only=GENERATIONS)
 
-    def _unapplied(self, but: str = "") -> list[str]:
-        applied = scenario_of(self._desk.source).to_dict()
-        return [
-            name for name in applied if name not in (but, GENERATIONS) and self._settings.value(name) != applied[name]
-        ]
+    def _is_applied(self) -> bool:
+        applied = scenario_of(self._desk.source)
+        try:
+            return self._settings.scenario({GENERATIONS: applied.evolution.generations}) == applied
+        except WorkbenchError:
+            return False
 
     def require_applied(self) -> None:
-        """A run must never start from other settings than those on the page."""
-        if names := self._unapplied():
-            self._desk.begun(self._settings.scenario(), self._desk.run)  # to say why, if it can
-            raise WorkbenchError(f"{', '.join(names)} could not be applied. Mend it, or press Reset.")
+        """A run must never start from other settings than those on the page, or go on past the caps."""
+        self._settings.scenario()
+        if not self._is_applied():
+            raise WorkbenchError(f"{self._refusal} Mend the settings, or press Reset.")
+        world = self._desk.run.world
+        self._desk.limits.check(world.scenario, world.maps["forage"].size)
 
     def _received(self, name: str, content: bytes) -> None:
         def read() -> Scenario | Run:
@@ -88,11 +101,13 @@ class Chooser:
         self._view.ask("upload", read, opened)
 
     def reopen(self) -> None:
+        self._view.forget("upload", "open", "start")
         self._show(source := self._desk.source)
         self._desk.open(source, self._desk.begun(source, self._desk.run))
 
     def go_back(self) -> None:
         if previous := self._desk.previous:
+            self._view.forget("upload", "open", "start")
             self._desk.previous = None
             self._desk.open(previous.scenario, previous)
             self._show(previous)

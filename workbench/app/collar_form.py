@@ -86,6 +86,9 @@ class CollarForm:
     def _received(self, name: str, content: bytes) -> None:
         path = self._view.desk.keep(name, content, uploads.COLLARS)
         if path.suffix.lower() in uploads.COLLARS and path != self.path:
+            if self.path and self.path.suffix.lower() not in uploads.PLACES:  # which may be a run's release sites
+                with contextlib.suppress(OSError):  # or files tried once would use up the visitor's room
+                    self.path.unlink()
             self.path = path
             with self._view.quietly():  # what settled one file could misread the next
                 for box in *self._boxes.values(), *self._columns.values():

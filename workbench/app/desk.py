@@ -1,6 +1,7 @@
 """One visitor's work, which all of their views share."""
 
 import functools
+import math
 import os
 import tempfile
 from dataclasses import dataclass
@@ -37,13 +38,18 @@ def scenario_of(source: Scenario | Run) -> Scenario:
     return source.scenario if isinstance(source, Run) else source.copy()
 
 
+def same_study(a: Scenario | Run, b: Scenario | Run) -> bool:
+    """Whatever their seeds and lengths."""
+    return scenario_of(a).changes_from(scenario_of(b)).keys() <= {"seed", "evolution.generations"}
+
+
 class Desk:
     def __init__(self, host: Host, folder: Path | None = None) -> None:
         self.host, self.limits, self.workers, self._folder = host, host.limits, host.workers, folder
         self.served = folder is not None
         self.previous: Run | None = None  # what the last change of settings replaced
         self.pinned: Run | None = None
-        self.elk: int | None = None  # the one that was clicked
+        self.elk: int | None = None  # one that was clicked, until Inspect takes it
         self.source, run = host.source.copy(), self.begun(host.source, host.first)
         self.background = Background(run, Look(side=FRAME_SIDE), self.workers)
 
@@ -77,10 +83,11 @@ class Desk:
                 uploads.plain_crs(value, name)
 
     def open(self, source: Scenario | Run, run: Run) -> None:
-        """The run that this replaces is kept, if it had begun."""
+        """The run that this replaces is kept. One that is just as it was opened does not push out another."""
         old = self.background
         old.pause()
-        if old.run.generations:
+        opened_at = self.source.generations if isinstance(self.source, Run) and self.previous else 0
+        if old.run.generations > opened_at:
             self.previous = old.run.copy()
         self.source, self.elk = source, None
         self.background = Background(run, Look(layer=old.look.layer, side=FRAME_SIDE), self.workers)
@@ -96,11 +103,11 @@ class Desk:
     def keep(self, name: str, content: bytes, kinds: tuple[str, ...]) -> Path:
         return uploads.keep(self.uploads, name, content, kinds, self.limits.upload)
 
-    def read(self, path: Path) -> Scenario | Run:
+    def read(self, path: Path, capped: bool = True) -> Scenario | Run:
         """A scenario or run in this desk's folder. The files that it names are uploads, or the teacher's."""
         if path.suffix.lower() == ".toml":
             return self._with_host_files(Scenario.load(path, names_only=True))
-        world, lineage = store.read(path, path.parent, self.limits.run_bytes)
+        world, lineage = store.read(path, path.parent, self.limits.run_bytes if capped else math.inf)
         world.scenario = self._with_host_files(world.scenario)
         return Run(world, lineage)
 

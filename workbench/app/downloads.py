@@ -41,16 +41,16 @@ class Downloads:
     def __init__(self, view: View, offers: Offers, width: int = 170) -> None:
         self._view = view
         self._choice = pn.widgets.Select(label="Take it with you", width=width, margin=(5, 3, 5, 10))
-        self._button = pn.widgets.FileDownload(
-            callback=self._made, label="Download", filename="file", align="end", margin=(5, 3), stylesheets=[BUTTON]
-        )
-        self.layout = pn.Row(self._choice, self._button)
+        look = {"align": "end", "height": 32, "margin": (5, 10, 5, 3), "stylesheets": [BUTTON]}
+        self._button = pn.widgets.FileDownload(callback=self._made, label="Download", filename="file", **look)
+        self.layout = pn.Row(self._choice, self._button, align="end")
         self.offer(offers)
 
     def offer(self, offers: Offers) -> None:
         self._offers = offers
-        chosen = self._choice.value if self._choice.value in offers else next(iter(offers), None)
-        self._choice.param.update(options=list(offers), value=chosen)
+        if offers:
+            chosen = self._choice.value if self._choice.value in offers else next(iter(offers))
+            self._choice.param.update(options=list(offers), value=chosen)
         self._choice.disabled = self._button.disabled = not offers
 
     async def _made(self) -> io.BytesIO:

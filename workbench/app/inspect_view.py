@@ -9,6 +9,7 @@ import panel as pn
 
 from workbench import plots
 from workbench.app import parts, recipes
+from workbench.app.blindfolds import Blindfolds
 from workbench.app.charts import Map
 from workbench.app.desk import FRAME_SIDE, Desk
 from workbench.app.downloads import Downloads, Offers
@@ -19,8 +20,7 @@ from workbench.errors import whole_number
 from workbench.plots import seasons
 from workbench.report.page import rendered
 from workbench.runs import Replay, Run
-from workbench.runs.blinding import BLINDABLE, worth
-from workbench.runs.generation import Generation
+from workbench.runs.blinding import worth
 from workbench.runs.inspection import Decision, Decisions, diary
 from workbench.runs.snapshot import Look, Snapshot
 
@@ -37,18 +37,6 @@ INNER_SENSES = {
     ("explore", "x"): "Position east",
     ("explore", "y"): "Position north",
 }
-WORTH = {
-    "mean": "Fitness (kg)",
-    "worth": "Lost (kg)",
-    "survivors": "Survived",
-    "starved": "Starved",
-    "left_map": "Left the map",
-    "predation": "Killed",
-}
-BLINDING = (
-    "The same elk live the same season again, with every input of one sense held at its average, so that it tells "
-    "them nothing. They are not given time to adapt. Intervals are 95%, over elk. Kills are expected numbers."
-)
 
 
 def _senses_table(decision: Decision) -> str:
@@ -63,9 +51,10 @@ class InspectView(View):
 
     def __init__(self, run: Run | Desk, generation: int | None = None, elk: int | None = None) -> None:
         super().__init__(desk_for(run))
-        self._subject: tuple[Run, int] | None = None
+        self._followed: tuple[Run, int] | None = None  # the generation that Evolve showed when this was last opened
+        self._run: Run
         self._replay: Replay  # used by one worker at a time, since a view's questions take turns
-        self._look, self._blinded = Look(side=FRAME_SIDE), dict[str, Generation]()
+        self._look = Look(side=FRAME_SIDE)
         self._marks: seasons.Marks = {}
         self._frame: Snapshot | None = None
         self._generation = self.control(
@@ -78,17 +67,13 @@ class InspectView(View):
         picked = self.guarded(lambda elk: self._elk.param.update(value=elk), given=True)
         self._map = Map(self.desk.run.world, self.desk.background.frame, seasons.ONE_ELK, picked, self.wake)
         self._about, self._choice = parts.words(css_classes=["elk"]), parts.words(css_classes=["decision"], height=30)
-        self._season, self._minds, self._worth = (pn.Column(sizing_mode="stretch_width") for _ in range(3))
-
-        senses = (
-            parts.button(sense.capitalize(), self.guarded(functools.partial(self._blind, sense))) for sense in BLINDABLE
-        )
-        blinding = pn.Row(parts.words("<b>Blind the herd to</b>", sizing_mode=None, align="center"), *senses)
+        self._season, self._minds = (pn.Column(sizing_mode="stretch_width") for _ in range(2))
+        self._senses = Blindfolds(self, lambda: self._layer.value)
         self._tabs = parts.Tabs(
             {
                 "Its season": [self._season],
                 "One decision": [pn.Row(self._day, self._bout), self._choice, self._minds],
-                "What a sense is worth": [parts.words(parts.quiet(BLINDING)), blinding, self._worth],
+                "What a sense is worth": self._senses.contents,
             },
             self.wake,
             width=770,
@@ -101,40 +86,44 @@ class InspectView(View):
         self.layout = pn.Column(self.alert, self._empty, self._body, sizing_mode="stretch_width")
         self._body.visible = False
         if not self.desk.served:
-            self.desk.elk = elk if elk is None else whole_number(elk, "elk", 0, len(self.desk.run.elk) - 1)
-            self._open(self.desk.run.last.number if generation is None else generation)
+            elk = elk if elk is None else whole_number(elk, "elk", 0, len(self.desk.run.elk) - 1)
+            self._open(self.desk.run.last.number if generation is None else generation, elk)
 
     def opened(self) -> None:
-        frame = self.desk.background.frame
-        self._empty.visible = not frame.generation
-        self._body.visible &= bool(frame.generation)
-        if frame.generation and (
-            (self.desk.run, frame.generation.number) != self._subject or self.desk.elk != self._elk.value
-        ):
-            self._open(frame.generation.number)
+        """The worker's latest frame can be later than the one that was clicked, so the look comes first."""
+        run, background = self.desk.run, self.desk.background
+        number = background.look.generation or background.frame.number
+        clicked, self.desk.elk = self.desk.elk, None
+        self._empty.visible = not number
+        if self._followed and self._followed[0] is not run:
+            self.forget()
+            self._body.visible = False
+        if number and (clicked is not None or (run, number) != self._followed or not self._body.visible):
+            self._open(number, clicked)
+        self._followed = run, number
 
     def _to_generation(self) -> None:
-        self.desk.elk = None
-        self._open(self._generation.value)
+        self._open(self._generation.value, None)
 
-    def _open(self, number: int) -> None:
+    def _open(self, number: int, elk: int | None) -> None:
         run = self.desk.run
         whole_number(number, "The generation", 1, run.generations)
-        self.ask("season", lambda: run.replay(number), functools.partial(self._show_herd, run))
+        self.ask("season", lambda: run.replay(number), functools.partial(self._show_herd, run, elk))
 
-    def _show_herd(self, run: Run, replay: Replay) -> None:
-        self._subject, self._replay, self._blinded = (run, replay.generation), replay, {}
-        self._worth.clear()
+    def _show_herd(self, run: Run, chosen: int | None, replay: Replay) -> None:
+        self.forget("elk", "map", "day", "decision", "blind")  # which are of the herd before
+        self._run, self._replay = run, replay
+        self._senses.begin(replay)
         herd = replay.elk.sort_values("fitness", ascending=False, kind="stable")
         names = {f"Elk {one}: {elk.fitness:.1f} kg, {FATES[elk.fate]}": one for one, elk in herd.iterrows()}
         with self.quietly():
             self._generation.value = replay.generation
-            self._elk.param.update(options=names, value=herd.index[0] if self.desk.elk is None else self.desk.elk)
+            self._elk.param.update(options=names, value=herd.index[0] if chosen is None else chosen)
         self._to_elk()
 
     def _to_elk(self) -> None:
         replay, look = self._replay, self._look._replace(window=None)
-        self.desk.elk = elk = self._elk.value
+        elk = self._elk.value
 
         def follow() -> tuple[Any, ...]:
             frame, bouts = replay.snapshot(look), replay.bouts(elk)
@@ -203,39 +192,10 @@ class InspectView(View):
         self._marks["This decision"] = decision.bout[["x"]].to_numpy(), decision.bout[["y"]].to_numpy()
         self._map.feed(self._marks, ["This decision"])
 
-    def _blind(self, sense: str) -> None:
-        replay, tried, layer = self._replay, self._blinded, self._layer.value
-
-        def rerun() -> tuple[pd.DataFrame, list[Any]]:
-            blind = replay.blinded(sense)
-            tried[sense] = blind.end
-            table = worth(replay.end, tried)
-            titles = {"With every sense": replay, f"Blind to {sense}": blind}
-            maps = [
-                plots.season(each, layer=layer, size=230).opts(title=title, show_legend=False)
-                for title, each in titles.items()
-            ]
-            return table, [panel for figure in maps for panel in rendered(figure)]
-
-        self.ask("blind", rerun, lambda found: self._show_worth(*found))
-
-    def _show_worth(self, table: pd.DataFrame, panels: list[Any]) -> None:
-        shown = (
-            table[list(WORTH)]
-            .rename(columns=WORTH)
-            .rename(lambda sense: "With every sense" if sense == "none" else f"Blind to {sense}")
-        )
-        interval = [
-            f"{low:.1f} to {high:.1f}" if low <= high else "–"
-            for low, high in zip(table["worth_low"], table["worth_high"], strict=True)
-        ]
-        shown.insert(2, "Interval", interval)
-        self._worth.objects = [parts.words(parts.table(shown), css_classes=["worth"]), parts.figures(panels)]
-
     def _recipe(self) -> str:
-        elk, senses = self._elk.value, list(self._blinded)
+        elk, senses = self._elk.value, list(self._senses.tried)
         lines = [
-            *recipes.run_lines(self.desk.run),
+            *recipes.run_lines(self._run),
             f"replay = run.replay({self._replay.generation})",
             f"decision = replay.decisions({elk}, day={self._day.value})[{self._bout.value - 1}]",
             "print(decision)",
@@ -246,7 +206,7 @@ class InspectView(View):
 
     def _offers(self) -> Offers:
         def again() -> Replay:  # a download does not wait its turn for the view's own replay
-            return self.desk.run.replay(self._replay.generation)
+            return self._run.replay(self._replay.generation)
 
         def decision() -> Decision:
             return self._decisions[self._bout.value - 1]
@@ -254,7 +214,7 @@ class InspectView(View):
         def figures() -> list[Any]:
             replay, elk = again(), self._elk.value
             path = plots.season(replay, elk=elk, layer=self._layer.value, window=self._map.window(0))
-            tried = [plots.worth(worth(replay.end, self._blinded))] if self._blinded else []
+            tried = [plots.worth(worth(replay.end, self._senses.tried))] if self._senses.tried else []
             return [repr(decision()), path, plots.diary(replay.diary(elk)), plots.decision(decision()), *tried]
 
         return {

@@ -4,12 +4,10 @@ import asyncio
 import html
 import math
 import sys
-import time
 import weakref
 from collections.abc import Callable, Generator
 from typing import Any
 
-import pandas as pd
 import panel as pn
 
 from workbench import landscapes, plots
@@ -22,6 +20,7 @@ from workbench.app.flow import Flow
 from workbench.app.scene import Scene
 from workbench.app.view import View, desk_for
 from workbench.engine.jit import COMPILING, compiling
+from workbench.engine.state import ALIVE
 from workbench.runs import Run
 from workbench.scenario import Scenario
 
@@ -48,18 +47,16 @@ class LiveView(View):
             self._pace,
         )
         self._status = parts.words(height=40, margin=(2, 10), css_classes=["status"])
-        self._patterns = parts.words(sizing_mode=None, width=505, margin=(4, 0, 0, 5), css_classes=["patterns"])
+        self._patterns = comparison.Patterns(self)
         self._frame = self.desk.background.frame
         self._drawn_history: tuple[Any, ...] = ()
-        self._measured: tuple[Any, ...] = ()
-        self._measured_at = 0.0
         self._reported: Exception | None = None
         self._pace()
 
         buttons = self._play, self._step, parts.button("Reset", guarded(self.reset)), self._speed, self._pin, self._back
         controls = pn.FlexBox(*buttons, Downloads(self, self._offers()).layout, align_items="end")
         left = pn.Column(pn.Row(self._scene.layer, self._scene.colouring), self._scene.map.pane, self._scene.timeline)
-        body = pn.FlexBox(left, pn.Column(*self._history.panes, self._patterns))
+        body = pn.FlexBox(left, pn.Column(*self._history.panes, self._patterns.pane))
         self.arrange(self._chooser.contents, controls, self._status, self.alert, body, *self._flow.widgets)
         self.draw()
         self.wake()
@@ -103,8 +100,9 @@ class LiveView(View):
         return self.wait()
 
     def close(self) -> None:
+        if not self._closed:  # by now, another page may have the desk
+            self.desk.background.pause()
         super().close()
-        self.desk.background.pause()
 
     def _toggle(self) -> None:
         self.pause() if self.desk.background.running else self.start()
@@ -144,29 +142,10 @@ class LiveView(View):
         if background.error is not self._reported:
             self._reported, self._scene.playing = background.error, False
             self.complain(background.error)
-        self._measure(running)
+        if self._drawn_history[0] is self.run:
+            self._patterns.show(self._frame.generation, running)
         self._describe()
         return busy or behind or self._scene.playing
-
-    def _measure(self, running: bool) -> None:
-        """The patterns cost a third as much as a small generation, so they are not found for every frame."""
-        wanted = self.run, self._frame.number, self.desk.pinned
-        rest = running and time.monotonic() < self._measured_at + max(1, self.desk.workers.tasks / 6)
-        if wanted != self._measured and not rest and self._drawn_history[0] is self.run:
-            self._measured, self._measured_at = wanted, time.monotonic()
-            self.ask("patterns", lambda: parts.table(self._compared()), self._show_patterns)
-
-    def _compared(self) -> pd.DataFrame:
-        world, frame, pinned = self.run.world, self._frame, self.desk.pinned
-        columns = {f"Gen. {frame.number:,}": comparison.patterns_of(world, frame.generation)}
-        if pinned:
-            columns["Pinned"] = comparison.patterns_of(pinned.world, pinned.last)
-        return comparison.beside_the_paper(world, columns)
-
-    def _show_patterns(self, table: str) -> None:
-        pinned = comparison.differences(self.desk.pinned, self.run) if self.desk.pinned else ""
-        note = pinned or f"Of survivors. The paper's elk had 150 days on a 25 km {comparison.kind(self.run.world)} map."
-        self._patterns.object = table.replace("<th></th>", "<th>Movement patterns</th>", 1) + parts.quiet(note)
 
     def _describe(self) -> None:
         run, background, frame = self.run, self.desk.background, self._frame
@@ -191,7 +170,8 @@ class LiveView(View):
             line += f" · {COMPILING}"
         elif not running:
             line += " · Press Run. The first elk have random brains, and the fattest leave the most young."
-        about = f"{scenario.evolution.elk:,} elk · {scenario.season.days} days · seed {scenario.seed} · "
+        days = scenario.season.days
+        about = f"{scenario.evolution.elk:,} elk · {days} day{'s' * (days != 1)} · seed {scenario.seed} · "
         about += landscapes.origins(run.world.maps) + ("" if background.grazed else " · grass shown ungrazed")
         about += " · click an elk to inspect it" if self._inspect and number else ""
         self._status.object = (
@@ -212,9 +192,10 @@ class LiveView(View):
         return [season, plots.fitness(self.run, self.desk.pinned), plots.losses(self.run)]
 
     def _recipe(self) -> str:
-        pinned, number = self.desk.pinned, self._frame.number or 1
-        lines = [*(recipes.run_lines(pinned, "pinned") if pinned else []), *recipes.run_lines(self.run)]
-        lines.append(f"print(wb.paths.patterns(run.tracks(generation={number})))")
+        run, pinned, shown, number = self.run, self.desk.pinned, self._frame.generation, self._frame.number or 1
+        lines = [*(recipes.run_lines(pinned, "pinned") if pinned else []), *recipes.run_lines(run)]
+        if shown and (shown.outcome["fate"] == ALIVE).any():
+            lines.append(f"print(wb.paths.patterns(run.tracks(generation={number})))")
         season = recipes.call("wb.plots.season", "run", str(number), **self._map_options())
         return recipes.script(
             lines, [season, f"wb.plots.fitness(run{', pinned' * bool(pinned)})", "wb.plots.losses(run)"]
@@ -224,11 +205,14 @@ class LiveView(View):
         def shown() -> Any:
             return self._frame.generation or self.run.last
 
+        def patterns() -> Any:
+            return comparison.beside_the_paper(self.run, self._frame.generation, self.desk.pinned)
+
         return {
             "Run (.nc)": ("run.nc", lambda: self.run.to_bytes(names_only=True)),
             "Scenario (.toml)": ("scenario.toml", lambda: self.run.world.scenario.to_toml(names_only=True)),
             "Fitness (.csv)": ("fitness.csv", lambda: self.run.fitness),
-            "Patterns (.csv)": ("patterns.csv", lambda: self._compared().rename_axis("pattern")),
+            "Patterns (.csv)": ("patterns.csv", lambda: patterns().rename_axis("pattern")),
             "Elk (.csv)": ("elk.csv", lambda: shown().elk_table()),
             "Daily paths (.csv)": ("paths.csv", lambda: shown().tracks(self.run.world, survivors_only=False)),
             "Figures (.html)": ("figures.html", self._figures),

@@ -21,6 +21,7 @@ th:first-child {{text-align: left; padding-left: 0}} tbody th {{font-weight: nor
 thead th {{white-space: normal; vertical-align: bottom}}
 thead th {{position: sticky; top: 0; background: white; border-bottom: 1px solid #9aa5b1}}
 .table {{max-height: 260px; overflow: auto}}
+:host > div {{visibility: inherit !important}} /* or the Tab key would stop in views that are out of sight */
 """
 BUTTON = f"""
 .bk-btn-primary, .bk-btn-primary:hover {{background: {BLUE} !important; border-color: {BLUE} !important}}
@@ -31,6 +32,8 @@ FIELD = """
 .bk-input-group {flex-direction: row; align-items: center; gap: 6px} label {flex: none; width: 170px; font-size: 12px}
 .bk-input {min-height: 26px; padding: 0 6px; min-width: 0} .bk-description {padding-left: 2px}
 """
+WIDE_FIELD = FIELD + ".bk-input-group {flex-direction: column; align-items: stretch; gap: 0} label {width: auto}"
+SEED_FIELD = FIELD + "label {width: 136px}"  # a drawn seed has ten digits
 
 
 def flat(active: str, idle: str = QUIET, more: str = "") -> str:

@@ -70,7 +70,8 @@ def serve(
     limits = Limits.for_class(scenario, cells) if share else Limits()
     limits = dataclasses.replace(limits, **{name: cap for name, cap in caps.items() if cap})  # type: ignore[arg-type]
     limits.check(scenario, cells)
-    place = full_path(folder or platformdirs.user_state_path("herbivore-workbench", appauthor=False))
+    # Two servers on one computer see the same cookie, so in one folder they would write over each other's runs.
+    place = full_path(folder or platformdirs.user_state_path("herbivore-workbench", appauthor=False) / f"port-{port}")
     place.mkdir(mode=0o700, parents=True, exist_ok=True)
     visitors = Visitors(Host(source, name, limits, Workers(workers), first), place)
 

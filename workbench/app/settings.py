@@ -40,7 +40,7 @@ def _label(name: str) -> str:
     words = name.rpartition(".")[2].split("_")
     label = IN_FRONT.get(name) or " ".join(ACRONYMS.get(word, word) for word in words)
     unit = DECLARED[name].metadata["unit"]
-    return label[0].upper() + label[1:] + (f" ({unit})" if unit and unit != label.lower() else "")
+    return label[0].upper() + label[1:] + (f" ({unit})" if unit and unit not in label.lower().split() else "")
 
 
 class Settings:
@@ -55,8 +55,8 @@ class Settings:
         folds = {title: [name for name in rest if _fold(name) == title] for title in [OWN_MAPS, *map(_fold, rest)]}
         self.folds = [parts.folded(title, functools.partial(self._group, names)) for title, names in folds.items()]
 
-    def scenario(self) -> Scenario:
-        return Scenario().updated(self._values)
+    def scenario(self, but: dict[str, Any] | None = None) -> Scenario:
+        return Scenario().updated(self._values | (but or {}))
 
     def value(self, name: str) -> Any:
         return self._values[name]
@@ -81,7 +81,9 @@ class Settings:
     def _field(self, name: str) -> Any:
         declared = DECLARED[name]
         about = {"label": _label(name), "description": f"{declared.doc}. Takes {expected(declared)}.<br>`{name}`"}
-        size = {"width": 242, "margin": (2, 10), "stylesheets": [parts.FIELD]}
+        look = parts.FIELD if isinstance(declared, param.Number) else parts.WIDE_FIELD
+        look = parts.SEED_FIELD if name == "seed" else look
+        size = {"width": 242, "margin": (2, 10), "stylesheets": [look]}
         self._fields[name] = field = (
             pn.widgets.Select(options=list(declared.objects), **about, **size)
             if isinstance(declared, param.Selector)
@@ -113,7 +115,7 @@ class Settings:
             elif self._values[name]:
                 self._changed(name)
 
-        label = f"{html.escape(DECLARED[name].doc.partition(' (')[0].replace(' or GeoJSON', ''))}"
+        label = html.escape(DECLARED[name].doc.partition(" (")[0].replace(", shapefile or GeoJSON", " or shapefile"))
         box = uploads.dropper(label, self._view.desk.limits.upload, self._view.guarded(received, given=True))
         self._fields[name] = parts.button(
             "", self._view.guarded(lambda: self._set(name, None)), align="start", margin=(0, 10, 6, 10)

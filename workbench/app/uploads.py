@@ -20,6 +20,8 @@ FILES_KEPT = 10  # times the limit of one upload, in all
 POINTER = re.compile(
     rb'OVERVIEW_FILE|PARAMETERFILE\[|(?:grids|\+init|\+file) *= *[^\s"<]*(?:[/\\]|\.\.)', re.IGNORECASE
 )
+# How each begins. GDAL would read GeoJSON under any of these names, and GeoJSON can link to its CRS.
+OPENINGS = {".gpkg": rb"SQLite format 3\0", ".shp": rb"\0\0'\n", ".gpx": rb"(\xef\xbb\xbf)?\s*<"}
 # A file that has arrived is shown by the view, which can also say if it was of any use.
 DROPPER = """
 .bk-input.filepond--root {font-size: 12px; padding: 0; min-height: 0; flex: none; border: 1px dashed #9aa5b1}
@@ -50,6 +52,8 @@ def keep(folder: Path, name: str, content: bytes, kinds: tuple[str, ...], limit:
         raise WorkbenchError(f"{path.name} cannot be used here. Its name should end in {', '.join(kinds)}.")
     if len(content) > limit * 1e6:
         raise WorkbenchError(f"{path.name} is larger than the limit of {limit:,} MB.")
+    if not re.match(OPENINGS.get(suffix, b""), content):
+        raise WorkbenchError(f"{path.name} is damaged, or is not what its name says.")
     if suffix not in (*TEXTS, ".nc", ".toml") and POINTER.search(content):
         raise WorkbenchError(f"{path.name} points to another file. Export it again, with a plain EPSG code.")
     folder.mkdir(parents=True, exist_ok=True)

@@ -38,7 +38,7 @@ class View:
 
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
-        self.alert = pn.pane.HTML(visible=False, sizing_mode="stretch_width", margin=(4, 10))
+        self.alert = parts.words(visible=False, margin=(4, 10))
         self.in_front = True
         self._asked: dict[str, tuple[Work, Callable[[Any], None]]] = {}
         self._job: tuple[str, Job, Callable[[Any], None]] | None = None
@@ -64,14 +64,19 @@ class View:
 
     def ask(self, topic: str, work: Work, then: Callable[[Any], None]) -> None:
         """A worker does the work, and `then` gets each result on the page's thread. It replaces any on that topic."""
-        if self._job and self._job[0] == topic:
-            self._job[1].cancelled = True
+        self.forget(topic)
         self._asked[topic] = work, then
         self._collect()
         self.wake()
 
+    def forget(self, *topics: str) -> None:
+        """No answer on these topics will be shown, or on any if none is named."""
+        self._asked = {topic: asked for topic, asked in self._asked.items() if topics and topic not in topics}
+        if self._job and (not topics or self._job[0] in topics):
+            self._job[1].cancelled = True
+
     def asking(self, topic: str | None = None) -> bool:
-        topics = [*self._asked, *(self._job or ())[:1]]
+        topics = [*self._asked, *([self._job[0]] if self._job and not self._job[1].cancelled else [])]
         return topic in topics if topic else bool(topics)
 
     def complain(self, error: Exception | None) -> None:
@@ -126,7 +131,7 @@ class View:
                 except Exception as error:  # which would otherwise end the ticks without a word
                     self.complain(error)
         if self._ticker and self._ticker.running:
-            if more or self.asking():
+            if more or self._job or self._asked:
                 self._ticker.period = CROWDED_TICK_MS if self.desk.workers.tasks > 8 else TICK_MS
             else:
                 self._ticker.stop()
@@ -147,9 +152,8 @@ class View:
 
     def close(self) -> None:
         """Stop the work of a page that is gone."""
-        self._closed, self._asked = True, {}
-        if self._job:
-            self._job[1].cancelled = True
+        self._closed = True
+        self.forget()
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self.layout

@@ -11,8 +11,9 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from workbench.app.desk import Desk, Host, scenario_of
+from workbench.app.desk import Desk, Host, same_study, scenario_of
 from workbench.errors import WorkbenchError
 from workbench.files import write_atomically
 from workbench.runs import Run
@@ -39,7 +40,6 @@ class Visitors:
         self.host, self._folder = host, folder
         self._seats: dict[str, _Seat] = {}
         self._seating, self._saving = threading.Lock(), threading.Lock()
-        self._swept_at = 0.0
         done = host.source.generations if isinstance(host.source, Run) else 0
         self._offer = hashlib.sha256(f"{scenario_of(host.source).to_toml()}{done}".encode()).hexdigest()
 
@@ -66,20 +66,28 @@ class Visitors:
             seat.leave = None
 
     def _restored(self, folder: Path) -> _Seat:
-        desk = Desk(self.host, folder)
-        runs: dict[str, Run] = {}
+        """Today's caps may stop a kept run from going on, but never from being seen and downloaded."""
+        seat = _Seat(desk := Desk(self.host, folder))
+        runs: dict[str, Any] = {}
         for name in "run", "previous", "pinned":
-            with contextlib.suppress(WorkbenchError):  # it was never saved, or is past today's limits
-                runs[name] = desk.begun(desk.read(folder / f"{name}.nc"))
-        desk.previous, desk.pinned = runs.get("previous"), runs.get("pinned")
-        if (folder / f"{self._offer}.toml").exists():
+            try:
+                runs[name] = desk.read(path, capped=False) if (path := folder / f"{name}.nc").exists() else None
+            except WorkbenchError as error:
+                print(f"A visitor's run could not be read: {error}", file=sys.stderr)
+                runs[name] = seat.saved[name] = None  # so its file is left alone
+        run, settings = runs["run"], folder / f"{self._offer}.toml"
+        if settings.exists():
             with contextlib.suppress(WorkbenchError):
-                scenario, previous = desk.read(folder / f"{self._offer}.toml"), desk.previous
-                desk.open(scenario, runs.get("run") or desk.begun(scenario))
-                desk.previous = previous
-        elif "run" in runs:  # the server now offers something else, which must show first
-            desk.previous = runs["run"]
-        return _Seat(desk)
+                source = desk.read(settings)
+                if run and not same_study(run, source):  # the server stopped between writing the two
+                    source = run.scenario
+                elif run and isinstance(self.host.source, Run) and _continues(run, self.host.source):
+                    source = self.host.source
+                desk.open(source, run or desk.begun(source))
+        desk.previous, desk.pinned = runs["previous"], runs["pinned"]
+        if run and desk.run is not run:  # the server now offers something else, which must show first
+            desk.previous = run
+        return seat
 
     def _save(self, token: str, seat: _Seat) -> None:
         desk, folder = seat.desk, self._folder_of(token)
@@ -107,7 +115,7 @@ class Visitors:
                 if everything or not going_on or time.monotonic() > seat.saved_at + SAVE_SECONDS:
                     try:
                         self._save(token, seat)
-                    except (WorkbenchError, OSError) as error:
+                    except Exception as error:  # which would otherwise end all saving
                         print(f"A visitor's run could not be kept: {error}", file=sys.stderr)
                         continue
                 with self._seating:
@@ -130,6 +138,10 @@ class Visitors:
         while True:
             time.sleep(1)
             self.save()
+
+
+def _continues(run: Run, served: Run) -> bool:
+    return same_study(run, served) and run.fitness[: served.generations].equals(served.fitness)
 
 
 def _same(a: object, b: object) -> bool:

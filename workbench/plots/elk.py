@@ -18,7 +18,7 @@ NETWORKS = {"switch": "Switch", "diet": "Diet", "forage": "Step", "explore": "St
 def _by_day(layers: list[Any], title: str, y: str, days: pd.Index) -> hv.Overlay:
     size = {"frame_width": 290, "frame_height": 170, "xlim": (0, days.max() + 1), "ylim": (0, None)}
     figure = own_axes(layers, title).opts(title=title, xlabel="Day", ylabel=y, legend_position="bottom", **size)
-    return figure.opts(**GRID, **FIGURE)
+    return figure.opts(yformatter="%.3g", **GRID, **FIGURE)
 
 
 def _stacked(table: pd.DataFrame, parts: dict[str, tuple[str, str]]) -> list[hv.Rectangles]:

@@ -75,9 +75,11 @@ class Job:
 
     def _turn(self) -> float | None:
         try:
-            if callable(self._work):
+            if self.cancelled:
+                pass
+            elif callable(self._work):
                 self.results.append(self._work())
-            elif not self.cancelled:
+            else:
                 self.results.append(next(self._work))
                 return 0
         except StopIteration:

@@ -1,0 +1,174 @@
+"""The views' state, without a browser: nothing goes stale, and no work is lost."""
+
+import pytest
+from browsing import until
+from conftest import evolved, small
+from test_runs import assert_same
+
+import workbench as wb
+from workbench.app import AnalyseView, InspectView, LiveView, uploads
+from workbench.app.desk import Desk, Host
+from workbench.app.limits import Limits
+from workbench.app.visitors import Visitors, token_from
+
+TOKEN = token_from(None)
+
+
+def leave():
+    pass
+
+
+def settled(view):
+    until(lambda: view.tick() or not (view.asking() or view.desk.background.busy))
+    view.tick()
+    return view
+
+
+def evolve(view, generations):
+    view.start(generations)
+    return settled(view).run
+
+
+def type_in(view, name, text):
+    settings = view._chooser._settings
+    (settings._fields.get(name) or settings._field(name)).value = text
+
+
+@pytest.fixture
+def live(tmp_path):
+    return LiveView(Desk(Host(small(), "study", Limits(elk=30)), tmp_path), inspect=lambda: None)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "value"),
+    [("grass.fibre", "35, 55, 70", (35, 55, 70)), ("release.points", "[900, 800]", ((900, 800),))],
+)
+def test_a_run_starts_after_a_list_is_typed(live, name, text, value):
+    type_in(live, name, text)
+    assert evolve(settled(live), 1).scenario.to_dict()[name] == value
+
+
+@pytest.mark.parametrize(("slip", "said"), [("2o", "whole number"), ("200", "up to 30 elk")])
+def test_mending_a_slip_keeps_the_run(live, slip, said):
+    run = evolve(live, 2)
+    type_in(live, "evolution.elk", slip)
+    with pytest.raises(wb.WorkbenchError, match=said):
+        settled(live).start()
+    type_in(live, "evolution.elk", "20")
+    assert evolve(settled(live), 1) is run and run.generations == 3 and live._chooser._name.value == "study"
+
+
+def test_reset_drops_a_change_that_is_still_being_opened(live):
+    type_in(live, "evolution.elk", "25")
+    live.reset()
+    assert len(evolve(settled(live), 1).elk) == 20
+
+
+def test_a_page_that_gave_way_does_not_pause_the_next(live):
+    live.close()
+    live.desk.background.pace = 0.01
+    live.desk.background.start()
+    live.close()  # as its session expires
+    assert live.desk.background.running
+    live.pause()
+
+
+def test_a_served_run_is_what_reset_returns_to_and_never_pushes_out_new_work(run, tmp_path):
+    host = Host(run, "run.nc", Limits())
+    visitors = Visitors(host, tmp_path)
+    view = LiveView(visitors.seat(TOKEN, leave))
+    type_in(view, "evolution.generations", "8")
+    evolve(view, 2)
+    visitors.save()
+
+    view = LiveView(Visitors(host, tmp_path).seat(TOKEN, leave))
+    assert view.run.generations == view._chooser._settings.value("evolution.generations") == 8
+    view.reset()
+    view.reset()
+    assert (view.run.generations, view.desk.previous.generations) == (6, 8)
+
+
+def test_a_kept_run_outlasts_lower_caps_and_a_file_that_cannot_be_read(tmp_path, capsys):
+    visitors = Visitors(Host(small(), "study", Limits()), tmp_path)
+    view = LiveView(visitors.seat(TOKEN, leave))
+    type_in(view, "evolution.elk", "40")
+    run = evolve(settled(view), 2)
+    visitors.save()
+    (pinned := next(tmp_path.iterdir()) / "pinned.nc").write_text("of a later version")
+
+    visitors = Visitors(Host(small(), "study", Limits(elk=30)), tmp_path)
+    view = LiveView(visitors.seat(TOKEN, leave))
+    visitors.save()
+    assert_same(view.run, run)
+    assert pinned.exists() and "could not be read" in capsys.readouterr().err
+    with pytest.raises(wb.WorkbenchError, match="up to 30 elk"):
+        view.start()
+
+
+def test_one_visitors_failed_save_does_not_stop_the_others(tmp_path, run):
+    visitors = Visitors(Host(small(), "study", Limits()), tmp_path)
+    first, second = (visitors.seat(token_from(None), leave) for _ in range(2))
+    first.pinned, second.pinned = run.copy(), run
+    first.pinned.to_bytes = lambda names_only: bytes(2**62)
+    visitors.save()
+    assert len(list(tmp_path.glob("*/pinned.nc"))) == 1
+
+
+def test_inspect_takes_the_generation_that_was_clicked_and_later_the_fittest(live):
+    evolve(live, 2)
+    inspect, background = InspectView(live.desk), live.desk.background
+    background.start(2)  # the worker gets ahead of the page
+    run = background.wait()
+    live._pick(weakest := run.replay(2).elk["fitness"].idxmin())
+    inspect.opened()
+    assert (settled(inspect)._replay.generation, inspect._elk.value) == (2, weakest)
+
+    inspect._generation.value = 1
+    settled(inspect).opened()  # back from another tab
+    assert settled(inspect)._replay.generation == 1
+    inspect._elk.value = run.replay(1).elk["fitness"].idxmin()
+    evolve(live, 1)
+    settled(inspect).opened()
+    assert (settled(inspect)._replay.generation, inspect._elk.value) == (5, run.elk["fitness"].idxmax())
+
+
+def test_an_elk_that_left_on_its_first_step_can_be_inspected():
+    run = evolved({"release.points": [(10, 10)], "evolution.generations": 1})
+    elk = run.elk.query("fate == 'left_map' and decisions == 1").index[0]
+    view = settled(InspectView(run, elk=elk))
+    assert not view.alert.visible and f"Elk {elk} left the map" in view._about.object
+    assert f"On day 0 at 07:00, elk {elk} chose" in view._choice.object
+
+
+def test_the_python_lines_run_when_no_elk_survived(tmp_path, monkeypatch):
+    view = LiveView(small({"body.start_fat": 0.1, "landscape.peak_forage": 0.01}))
+    assert evolve(view, 1).fitness["survivors"].tolist() == [0]
+    monkeypatch.chdir(tmp_path)
+    with pytest.warns(UserWarning, match="No elk survived"):
+        exec(view._recipe(), {})
+    assert (tmp_path / "figures.html").exists()
+
+
+def test_analyse_shows_nothing_of_what_was_taken_away_and_keeps_saying_why(live):
+    evolve(live, 1)
+    view = AnalyseView(live.desk)
+    view.opened()
+    view._with_run.value = False
+    assert len(settled(view)._results) == 1 and not view._blocks
+
+    for name in "first.csv", "second.csv":
+        view._form._received(name, b"id,time,lon,lat\na,03/04/2004,-115,51\na,04/03/2004,-115,51.1")
+    settled(view).guarded(view.opened)()
+    assert "date order" in settled(view).alert.object
+    assert [path.name for path in view.desk.uploads.iterdir()] == ["second.csv"]
+
+
+@pytest.mark.parametrize("name", ["a.gpkg", "a.shp", "a.gpx"])
+def test_geojson_does_not_pass_under_another_name(tmp_path, name):
+    with pytest.raises(wb.WorkbenchError, match="not what its name says"):
+        uploads.keep(tmp_path, name, b'{"type": "FeatureCollection", "features": []}', uploads.COLLARS, 1)
+
+
+def test_real_vector_files_pass(tmp_path, shared):
+    for name in "fishers.gpkg", "wolves_date_only.shp", "garmin_two_tracks.gpx":
+        assert uploads.keep(tmp_path, name, (shared / "data/forms" / name).read_bytes(), uploads.COLLARS, 1).exists()
