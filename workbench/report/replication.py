@@ -72,9 +72,14 @@ def _real_elk(study: Study, real: Tracks | None) -> Iterator[Any]:
 
 
 def _calibrated(study: Study) -> pd.DataFrame:
-    values = study.experiment.scenario(0).to_dict()
+    each = [setting.values for setting in study.experiment.plan.scenarios.values()]
+
+    def value(name: str) -> str:
+        found = [as_text(values[name]) for values in each]
+        return "; ".join(found) if len(set(found)) > 1 else found[0]
+
     rows = {
-        name: {"Value": as_text(values[name]), "Unit": declared.metadata["unit"], "Meaning": declared.doc}
+        name: {"Value": value(name), "Unit": declared.metadata["unit"], "Meaning": declared.doc}
         for name, declared in Scenario.declarations().items()
         if declared.metadata["source"] == CALIBRATED
     }
@@ -115,9 +120,9 @@ def write_report(study: Study, out: PathLike, real: Tracks | None = None, *, ove
         ),
         Section(
             "Figure 4: daily displacements and turns",
-            "From here on, the figures show each landscape's first run that has survivors. In a rose, area is "
-            "frequency and the dashed circle is chance. The paper finds short days most common, and many turns "
-            "straight on or straight back.",
+            "From here on, the figures show each landscape's first run that has survivors. Elk step from cell to "
+            "cell, so short distances take only a few values. In a rose, area is frequency and the dashed circle is "
+            "chance. The paper finds short days most common, and many turns straight on or straight back.",
             _drawn(figures.figure4, study),
         ),
         Section(
@@ -143,7 +148,9 @@ def write_report(study: Study, out: PathLike, real: Tracks | None = None, *, ove
             f"Of a foothills elk drawn at random.{no_fixes}",
             _drawn(figures.figure8, study, real),
         ),
-        Section("Calibrated values", "", [Block("", tables=[_calibrated(study)])]),
+        Section(
+            "Calibrated values", "Where the maps differ, in the order above.", [Block("", tables=[_calibrated(study)])]
+        ),
         Section("Every run", "", [Block("", tables=[_runs(study)])]),
     ]
     write_atomically(path, render(TITLE, sections).encode())

@@ -28,11 +28,16 @@ def _checked(study: Study) -> Study:
     return study
 
 
+def _in_line(plot: Any, _: Any) -> None:
+    """The same margin whatever a panel's axis, so that columns line up."""
+    plot.state.min_border_left = 70
+
+
 def _lettered(panels: list[Any], titles: list[str], columns: int) -> hv.Layout:
     """Each with axes of its own, as the landscapes' scales differ tenfold."""
     size = {"frame_width": SIDE, "frame_height": SIDE, "shared_axes": False}
     shown = [
-        panel.opts(title=f"{letter}. {title}", **size)
+        panel.opts(title=f"{letter}. {title}", hooks=[*panel.opts.get("plot").kwargs["hooks"], _in_line], **size)
         for letter, panel, title in zip("ABCDEFGHI", panels, titles, strict=False)
     ]
     return hv.Layout(shown).cols(columns).opts(shared_axes=False)
@@ -114,13 +119,15 @@ def figure7(study: Study, real: Tracks | None = None) -> hv.Layout:
         )
         (x0, y0), (x1, y1) = part[["real", "simulated"]].reindex([0.25, 0.75]).to_numpy()
         slope = (y1 - y0) / (x1 - x0) if x1 > x0 else np.nan
+        beneath = {"color": GREY, "line_width": 2, "level": "underlay"}
         layers = [
             hv.Slope(1, 0).opts(color=INK, line_dash="dashed", line_width=1),
-            *([hv.Slope(slope, y0 - slope * x0).opts(color=GREY, line_width=2)] if np.isfinite(slope) else []),
+            *([hv.Slope(slope, y0 - slope * x0).opts(**beneath)] if np.isfinite(slope) else []),
             hv.Segments(np.vstack([tenths[ends] for ends in crosses]), ["x", "y", "x1", "y1"]).opts(color=VERMILION),
             hv.Scatter(part[["real", "simulated"]].to_numpy(), "x", "y").opts(color=BLUE, size=4),
         ]
-        panels.append(_panel(layers, quantity, f"{_name(real)} ({unit})", f"Simulated elk ({unit})", padding=0.04))
+        axes = f"{_name(real)} ({unit})", f"Simulated elk ({unit})"
+        panels.append(_panel(layers, quantity, *axes, padding=0.04, xticks=4))
     return _lettered(panels, ["Daily distance", "Daily turn"], 2)
 
 
