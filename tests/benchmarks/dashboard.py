@@ -92,7 +92,9 @@ class Scripted:
         self.socket = await websocket_connect(request, subprotocols=["bokeh", token])
         await self.receive()
         self.send("PULL-DOC-REQ", {})
-        named = [(each.get("attributes", {}), each["id"]) for each in models(await self.receive())]
+        while "doc" not in (reply := await self.receive()):
+            pass
+        named = [(each.get("attributes", {}), each["id"]) for each in models(reply)]
         self.ids = {
             about.get("label") or about.get("title"): key
             for about, key in named

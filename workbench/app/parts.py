@@ -1,6 +1,7 @@
 """Small pieces of a page, in one look."""
 
 import html
+import json
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -34,6 +35,15 @@ FIELD = """
 """
 WIDE_FIELD = FIELD + ".bk-input-group {flex-direction: column; align-items: stretch; gap: 0} label {width: auto}"
 SEED_FIELD = FIELD + "label {width: 136px}"  # a drawn seed has ten digits
+
+
+def keyboard_help(text: str) -> str:
+    """Shown under a field that has the focus, since its tooltip answers only to a mouse."""
+    return f"""
+.bk-input-group:focus-within::after {{content: {json.dumps(text, ensure_ascii=False)}; position: absolute; top: 100%;
+  z-index: 9; pointer-events: none; white-space: normal; margin-top: 2px; padding: 4px 8px; border-radius: 4px;
+  font-size: 12px; color: white; background: {INK}}}
+"""
 
 
 def flat(active: str, idle: str = QUIET, more: str = "") -> str:

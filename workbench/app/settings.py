@@ -80,10 +80,11 @@ class Settings:
 
     def _field(self, name: str) -> Any:
         declared = DECLARED[name]
-        about = {"label": _label(name), "description": f"{declared.doc}. Takes {expected(declared)}.<br>`{name}`"}
+        help_ = f"{declared.doc}. Takes {expected(declared)}."
+        about = {"label": _label(name), "description": f"{help_}<br>`{name}`"}
         look = parts.FIELD if isinstance(declared, param.Number) else parts.WIDE_FIELD
         look = parts.SEED_FIELD if name == "seed" else look
-        size = {"width": 242, "margin": (2, 10), "stylesheets": [look]}
+        size = {"width": 242, "margin": (2, 10), "stylesheets": [look, parts.keyboard_help(help_)]}
         self._fields[name] = field = (
             pn.widgets.Select(options=list(declared.objects), **about, **size)
             if isinstance(declared, param.Selector)

@@ -25,7 +25,7 @@ COLOUR_BAR = {"title_text_font_style": "normal", "title_standoff": 8, "width": 1
 
 def scale_bar(plot: Any, _: Any) -> None:
     if not plot.state.select(ScaleBar):
-        look = {
+        look: dict[str, Any] = {
             "border_line_color": None,
             "background_fill_alpha": 0,
             "bar_length": 0.15,
