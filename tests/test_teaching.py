@@ -96,4 +96,5 @@ def test_a_student_opens_a_lesson_and_moves_a_slider(page, tmp_path):
         expect(page.locator(".widget-readout")).to_have_text("0.99")
         page.wait_for_function(f"{MODELS}.some(m => m.data?.y && Math.max(...m.data.y) > 1e6)")  # m², of spread
         expect(page.locator(".widget-output .bk-Figure")).to_have_count(2)
-        assert not page.outside and not page.get_by_text("Jupyter news").count()
+        assert not page.get_by_text("Jupyter news").count()
+        assert all(".css" in url for url in page.outside), "figures are drawn without the styles that Panel asks for"

@@ -4,6 +4,7 @@ import json
 import sys
 import time
 from importlib.metadata import version
+from pathlib import Path
 
 import click
 
@@ -16,6 +17,7 @@ OFFLINE = [
     "--LabApp.news_url=None",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager=readonly",  # the usual one searches PyPI
+    f"--LabApp.app_settings_dir={Path(__file__).with_name('lab_settings')}",  # or it still offers the news
 ]
 
 

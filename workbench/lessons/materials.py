@@ -44,8 +44,9 @@ def _path(kind: str, rng: np.random.Generator) -> np.ndarray:
         tracks = walks.composite(1, steps, step_length=rng.uniform(20, 30), ratio=15, p_inter=0.1, seed=seed)
     else:
         small = {"seed": seed, "evolution.elk": 30, "evolution.generations": 15, "season.days": DAYS}
-        restless = {"feeding.max_bout": 1}  # or an elk may stand still for most of the day
-        herd = evolve(Scenario.preset("classroom").updated(small | restless), progress=False).tracks(every="1h")
+        # Some must last the season, and none may stand still for most of the day.
+        hardy = {"landscape.edge": "barrier", "body.start_fat": 60, "feeding.max_bout": 1}
+        herd = evolve(Scenario.preset("classroom").updated(small | hardy), progress=False).tracks(every="1h")
         moving = herd.fixes.groupby("id")["x"].agg(lambda x: np.count_nonzero(np.diff(x)))
         tracks = herd.select(moving.idxmax())  # one that hardly moves would give itself away
     x, y = tracks.xy[:, : steps + 1]

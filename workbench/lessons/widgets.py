@@ -22,5 +22,5 @@ def curves(table: pd.DataFrame, x: str, y: str, title: str = "") -> hv.Overlay:
         hv.Curve((table.index, table[name]), "x", "y", label=plain(name)).opts(color=SERIES[n % len(SERIES)])
         for n, name in enumerate(table)
     ]
-    frame = {"frame_width": 440, "frame_height": 260, "ylim": (0, None), "legend_position": "right"}
+    frame = {"frame_width": 440, "frame_height": 260, "ylim": (0, None), "legend_position": "bottom"}
     return own_axes(layers, f"{x} {y}").opts(title=plain(title), xlabel=x, ylabel=y, **frame, **GRID, **FIGURE)
