@@ -1,4 +1,4 @@
-"""The students' versions, and the marking. nbmake runs the solutions."""
+"""The solutions, the students' versions, and the marking."""
 
 import json
 import re
@@ -9,6 +9,7 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from nbclient import NotebookClient
 
 import workbench as wb
 from workbench.cli.handouts import NOTEBOOKS, for_students, hand_out
@@ -19,6 +20,15 @@ SOLUTIONS = sorted(NOTEBOOKS.glob("lessons/*.ipynb"))
 
 def test_there_are_six_lessons():
     assert [path.name[0] for path in SOLUTIONS] == list("123456")
+
+
+@pytest.mark.parametrize("path", SOLUTIONS, ids=lambda path: path.stem)
+def test_a_solution_runs_and_shows_what_it_says(path, tmp_path):
+    client = NotebookClient(nbformat.read(path, 4), timeout=120, resources={"metadata": {"path": tmp_path}})
+    # Under nbmake, the client plays the browser's part for widgets, which hides their errors and can stall the kernel.
+    client.comm_open_handlers.clear()
+    outputs = [output for cell in client.execute().cells for output in cell.get("outputs", [])]
+    assert outputs and not [output for output in outputs if output.output_type == "error"]
 
 
 @pytest.mark.parametrize("path", SOLUTIONS, ids=lambda path: path.stem)
