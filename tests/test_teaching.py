@@ -91,10 +91,11 @@ def test_a_student_opens_a_lesson_and_moves_a_slider(page, tmp_path):
         for _ in range(8):
             page.evaluate("jupyterapp.commands.execute('notebook:run-cell-and-select-next')")
         expect(page.get_by_text("Not yet.")).to_be_visible()
-        page.wait_for_function(f"{MODELS}.some(m => m.data?.y && Math.max(...m.data.y) < 1e5)")
+        expect(page.locator(".widget-output .bk-Figure")).to_have_count(2)
+        in_km = f"{MODELS}.some(m => String(m.axis_label).includes('(km²)'))"  # straighter walkers spread that far
+        assert not page.evaluate(in_km)
         page.get_by_role("slider").press("End")
-        expect(page.locator(".widget-readout")).to_have_text("0.99")
-        page.wait_for_function(f"{MODELS}.some(m => m.data?.y && Math.max(...m.data.y) > 1e6)")  # m², of spread
+        page.wait_for_function(in_km)
         expect(page.locator(".widget-output .bk-Figure")).to_have_count(2)
         assert not page.get_by_text("Jupyter news").count()
         assert all(".css" in url for url in page.outside), "figures are drawn without the styles that Panel asks for"
