@@ -13,14 +13,12 @@ def as_text(markup: str) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore">{markup}</div>'
 
 
-def _in_digits(value: float) -> str:
+def in_digits(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
 def cell(heading: str, *tables: "pd.DataFrame", notes: Iterable[str] = (), rows: int | None = 10) -> str:
     """A line, tables cut to so many rows, and notes. Users' text stays text."""
-    shown = "".join(
-        table.to_html(max_rows=rows, max_cols=20, float_format=_in_digits) for table in tables if len(table)
-    )
+    shown = "".join(table.to_html(max_rows=rows, float_format=in_digits) for table in tables if len(table))
     below = "".join(f"<p>{html.escape(note)}</p>" for note in notes)
     return as_text(f"<p><b>{html.escape(heading)}</b></p>{shown}{below}")

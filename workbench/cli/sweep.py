@@ -189,7 +189,7 @@ def _counts(*experiments: Any) -> dict[str, Any]:
 
 
 def _report(heading: str, facts: dict[str, Any], tables: dict[str, Any], as_json: bool) -> None:
-    from workbench.experiments.experiment import in_digits
+    from workbench.display import in_digits
     from workbench.experiments.sweeps import spreadsheet
 
     files = {name: Path(facts["folder"]).expanduser() / f"{name}.csv" for name in tables}

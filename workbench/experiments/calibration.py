@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench import paths
+from workbench import display, paths
 from workbench.errors import WorkbenchError, whole_number
 from workbench.experiments.designs import MAX_RUNS, Space, points_of
-from workbench.experiments.experiment import Experiment, page
+from workbench.experiments.experiment import Experiment
 from workbench.experiments.folder import Folder
 from workbench.experiments.job import PATTERNS
 from workbench.experiments.plan import Plan, Setting, named_settings
@@ -70,7 +70,7 @@ class Calibration:
         return f"<Calibration in {sum(map(len, self.experiments.values())):,} runs: target {self.verdict}{missed}>"
 
     def _repr_html_(self) -> str:
-        return page(" ".join([repr(self).strip("<>") + ".", *self.notes]), self.parameters, self.fit)
+        return display.cell(repr(self).strip("<>"), self.parameters, self.fit, notes=self.notes, rows=None)
 
 
 def _number(value: float) -> str:

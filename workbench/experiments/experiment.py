@@ -1,7 +1,6 @@
 """An experiment's results: one tidy table, and any row of it as a run."""
 
 import functools
-import html
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from workbench import display
 from workbench.errors import WorkbenchError, whole_number
 from workbench.experiments.atlas import Atlas
 from workbench.experiments.folder import Folder, Shelf
@@ -109,17 +109,7 @@ class Experiment:
 
     def _repr_html_(self) -> str:
         table = self._table.drop(columns=["seed"] if len(self.failures) else ["seed", "error"])
-        return page(repr(self).strip("<>"), table)
-
-
-def in_digits(value: float) -> str:
-    return np.format_float_positional(value, precision=4, fractional=False, trim="-")
-
-
-def page(heading: str, *tables: pd.DataFrame) -> str:
-    """A result as it shows in a notebook."""
-    shown = (table.to_html(max_rows=24, float_format=in_digits) for table in tables)
-    return f'<div class="tex2jax_ignore mathjax_ignore"><p>{html.escape(heading)}</p>{"".join(shown)}</div>'
+        return display.cell(repr(self).strip("<>"), table, rows=24)
 
 
 def known_measures(measures: str | Sequence[str]) -> list[str]:

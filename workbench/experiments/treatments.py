@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from workbench import landscapes
+from workbench import display, landscapes
 from workbench.errors import WorkbenchError, whole_number
 from workbench.experiments.designs import MAX_RUNS
 from workbench.experiments.edits import Edit
-from workbench.experiments.experiment import Experiment, known_measures, page
+from workbench.experiments.experiment import Experiment, known_measures
 from workbench.experiments.intervals import summarised
 from workbench.experiments.job import GIVEN, MEASURES
 from workbench.experiments.occupancy import change_map, common_grid, gathered
@@ -135,7 +135,7 @@ class Comparison:
 
     def _repr_html_(self) -> str:
         effects = self.effects(["fitness", "predation", "displacement_mean"])
-        return page(repr(self).strip("<>"), effects.set_index(["treatment", "population", "measure"]))
+        return display.cell(repr(self).strip("<>"), effects.set_index(["treatment", "population", "measure"]), rows=24)
 
 
 def _treated(baseline: Scenario, name: str, treatment: Any) -> Setting:

@@ -83,7 +83,7 @@ def pattern_intervals(tracks: Tracks, cell: float = CELL, seed: int = 0) -> pd.D
     return pd.DataFrame(with_interval(draws.to_numpy(), "value"), draws.columns.rename("pattern"))
 
 
-def _quantiles(tracks: Tracks, name: str, seed: int) -> pd.DataFrame:
+def quantiles_of(tracks: Tracks, name: str, seed: int) -> pd.DataFrame:
     tracks = daily(tracks)
     weights, moves, tables = animal_weights(len(tracks.animals), seed), steps(tracks), {}
     for quantity in "length", "turn":
@@ -98,4 +98,4 @@ def _quantiles(tracks: Tracks, name: str, seed: int) -> pd.DataFrame:
 
 def compare_quantiles(first: Tracks, second: Tracks, seed: int = 0) -> pd.DataFrame:
     """Percentiles of daily `length` and `turn` in the `first` and `second` tracks, with 95% intervals."""
-    return _quantiles(first, "first", seed).join(_quantiles(second, "second", seed))
+    return quantiles_of(first, "first", seed).join(quantiles_of(second, "second", seed))

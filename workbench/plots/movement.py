@@ -34,7 +34,7 @@ AXES = {
 }
 
 
-def _panel(layers: list[Any], title: str, x: str, y: str, **options: Any) -> hv.Overlay:
+def framed(layers: list[Any], title: str, x: str, y: str, **options: Any) -> hv.Overlay:
     return own_axes(layers, title).opts(title=title, xlabel=x, ylabel=y, **PANEL | options)
 
 
@@ -46,7 +46,7 @@ def _each_animal(table: pd.DataFrame) -> hv.Curve:
     return hv.Curve((x, y), "x", "y").opts(color=BLUE, alpha=0.35, line_width=1)
 
 
-def _banded(table: pd.DataFrame, name: str, colour: str, label: str = "", per: float = 1) -> list[Any]:
+def banded(table: pd.DataFrame, name: str, colour: str, label: str = "", per: float = 1) -> list[Any]:
     line, band = table[name].dropna() / per, table[[f"{name}_low", f"{name}_high"]].dropna() / per
     area = hv.Area((band.index, *band.to_numpy().T), "x", ["y", "y2"]).opts(color=colour, alpha=0.18, line_alpha=0)
     return [*([area] if len(band) else []), hv.Curve((line.index, line), "x", "y", label=label).opts(color=colour)]
@@ -63,7 +63,7 @@ def daily_displacement(tracks: Tracks) -> hv.Overlay:
     lengths, unit = (lengths / 1000, "km") if lengths.quantile(0.99) > 2000 else (lengths, "m")
     top = max(lengths.quantile(0.99), 1) if len(lengths) else 1
     bars = _histogram(lengths.clip(upper=top), np.linspace(0, top, 26))
-    return _panel([bars], "Daily displacement", f"Distance ({unit}), capped at the top 1%", "Days (%)")
+    return framed([bars], "Daily displacement", f"Distance ({unit}), capped at the top 1%", "Days (%)")
 
 
 def turning_angles(tracks: Tracks, daily: bool = True) -> hv.Overlay:
@@ -87,13 +87,13 @@ def turning_angles(tracks: Tracks, daily: bool = True) -> hv.Overlay:
     ]
     limits = (-1.35 * reach, 1.35 * reach)
     title = f"{'Daily turns' if daily else 'Turns'} (n = {len(turns):,})"
-    return _panel(layers, title, "", "", xlim=limits, ylim=limits, xaxis=None, yaxis=None)
+    return framed(layers, title, "", "", xlim=limits, ylim=limits, xaxis=None, yaxis=None)
 
 
 def net_displacement(tracks: Tracks) -> hv.Overlay:
     """The paper's Fig. 8, unsquared: a line for each animal."""
     lines = _each_animal(paths.net_displacement(tracks) / 1000)
-    return _panel([lines], "Net displacement", "Days since the first fix", "Distance from the first fix (km)")
+    return framed([lines], "Net displacement", "Days since the first fix", "Distance from the first fix (km)")
 
 
 def mean_squared_displacement(tracks: Tracks) -> hv.Overlay:
@@ -102,24 +102,24 @@ def mean_squared_displacement(tracks: Tracks) -> hv.Overlay:
     layers = [
         layer
         for (group, table), colour in zip(groups, SERIES, strict=False)
-        for layer in _banded(table.droplevel("group"), "msd", colour, group if len(groups) > 1 else "", 1e6)
+        for layer in banded(table.droplevel("group"), "msd", colour, group if len(groups) > 1 else "", 1e6)
     ]
     axes = "Days since the first fix", "Mean squared distance (km²)"
-    return _panel(layers or [hv.Curve([])], "Spread", *axes, legend_position="bottom", ylim=(0, None))
+    return framed(layers or [hv.Curve([])], "Spread", *axes, legend_position="bottom", ylim=(0, None))
 
 
 def redistribution_kernels(tracks: Tracks) -> hv.Layout:
     """The paper's Fig. 6, with 95% intervals. A shape of 2 is diffusion."""
     table, days = paths.redistribution_kernels(tracks), "Days since the first fix"
     top = np.nanmax([3, 1.6 * table["shape"].quantile(0.9)])
-    shape = [*_banded(table, "shape", BLUE), hv.HLine(2).opts(color=GREY, line_dash="dashed", line_width=1)]
-    scale = _panel(_banded(table, "scale", BLUE, per=1000), "Weibull scale", days, "Scale (km)", ylim=(0, None))
-    return (scale + _panel(shape, "Weibull shape", days, "Shape", ylim=(0, top))).opts(shared_axes=False)
+    shape = [*banded(table, "shape", BLUE), hv.HLine(2).opts(color=GREY, line_dash="dashed", line_width=1)]
+    scale = framed(banded(table, "scale", BLUE, per=1000), "Weibull scale", days, "Scale (km)", ylim=(0, None))
+    return (scale + framed(shape, "Weibull shape", days, "Shape", ylim=(0, top))).opts(shared_axes=False)
 
 
 def returns(tracks: Tracks) -> hv.Overlay:
     bars = _histogram(100 * paths.returns(tracks), np.linspace(0, 100, 21))
-    return _panel([bars], "Returns", "Days in a cell visited before (%)", "Animals (%)")
+    return framed([bars], "Returns", "Days in a cell visited before (%)", "Animals (%)")
 
 
 def quantiles(first: Tracks, second: Tracks) -> hv.Layout:
@@ -135,7 +135,7 @@ def quantiles(first: Tracks, second: Tracks) -> hv.Layout:
             hv.Segments(np.vstack([tenths[ends] for ends in crosses]), ["x", "y", "x1", "y1"]).opts(color=VERMILION),
             hv.Scatter(part[["first", "second"]].to_numpy(), "x", "y").opts(color=BLUE, size=4),
         ]
-        panels.append(_panel(layers, title, *names, padding=0.04))
+        panels.append(framed(layers, title, *names, padding=0.04))
     return hv.Layout(panels).opts(shared_axes=False)
 
 
@@ -151,4 +151,4 @@ def by_scale(table: pd.DataFrame, measure: str) -> hv.Overlay:
     layers = [_each_animal(wide), line.opts(color=INK), hv.Scatter(line).opts(color=INK, size=5)]
     ticks = [(value, f"{value:.4g}") for value in wide.index]
     limits = wide.index.min() / 1.2, wide.index.max() * 1.2
-    return _panel(layers, y.partition(" (")[0], x, y, logx=True, xticks=ticks, xlim=limits)
+    return framed(layers, y.partition(" (")[0], x, y, logx=True, xticks=ticks, xlim=limits)

@@ -6,10 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from workbench import experiments
+from workbench import display, experiments
 from workbench.errors import WorkbenchError
 from workbench.experiments import Experiment
-from workbench.experiments.experiment import page
 from workbench.replication import scoring
 from workbench.replication.scoring import LANDSCAPES
 from workbench.scenario import Scenario
@@ -88,7 +87,7 @@ class Study:
         return f"<Study: {self.heading}>"
 
     def _repr_html_(self) -> str:
-        return page(" ".join([f"{self.heading}.", *self.notes]), scoring.in_words(self.scorecard))
+        return display.cell(self.heading, scoring.in_words(self.scorecard), notes=self.notes, rows=None)
 
 
 def replicate(

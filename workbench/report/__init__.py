@@ -16,7 +16,7 @@ from workbench.tracks import Tracks
 __all__ = ["analyse"]
 
 
-def _is_a_report(path: Path) -> bool:
+def is_a_report(path: Path) -> bool:
     with path.open("rb") as file:
         return GENERATOR.encode() in file.read(300)
 
@@ -31,7 +31,7 @@ def analyse(
 ) -> list[dict[str, Any]]:
     """Write the report, replacing only an earlier one unless told. Returns each side's patterns and footing."""
     path = full_path(out)
-    if path.exists() and not overwrite and not _is_a_report(path):
+    if path.exists() and not overwrite and not is_a_report(path):
         raise WorkbenchError(f"{out} exists, and is not a report. Choose another name, or use --overwrite.")
     sources = [source] if against is None else [source, against]
     subjects = [Subject.of(one, name) for one, name in zip(sources, [*names, None, None], strict=False)]

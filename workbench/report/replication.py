@@ -13,7 +13,7 @@ from workbench.files import PathLike, full_path, write_atomically
 from workbench.plots import replication as figures
 from workbench.plots.replication.figures import NAMES
 from workbench.replication import HERD, HERD_CREDIT, LANDSCAPES, Study, against_real_elk, scoring
-from workbench.report import _is_a_report
+from workbench.report import is_a_report
 from workbench.report.page import Block, Section, render
 from workbench.report.sections import PATTERNS
 from workbench.scenario import Scenario
@@ -33,7 +33,7 @@ def place_for_report(out: PathLike, overwrite: bool = False) -> Path:
     path = full_path(out)
     if path.is_dir() or not path.parent.is_dir():
         raise WorkbenchError(f"Cannot write the report to {out}: it is a folder, or its folder does not exist.")
-    if path.exists() and not overwrite and not _is_a_report(path):
+    if path.exists() and not overwrite and not is_a_report(path):
         raise WorkbenchError(f"{out} exists, and is not a report. Choose another name, or use --overwrite.")
     return path
 

@@ -17,6 +17,8 @@ from workbench.scenario.declare import YOURS, File, Group, count, did_you_mean
 from workbench.scenario.presets import PRESETS
 
 FORMAT = 1
+# Without these, a saved file that was cut short would quietly take defaults for the rest.
+FIRST_LINE, LAST_LINE = "# A whole scenario for Herbivore Workbench", "# End of the scenario"
 WINDOWS_PATH = "Put a Windows path in single quotes."
 LAYERS = ("forage", "elevation", "risk")
 
@@ -117,7 +119,7 @@ class Scenario(Group):
             else:
                 value = file_name(value) if names_only and isinstance(declared, File) else value
                 table.add(leaf, tomlkit.item(value).comment(note))
-        return tomlkit.dumps(document)
+        return f"{FIRST_LINE}\n{tomlkit.dumps(document)}\n{LAST_LINE}\n"
 
     @classmethod
     def from_toml(cls, text: str, folder: PathLike = ".", names_only: bool = False) -> Self:
@@ -125,6 +127,8 @@ class Scenario(Group):
 
         Relative paths start at `folder`. With `names_only`, every file is taken to be in it.
         """
+        if text.startswith(FIRST_LINE) and LAST_LINE not in text:
+            raise WorkbenchError("It is cut short. If you deleted its end on purpose, delete its first line too.")
         try:
             values = dict(_flatten(tomllib.loads(text)))
         except tomllib.TOMLDecodeError as error:

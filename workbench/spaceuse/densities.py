@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from workbench import display
 from workbench.errors import WorkbenchError
 from workbench.files import PathLike
 from workbench.spaceuse.animals import Parts, index_of
@@ -93,8 +94,8 @@ class Densities(dict[Any, Density]):
     def _repr_html_(self) -> str:
         first = dict(itertools.islice(self.items(), 60))
         kind = KINDS[next(iter(self.values())).kind].capitalize()
-        table = Densities(first).areas().to_html(float_format=lambda value: f"{value:,.{0 if value >= 100 else 2}f}")
-        return f"<p>{kind}: {len(first):,} of {len(self):,}. Units are metres and seconds.</p>{table}"
+        heading = f"{kind}: {len(first):,} of {len(self):,}"
+        return display.cell(heading, Densities(first).areas(), notes=["Units are metres and seconds."], rows=None)
 
 
 def require_densities(densities: object) -> None:

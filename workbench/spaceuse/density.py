@@ -11,6 +11,7 @@ import pandas as pd
 import shapely
 import xarray as xr
 
+from workbench import display
 from workbench.errors import WorkbenchError, whole_number
 from workbench.files import PathLike
 from workbench.landscapes.grid import Grid
@@ -172,6 +173,9 @@ class Density:
     def save(self, path: PathLike, levels: Levels = (0.5, 0.95), overwrite: bool = False) -> None:
         """The grid as a GeoTIFF (.tif), or the contours at `levels` as a GeoPackage (.gpkg)."""
         write_densities(path, {"": self}, lambda: self.contour(levels), overwrite)
+
+    def _repr_html_(self) -> str:
+        return display.cell(repr(self).strip("<>"), pd.DataFrame([self.summary()], [self.name]))
 
     def __repr__(self) -> str:
         core, whole = self.area([0.5, 0.95]) / 1e6

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from workbench import display
 from workbench.errors import WorkbenchError, seeded, whole_number
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import Reading
@@ -88,7 +89,7 @@ class Race:
         return f"Items found a second, among {self.prey.name}\n{self.efficiency}"
 
     def _repr_html_(self) -> str:
-        return self.efficiency.to_html(float_format="{:.4g}".format)
+        return display.cell(f"Items found a second, among {self.prey.name}", self.efficiency, rows=None)
 
 
 def straight_efficiency(density: float, width: float = 1, detection: float = 1) -> float:

@@ -10,7 +10,7 @@ import pandas as pd
 from workbench import paths
 from workbench.errors import WorkbenchError
 from workbench.plots import movement
-from workbench.plots.movement import _banded, _panel
+from workbench.plots.movement import banded, framed
 from workbench.plots.style import BLUE, GREY, GRID, INK, SERIES, VERMILION, plain
 from workbench.plots.track_maps import square_around
 from workbench.replication import HERD, LANDSCAPES, Study, against_real_elk
@@ -60,10 +60,10 @@ def figure3(study: Study) -> hv.Overlay:
     for landscape, colour in zip(LANDSCAPES, SERIES, strict=False):
         curves = histories.loc[:, runs["landscape"][histories.columns] == landscape]
         table = curves.T.quantile([0.5, 0.25, 0.75]).T.set_axis(["fitness", "fitness_low", "fitness_high"], axis=1)
-        *band, line = _banded(table, "fitness", colour, NAMES[landscape])
+        *band, line = banded(table, "fitness", colour, NAMES[landscape])
         layers += [*band, line.opts(line_dash=LINES[landscape], line_width=1.5)]
     size = {"frame_width": 640, "frame_height": 320, "ylim": (0, None), "legend_position": "bottom"}
-    return _panel(layers, "Mean fitness", "Generation", "Fat × survival (kg)", **size, **GRID)
+    return framed(layers, "Mean fitness", "Generation", "Fat × survival (kg)", **size, **GRID)
 
 
 def figure4(study: Study) -> hv.Layout:
@@ -81,7 +81,7 @@ def figure5(study: Study, seed: int = 0) -> hv.Layout:
             hv.Scatter(tuple(xy[:, :1]), "x", "y", label="Release").opts(color=VERMILION, size=8),
             hv.Scatter(tuple(xy[:, -1:]), "x", "y", label="Last day").opts(color=BLUE, size=9, marker="square"),
         ]
-        path = _panel(marks, "Path", "", "").opts(legend_position="bottom", **square_around(xy))
+        path = framed(marks, "Path", "", "").opts(legend_position="bottom", **square_around(xy))
         return [movement.mean_squared_displacement(tracks).opts(xlabel=DAYS), path]
 
     return _by_landscape(study, draw)
@@ -94,7 +94,7 @@ def figure6(study: Study) -> hv.Layout:
         scale, shape = movement.redistribution_kernels(tracks)
         fits = paths.redistribution_kernels(tracks)[["scale", "scale_high", "scale_low"]]
         rates = (1000 / fits).set_axis(["rate", "rate_low", "rate_high"], axis=1)
-        rate = _panel(_banded(rates, "rate", BLUE), "Weibull rate", DAYS, "Rate: 1 / scale (per km)", ylim=(0, None))
+        rate = framed(banded(rates, "rate", BLUE), "Weibull rate", DAYS, "Rate: 1 / scale (per km)", ylim=(0, None))
         return [rate, shape.opts(xlabel=DAYS), scale.opts(xlabel=DAYS)]
 
     return _by_landscape(study, draw)
@@ -127,7 +127,7 @@ def figure7(study: Study, real: Tracks | None = None) -> hv.Layout:
             hv.Scatter(part[["real", "simulated"]].to_numpy(), "x", "y").opts(color=BLUE, size=4),
         ]
         axes = f"{_name(real)} ({unit})", f"Simulated elk ({unit})"
-        panels.append(_panel(layers, quantity, *axes, padding=0.04, xticks=4))
+        panels.append(framed(layers, quantity, *axes, padding=0.04, xticks=4))
     return _lettered(panels, ["Daily distance", "Daily turn"], 2)
 
 
@@ -142,7 +142,7 @@ def figure8(study: Study, real: Tracks | None = None, seed: int = 0) -> hv.Layou
         squares = (distances[animal].dropna() / 1000) ** 2
         line = hv.Curve((squares.index, squares), "x", "y").opts(color=BLUE, line_width=1.5)
         panels.append(
-            _panel([line], side, "Days since the first fix", "Net squared displacement (km²)", ylim=(0, None))
+            framed([line], side, "Days since the first fix", "Net squared displacement (km²)", ylim=(0, None))
         )
         titles.append(f"{side} {plain(animal)}")
     return _lettered(panels, titles, 2)

@@ -5,7 +5,7 @@ from typing import Any
 import holoviews as hv
 import numpy as np
 
-from workbench.plots.movement import _panel
+from workbench.plots.movement import framed
 from workbench.plots.style import plain
 
 CHART: dict[str, Any] = {
@@ -32,7 +32,7 @@ def named(name: str) -> str:
 
 
 def chart(layers: list[Any], title: str, x: str, y: str, **options: Any) -> hv.Overlay:
-    return _panel(layers, title, x, y, **CHART | options)
+    return framed(layers, title, x, y, **CHART | options)
 
 
 def box_around(xy: np.ndarray, least: float = 0) -> tuple[np.ndarray, np.ndarray]:

@@ -5,7 +5,7 @@ import numpy as np
 
 from workbench import walks
 from workbench.errors import whole_number
-from workbench.plots.movement import _banded
+from workbench.plots.movement import banded
 from workbench.plots.style import BLUE, INK, SERIES, VERMILION, plain
 from workbench.plots.track_maps import MAX_POINTS
 from workbench.plots.walks.frames import box_around, chart, plane
@@ -37,7 +37,7 @@ def mean_squared_displacement(walk: Walk) -> hv.Overlay:
     """With its 95% interval, and the theory where there is one."""
     table = walks.mean_squared_displacement(walk, CURVE_POINTS)
     per, unit = (1e6, "km²") if table["msd"].max() >= 1e5 else (1, "m²")
-    layers, theory = _banded(table, "msd", BLUE, "Simulated", per), table["theory"].iloc[-1]
+    layers, theory = banded(table, "msd", BLUE, "Simulated", per), table["theory"].iloc[-1]
     title = "Spread" + (" (infinite in theory)" if np.isinf(theory) else " (no formula)" if np.isnan(theory) else "")
     if np.isfinite(theory):
         curve = hv.Curve((table.index, table["theory"] / per), "x", "y", label="Theory")
