@@ -33,7 +33,7 @@ def desk(tmp_path):
 
 def test_tasks_get_equal_time_whatever_the_length_of_their_turns(monkeypatch):
     clock, served, done = [0.0], {0.01: 0, 0.05: 0, 0.2: 0}, threading.Semaphore(0)
-    monkeypatch.setattr(pool, "time", type("Clock", (), {"monotonic": staticmethod(lambda: clock[0])}))
+    monkeypatch.setattr(pool, "time", type("Clock", (), dict.fromkeys(("monotonic", "thread_time"), lambda: clock[0])))
     workers, all_in = pool.Workers(1), threading.Event()
 
     def task(length):

@@ -117,7 +117,7 @@ class Map(_Chart):
             axis.on_change("start", lambda attr, old, new: moved())
 
     def _tapped(self, tap: Any) -> None:
-        if self._world and self._frame.generation:
+        if self._world and self._frame.generation and not self._frame.under_way:
             x, y, _ = seasons.places(self._world, self._frame)
             distance = np.hypot(x - tap.x, y - tap.y)
             if distance.min() <= CLICK_REACH * (self.figure.x_range.end - self.figure.x_range.start):

@@ -22,6 +22,7 @@ class Chooser:
         self._sources[host.name] = host.source
         self._settings = Settings(view, scenario_of(self._desk.source), self._edited)
         self._name = view.control(pn.widgets.Select(label="Scenario", sizing_mode="stretch_width"), self._picked)
+        self._touched = False
         self._refusal = ""  # why the last settings could not be opened
         self._show(self._desk.source)
         self._settings.show(self._desk.run.world.scenario, only=GENERATIONS)
@@ -52,6 +53,7 @@ class Chooser:
                 self._refusal = self._desk.explained(error)
                 raise
 
+        self._touched = True
         self._desk.background.pause()
         self._view.ask("open", begin, lambda run: self._desk.open(source, run))
 
@@ -61,6 +63,7 @@ class Chooser:
         self._open(source, None)
 
     def _edited(self, name: str) -> None:
+        self._touched = True
         if name in FILES or self._view.asking("open") or not self._is_applied():
             self._rename(scenario := self._settings.scenario())
             self._open(scenario, None if name in FILES else self._desk.run)
@@ -80,8 +83,8 @@ class Chooser:
 
     def require_applied(self) -> None:
         """A run must never start from other settings than those on the page, or go on past the caps."""
-        self._settings.scenario()
-        if not self._is_applied():
+        if self._touched and not self._is_applied():
+            self._settings.scenario()  # which names a value that is wrong in itself
             raise WorkbenchError(f"{self._refusal} Mend the settings, or press Reset.")
         world = self._desk.run.world
         self._desk.limits.check(world.scenario, world.maps["forage"].size)

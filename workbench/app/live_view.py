@@ -105,7 +105,8 @@ class LiveView(View):
         super().close()
 
     def _toggle(self) -> None:
-        self.pause() if self.desk.background.running else self.start()
+        with pn.io.hold():
+            self.pause() if self.desk.background.running else self.start()
 
     def _pace(self) -> None:
         self.desk.background.pace = self._speed.value
@@ -130,6 +131,8 @@ class LiveView(View):
         history = self.run, done, self.desk.pinned, self.run.world.scenario.evolution.generations
         behind = self._scene.is_behind(frame) or history != self._drawn_history
         sending = behind and self._flow.is_free(paced=running or self._scene.playing)
+        if running and not sending and not compiling.is_set() and self._play.label == "Pause":
+            return True  # most ticks of a busy server end here
         if self._flow.in_step and (sending or not behind):
             self._scene.follow(frame)
         if sending:

@@ -2,10 +2,12 @@
 
 import contextlib
 import dataclasses
+import gc
 import json
 import secrets
 import signal
 import socket
+import sys
 import threading
 import time
 import warnings
@@ -82,6 +84,7 @@ def serve(
     access = _access(place) if share else {}
     threading.Thread(target=first.world.copy().compile, daemon=True).start()
     confine_gdal()
+    sys.setswitchinterval(0.0005)  # between kernels, a worker asks for the interpreter many times, and waits each time
     pn.extension("filedropper")
     warnings.filterwarnings("ignore", "reference already known")  # Bokeh's, when a browser echoes a whole model
     server = pn.serve(
@@ -113,6 +116,8 @@ def serve(
     print(f"Visitors' runs are kept in {place}", flush=True)
     threading.Thread(target=visitors.keep_house, daemon=True).start()
     signal.signal(signal.SIGTERM, signal.getsignal(signal.SIGINT))
+    gc.freeze()  # or each sweep for garbage, which stops every page, goes through all that was imported
+    gc.set_threshold(20_000, 20, 20)
     server.start()
     with contextlib.suppress(KeyboardInterrupt):
         server.io_loop.start()

@@ -17,7 +17,7 @@ from workbench.runs.workers import Job
 from workbench.scenario import Scenario
 
 Work = Callable[[], Any] | Iterator[Any]
-TICK_MS, CROWDED_TICK_MS = 50, 200
+TICK_MS, CROWDED_TICK_MS = 60, 200
 
 if "ipykernel" in sys.modules:
     pn.extension("filedropper", inline=True)

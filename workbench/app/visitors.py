@@ -20,6 +20,7 @@ from workbench.runs import Run
 
 KEPT_DAYS = 7
 SAVE_SECONDS = 30  # between saves of a run that is going on
+BETWEEN_SAVES = 0.6  # seconds, while others are at work: writing holds up their pages
 TOKEN = "[0-9a-f]{32}"
 
 
@@ -32,12 +33,14 @@ class _Seat:
     desk: Desk
     leave: Callable[[], None] | None = None  # closes the page that has it
     saved: dict[str, object] = field(default_factory=dict)  # what each file holds
-    saved_at: float = 0
+    rested_at: float = 0
+    saved_at: float = field(default_factory=time.monotonic)
 
 
 class Visitors:
     def __init__(self, host: Host, folder: Path) -> None:
         self.host, self._folder = host, folder
+        self._closing = False
         self._seats: dict[str, _Seat] = {}
         self._seating, self._saving = threading.Lock(), threading.Lock()
         done = host.source.generations if isinstance(host.source, Run) else 0
@@ -109,15 +112,21 @@ class Visitors:
 
     def save(self, everything: bool = False) -> None:
         """Also lets go of the desks of those who have left. One that cannot be saved stays in memory."""
+        self._closing |= everything
         with self._saving:
             for token, seat in list(self._seats.items()):
                 going_on, gone = seat.desk.background.busy, not seat.leave
-                if everything or not going_on or time.monotonic() > seat.saved_at + SAVE_SECONDS:
+                if not going_on:
+                    seat.rested_at = time.monotonic()
+                since = max(seat.saved_at, seat.rested_at)
+                if everything or not going_on or time.monotonic() > since + SAVE_SECONDS:
                     try:
                         self._save(token, seat)
                     except Exception as error:  # which would otherwise end all saving
                         print(f"A visitor's run could not be kept: {error}", file=sys.stderr)
                         continue
+                    if seat.saved_at > since and self.host.workers.tasks > 1 and not self._closing:
+                        time.sleep(BETWEEN_SAVES)
                 with self._seating:
                     if gone and not going_on and not seat.leave:
                         del self._seats[token]

@@ -38,7 +38,8 @@ def replicate(
     """
     from workbench.replication.herd import real_quantiles
     from workbench.replication.scoring import in_words
-    from workbench.report.replication import place_for_report, write_report
+    from workbench.report import place_for_report
+    from workbench.report.replication import write_report
 
     changes = scenario_changes(*(options.pop(name) for name in ("generations", "seed", "settings")))
     running = {name: options.pop(name) for name in ("replicates", "workers", "scheduler")}

@@ -14,7 +14,7 @@ from workbench.engine.lanes import aligned_zeros
 from workbench.engine.scheduler import empty_queue
 from workbench.engine.state import MARGIN, REGION, Herd, Log, Pasture
 
-DECISIONS_A_CALL = 500_000  # Python hears Ctrl-C and Pause only between calls
+DECISIONS_A_CALL = 300_000  # Python hears Ctrl-C and Pause only between calls
 
 
 def constants_record(values: Mapping[str, Any]) -> state.Constants:

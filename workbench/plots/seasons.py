@@ -58,9 +58,9 @@ def _lines(x: np.ndarray, y: np.ndarray, drawn: np.ndarray) -> tuple[np.ndarray,
 
 def places(world: World, frame: Snapshot) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each elk, x and y on the frame's day or where it was last seen, and whether it is still there."""
-    if frame.generation is None:
+    if (generation := frame.under_way or frame.generation) is None:
         return np.empty(0), np.empty(0), np.empty(0, bool)
-    rows, columns, outcome = frame.generation.rows, frame.generation.columns, frame.generation.outcome
+    rows, columns, outcome = generation.rows, generation.columns, generation.outcome
     day, elk = (rows[: frame.day + 1] >= 0).sum(0) - 1, np.arange(len(outcome))
     there = (outcome["fate"] == ALIVE) | (frame.day < outcome["days"]) | (frame.day == 0)
     return *world.grid.centres(rows[day, elk], columns[day, elk]), there
@@ -72,7 +72,7 @@ def herd_marks(world: World, frame: Snapshot, colour_by: str) -> Marks:
         raise WorkbenchError(f"colour_by must be 'behaviour' or 'fitness', not {colour_by!r}.")
     at_x, at_y, there = places(world, frame)
     marks = {"Elk": (at_x[there], at_y[there]), "Lost": (at_x[~there], at_y[~there])}
-    if (generation := frame.generation) is None:
+    if (generation := frame.under_way or frame.generation) is None:
         return dict.fromkeys(COLOURINGS[colour_by], (at_x, at_y))
     x, y = (axis[: frame.day + 1, :MAX_PATHS] for axis in generation.positions(world))
     if colour_by == "behaviour" and generation.explored is not None:

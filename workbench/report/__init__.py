@@ -16,9 +16,18 @@ from workbench.tracks import Tracks
 __all__ = ["analyse"]
 
 
-def is_a_report(path: Path) -> bool:
+def _is_a_report(path: Path) -> bool:
     with path.open("rb") as file:
         return GENERATOR.encode() in file.read(300)
+
+
+def place_for_report(out: PathLike, overwrite: bool = False) -> Path:
+    path = full_path(out)
+    if path.is_dir() or not path.parent.is_dir():
+        raise WorkbenchError(f"Cannot write the report to {out}: it is a folder, or its folder does not exist.")
+    if path.exists() and not overwrite and not _is_a_report(path):
+        raise WorkbenchError(f"{out} exists, and is not a report. Choose another name, or use --overwrite.")
+    return path
 
 
 def analyse(
@@ -30,9 +39,7 @@ def analyse(
     overwrite: bool = False,
 ) -> list[dict[str, Any]]:
     """Write the report, replacing only an earlier one unless told. Returns each side's patterns and footing."""
-    path = full_path(out)
-    if path.exists() and not overwrite and not is_a_report(path):
-        raise WorkbenchError(f"{out} exists, and is not a report. Choose another name, or use --overwrite.")
+    path = place_for_report(out, overwrite)
     sources = [source] if against is None else [source, against]
     subjects = [Subject.of(one, name) for one, name in zip(sources, [*names, None, None], strict=False)]
     write_atomically(path, report(subjects).encode())

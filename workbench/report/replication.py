@@ -1,7 +1,6 @@
 """A study's scorecard and figures, as one page."""
 
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 import holoviews as hv
@@ -9,11 +8,11 @@ import pandas as pd
 
 from workbench import paths
 from workbench.errors import WorkbenchError
-from workbench.files import PathLike, full_path, write_atomically
+from workbench.files import PathLike, write_atomically
 from workbench.plots import replication as figures
 from workbench.plots.replication.figures import NAMES
 from workbench.replication import HERD, HERD_CREDIT, LANDSCAPES, Study, against_real_elk, scoring
-from workbench.report import is_a_report
+from workbench.report import place_for_report
 from workbench.report.page import Block, Section, render
 from workbench.report.sections import PATTERNS
 from workbench.scenario import Scenario
@@ -27,15 +26,6 @@ CAVEATS = [
     "The paper's Alberta maps are not public. Our foothills map is synthetic, and was shaped to meet the paper's "
     "values, so the rows that rest on it are marked as fitted.",
 ]
-
-
-def place_for_report(out: PathLike, overwrite: bool = False) -> Path:
-    path = full_path(out)
-    if path.is_dir() or not path.parent.is_dir():
-        raise WorkbenchError(f"Cannot write the report to {out}: it is a folder, or its folder does not exist.")
-    if path.exists() and not overwrite and not is_a_report(path):
-        raise WorkbenchError(f"{out} exists, and is not a report. Choose another name, or use --overwrite.")
-    return path
 
 
 def _scorecard(study: Study) -> list[Block]:

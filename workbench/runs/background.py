@@ -12,7 +12,8 @@ from workbench.runs.run import Run
 from workbench.runs.snapshot import Look, Snapshot, snapshot
 from workbench.runs.workers import WORKERS, Workers
 
-FRAME_SECONDS = 0.08
+FRAME_SECONDS = 0.13
+LONGEST_WAIT = 0.5  # seconds, after which a season is shown unfinished
 LONGEST_REST = 0.05  # seconds, so that a slow pace is no slower to pause
 
 
@@ -41,7 +42,7 @@ class Background:
     def start(self, generations: float = math.inf) -> None:
         """Evolve this many more, or all, and follow them."""
         with self._changed:
-            self._goal, self._due = self.run.generations + generations, 0
+            self._goal, self._due = self.run.generations + generations, time.monotonic()
             self.show(self.look._replace(generation=None, day=None))
 
     def pause(self) -> None:
@@ -96,10 +97,14 @@ class Background:
         elif season.day == self.run.world.scenario.season.days:
             self._ended = self.run.last, season
             self._due = max(self._due, time.monotonic() - LONGEST_REST) + 1 / self.pace
+        elif time.monotonic() > max(self._drawn_at, self._due) + LONGEST_WAIT:
+            run, self._drawn_at = self.run, time.monotonic()
+            frame = snapshot(run.world, self.look, run.last if run.generations else None, season)
+            self.frame, self.grazed = frame._replace(under_way=Generation.at_end_of(season, run.generations + 1)), True
 
     def _is_shown(self) -> bool:
         wanted = self.look, self.look.generation or self.run.generations
-        return not self._unseen and (self.frame.look, self.frame.number) == wanted
+        return not (self._unseen or self.frame.under_way) and (self.frame.look, self.frame.number) == wanted
 
     def _draw(self) -> None:
         if self._is_shown():
@@ -107,7 +112,7 @@ class Background:
         self._unseen, self._drawn_at, run, look = False, time.monotonic(), self.run, self.look
         number = look.generation or run.generations
         if not number:
-            self.frame = snapshot(run.world, look, None, None)
+            self.frame, self.grazed = snapshot(run.world, look, None, None), False
         elif self._ended and self._ended[0].number == number and look.day is None:
             self.frame, self.grazed = snapshot(run.world, look, *self._ended), True
         else:

@@ -32,6 +32,7 @@ class Snapshot(NamedTuple):
     values: np.ndarray  # [row, column], north first, with NaN for no data
     bounds: Bounds
     limits: tuple[float, float]  # of the layer, over the whole map and season
+    under_way: Generation | None = None  # the next, up to `day`; if so, the map is of that
 
     @property
     def number(self) -> int:

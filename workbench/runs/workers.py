@@ -49,13 +49,13 @@ class Workers:
             return task
 
     def _take_turn(self, task: _Task) -> None:
-        began = time.monotonic()
+        began = time.thread_time()  # not the clock, which also runs while it waits for the page's thread
         rest = task.turn()
         with self._changed:
             if rest is None:
                 self.tasks -= 1
             else:
-                task.served, task.due = task.served + time.monotonic() - began, time.monotonic() + rest
+                task.served, task.due = task.served + time.thread_time() - began, time.monotonic() + rest
                 self._waiting.append(task)
 
     def _work(self) -> None:
