@@ -52,7 +52,7 @@ def one():
     for preset, generations in ("classroom", 400), ("homogeneous", 300), ("patchy", 100):
         scenario = wb.Scenario.preset(preset).updated({"seed": 1, "evolution.generations": generations})
         run = wb.Run.start(scenario)
-        run.world.compile()
+        run.world.copy().compile()  # a copy, so that this run too lays its terrain on the clock
         began = time.perf_counter()
         run.resume(progress=False)
         unwatched = time.perf_counter() - began
