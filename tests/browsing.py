@@ -115,6 +115,7 @@ def alert(page):
 
 
 def said(page):
+    expect(status(page)).to_be_visible()
     return status(page).evaluate("pane => pane.shadowRoot.querySelector('div').innerText")
 
 

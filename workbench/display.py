@@ -21,4 +21,4 @@ def cell(heading: str, *tables: "pd.DataFrame", notes: Iterable[str] = (), rows:
     """A line, tables cut to so many rows, and notes. Users' text stays text."""
     shown = "".join(table.to_html(max_rows=rows, float_format=in_digits) for table in tables if len(table))
     below = "".join(f"<p>{html.escape(note)}</p>" for note in notes)
-    return as_text(f"<p><b>{html.escape(heading)}</b></p>{shown}{below}")
+    return as_text(f"<p><strong>{html.escape(heading)}</strong></p>{shown}{below}")

@@ -1,7 +1,7 @@
 """What the notebooks of a class stand on: exercises that check themselves, controls, and each student's own tracks."""
 
 from workbench.lessons.lesson import Lesson
-from workbench.lessons.materials import Mystery, Neighbours, exposure, pasture
+from workbench.lessons.materials import Mystery, Neighbours, dense_intake, exposure, pasture
 from workbench.lessons.widgets import curves, slider
 
-__all__ = ["Lesson", "Mystery", "Neighbours", "curves", "exposure", "pasture", "slider"]
+__all__ = ["Lesson", "Mystery", "Neighbours", "curves", "dense_intake", "exposure", "pasture", "slider"]

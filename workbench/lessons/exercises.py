@@ -10,7 +10,7 @@ import pandas as pd
 from workbench import paths
 from workbench.engine.senses import CLASSES
 from workbench.lessons.marking import Wrong, choice, exercise, function, given, number, word, words
-from workbench.lessons.materials import KINDS, Mystery, Neighbours
+from workbench.lessons.materials import KINDS, Mystery, Neighbours, dense_intake
 from workbench.runs import Run
 from workbench.scenario import Scenario
 from workbench.tracks import Tracks
@@ -45,15 +45,10 @@ def bad_luck(answer: Any) -> str:
     return "Even in a huge herd, an elk twice as fit as the mean leaves nothing about one time in seven."
 
 
-def _intake_rate(scenario: Scenario, bite: float) -> float:
-    """Grams a minute where plants are dense: eq. A5 for one class."""
-    return bite / (scenario.feeding.cropping_time + bite / scenario.feeding.chewing_rate)
-
-
 @exercise("One bite takes cropping_time + bite / chewing_rate minutes. Divide its grams by its minutes.")
 def intake_rate(answer: Any, scenario: Scenario) -> str:
-    function(answer, lambda bite: _intake_rate(scenario, bite), [(bite,) for bite in scenario.grass.plant_size])
-    rates = (f"{_intake_rate(scenario, bite):.0f}" for bite in scenario.grass.plant_size)
+    function(answer, lambda bite: dense_intake(scenario, bite), [(bite,) for bite in scenario.grass.plant_size])
+    rates = (f"{dense_intake(scenario, bite):.0f}" for bite in scenario.grass.plant_size)
     return f"From young to mature, that is {', '.join(rates)} g a minute. Small bites waste time on cropping."
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 import unicodedata
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,11 @@ from workbench.tracks import Reading, Tracks
 
 KINDS = ("levy", "composite", "elk")
 DAYS, GPS_ERROR = 60, 3  # of a mystery track; the error is in metres
+
+
+def dense_intake(scenario: Scenario, bite: Any) -> Any:
+    """Grams a minute where plants are dense: eq. A5 for one class."""
+    return bite / (scenario.feeding.cropping_time + bite / scenario.feeding.chewing_rate)
 
 
 def pasture(replay: Replay, day: int) -> pd.DataFrame:

@@ -24,7 +24,9 @@ CAVEATS = [
     "Values that the paper leaves unstated were calibrated to its results, with one set for all three landscapes. "
     "Agreement shows that the results can be reached with this model. It does not confirm them independently.",
     "The paper's Alberta maps are not public. Our foothills map is synthetic, and was shaped to meet the paper's "
-    "values, so the rows that rest on it are marked as fitted.",
+    "values, so the rows that rest on it are marked as fitted. It has wolves, though the paper names predation risk "
+    "only for its patchy landscape, and without them the foothills' spread reaches no ceiling.",
+    "All runs of a landscape share one map, the one used in calibration.",
 ]
 
 

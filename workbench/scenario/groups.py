@@ -124,7 +124,7 @@ class Body(Group):
     start_lean = quantity(200, "kg", (1, 2000), STATED, "Lean mass at release")
     start_fat = quantity(20, "kg", (0.01, 1000), STATED, "Fat at release")
     max_mass = quantity(311, "kg", (1, 3000), INFERRED, "Mass at which growth stops, Wmax")
-    growth_form = choice(["printed", "tapering"], INFERRED, "Eq. 4 as printed, or as CYCL × (1.4 − 0.0045 W)")
+    growth_form = choice(["printed", "tapering"], CALIBRATED, "Eq. 4 as printed, or as CYCL × (1.4 − 0.0045 W)")
     growth_base = quantity(1.4, "kg/day", (0, 20), STATED, "Eq. 4: constant of potential growth")
     growth_per_mass = quantity(0.0045, "per day", (0, 0.1), STATED, "Eq. 4: coefficient of body mass")
     appetite_mean = quantity(0.6, "", (0, 1), STATED, "Eq. 4: mean of the appetite cycle, CYCL")
@@ -146,7 +146,7 @@ class Body(Group):
 class Predation(Group):
     """Survival is exp(−hazard × Σ risk × active hours)."""
 
-    hazard = quantity(2e-4, "per h", (0, 1), INFERRED, "Rate of being killed where the risk is 1")
+    hazard = quantity(2e-4, "per h", (0, 1), CALIBRATED, "Rate of being killed where the risk is 1")
 
 
 class Networks(Group):
@@ -154,8 +154,8 @@ class Networks(Group):
 
     switch_nodes = count(8, "nodes", (1, 64), STATED, "Hidden nodes of the switch network")
     diet_nodes = count(5, "nodes", (1, 64), STATED, "Hidden nodes of the diet network")
-    forage_nodes = count(16, "nodes", (1, 64), INFERRED, "Hidden nodes of the foraging-move network")
-    explore_nodes = count(16, "nodes", (1, 64), INFERRED, "Hidden nodes of the exploratory-move network")
+    forage_nodes = count(16, "nodes", (1, 64), CALIBRATED, "Hidden nodes of the foraging-move network")
+    explore_nodes = count(16, "nodes", (1, 64), CALIBRATED, "Hidden nodes of the exploratory-move network")
     saturation = quantity(12, "", (0, 1000), CALIBRATED, "Outputs whose sums exceed this tie, and one is drawn")
     food_scale = quantity(3, "g/m²", (0.001, 10_000), CALIBRATED, "Usable grass that is sensed as 1")
     fat_scale = quantity(0.3, "share", (0.01, 1), INFERRED, "Fat over body mass that is sensed as 1")
