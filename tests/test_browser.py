@@ -51,7 +51,8 @@ def page(chromium, served):
 
 
 def step(page, count):
-    for number in range(generation(page) + 1, generation(page) + count + 1):
+    done = generation(page)
+    for number in range(done + 1, done + count + 1):
         click(page, "Step")
         expect(status(page)).to_contain_text(f"Paused · Generation {number} of")
 

@@ -35,6 +35,7 @@ def test_the_notebook_draws_while_it_runs(page, tmp_path):
         click(page, "Pause")
         expect(status(page)).to_contain_text("Paused")
         run = wb.load_run(download(page, "Run (.nc)"))
+        expect(status(page)).to_contain_text(f"Generation {run.generations} of")
         assert 0 < len(drawn(page, "Mean", "fitness")) == generation(page) == run.generations < 200
         click(page, "Run")
         expect(status(page)).to_contain_text("Running")

@@ -1,11 +1,17 @@
 """How a result shows itself in a notebook's cell."""
 
 import html
+import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+def in_notebook() -> bool:
+    """A script can have imported ipykernel too, without running in one."""
+    return "ipykernel" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
 
 
 def as_text(markup: str) -> str:

@@ -3,7 +3,6 @@
 import asyncio
 import html
 import math
-import sys
 import weakref
 from collections.abc import Callable, Generator
 from typing import Any
@@ -19,6 +18,7 @@ from workbench.app.downloads import Downloads, Offers
 from workbench.app.flow import Flow
 from workbench.app.scene import Scene
 from workbench.app.view import View, desk_for
+from workbench.display import in_notebook
 from workbench.engine.jit import COMPILING, compiling
 from workbench.engine.state import ALIVE
 from workbench.runs import Run
@@ -237,7 +237,7 @@ def _pause_the_cells_last_view(view: LiveView) -> None:
 def live(source: Scenario | Run, start: bool = True) -> LiveView:
     """Evolve a scenario, or a copy of a run, in the background. In a notebook it is drawn in the cell as it goes."""
     view = LiveView(source)
-    if "ipykernel" in sys.modules:
+    if in_notebook():
         view._ipython_display_()
         _pause_the_cells_last_view(view)
     if start:

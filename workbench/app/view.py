@@ -2,7 +2,6 @@
 
 import contextlib
 import html
-import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -11,6 +10,7 @@ import panel as pn
 from workbench.app import parts
 from workbench.app.desk import Desk, Host
 from workbench.app.limits import Limits
+from workbench.display import in_notebook
 from workbench.runs import Run
 from workbench.runs.run import as_scenario
 from workbench.runs.workers import Job
@@ -19,7 +19,7 @@ from workbench.scenario import Scenario
 Work = Callable[[], Any] | Iterator[Any]
 TICK_MS, CROWDED_TICK_MS = 60, 200
 
-if "ipykernel" in sys.modules:
+if in_notebook():
     pn.extension("filedropper", inline=True)
 
 

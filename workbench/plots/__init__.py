@@ -1,10 +1,9 @@
 """Every figure, defined once, as HoloViews objects."""
 
-import sys
-
 import holoviews as hv
 import holoviews.plotting.bokeh  # registers the options that the figures use
 
+from workbench.display import in_notebook
 from workbench.plots import experiments, replication, spaceuse, style, walks
 from workbench.plots.elk import decision, diary, worth
 from workbench.plots.evolution import fitness, losses
@@ -52,6 +51,6 @@ __all__ = [
     "worth",
 ]
 
-if "ipykernel" in sys.modules:
+if in_notebook():
     hv.extension("bokeh", inline=True, logo=False)  # inline, or a notebook without the internet stays blank
 hv.renderer("bokeh").webgl = False  # without a GPU, WebGL draws a few frames a second
