@@ -1,5 +1,7 @@
 """Snapshots, one elk's days and decisions, and blinding."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,8 +12,10 @@ from scipy import stats
 from twin import network, split_genes
 
 import workbench as wb
+from workbench.engine import season
 from workbench.engine.genetics import genes_of
 from workbench.plots.seasons import elk_marks, herd_marks
+from workbench.runs import background
 from workbench.runs.snapshot import Look
 
 
@@ -122,3 +126,20 @@ def test_the_interval_is_that_of_a_paired_t_test(replay):
     )
     with pytest.raises(wb.WorkbenchError, match="sense must be one of"):
         replay.blinded("smell")
+
+
+def test_a_long_season_is_shown_unfinished_but_never_at_rest(run, monkeypatch):
+    monkeypatch.setattr(season, "DECISIONS_A_CALL", 1)
+    monkeypatch.setattr(background, "LONGEST_WAIT", -1)
+    turns = []
+    watched = background.Background(wb.Run.start(small()), Look(), SimpleNamespace(submit=turns.append))
+    watched.start()
+    for _ in range(8 + 3):  # a day each
+        turns[0]()
+    frame = watched.frame
+    assert (frame.number, frame.under_way.number, frame.day) == (1, 2, 3)
+    expected = run.replay(2).snapshot(Look(day=3))
+    np.testing.assert_array_equal(frame.values, expected.values)
+    np.testing.assert_array_equal(*(herd_marks(run.world, each, "behaviour")["Elk"] for each in (frame, expected)))
+    watched.pause()
+    assert turns[0]() is None and watched.frame.under_way is None and watched.frame.day == 8
