@@ -14,6 +14,11 @@ def in_notebook() -> bool:
     return "ipykernel" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
 
 
+def is_watched() -> bool:
+    """A progress bar is redrawn in a terminal or a notebook. A log file gets a line now and then."""
+    return sys.stderr.isatty() or in_notebook()
+
+
 def as_text(markup: str) -> str:
     """Jupyter would read what lies between two dollar signs as a formula."""
     return f'<div class="tex2jax_ignore mathjax_ignore">{markup}</div>'

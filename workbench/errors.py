@@ -3,6 +3,8 @@
 import secrets
 from numbers import Real
 
+MAX_SEED = 2**63 - 1  # the largest integer in TOML
+
 
 class WorkbenchError(ValueError):
     """Something asked for cannot be done, and the message says why."""
@@ -27,4 +29,4 @@ def whole_number(value: object, name: str, low: int, high: int) -> int:
 
 def seeded(seed: object) -> int:
     """The seed, or a fresh one for the result to record."""
-    return secrets.randbits(32) if seed is None else whole_number(seed, "seed", 0, 2**63 - 1)
+    return secrets.randbits(32) if seed is None else whole_number(seed, "seed", 0, MAX_SEED)

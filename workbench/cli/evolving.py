@@ -12,6 +12,7 @@ from workbench.cli.options import (
     as_json,
     is_run,
     named_scenario,
+    quiet_option,
     report,
     saved_run,
     scenario_changes,
@@ -26,7 +27,7 @@ from workbench.errors import WorkbenchError
 @scenario_options
 @click.option("--population", metavar="RUN.nc", help="Start from this run's last elk, not from random ones.")
 @click.option("--overwrite", is_flag=True, help="Replace whatever is at --out.")
-@click.option("--quiet", is_flag=True, help="Show no progress bar.")
+@quiet_option
 @as_json
 def evolve(
     source: str, out: str | None, population: str | None, overwrite: bool, quiet: bool, as_json: bool, **options: Any

@@ -26,6 +26,7 @@ FLAGS = {
     r'crs=(?=")': "--crs ",
     r"\b(crs|timezone|sheet|layer|deployments)=": r"--\1",
 }
+quiet_option = click.option("--quiet", is_flag=True, help="Show no progress bar.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
 
 
@@ -40,6 +41,10 @@ scenario_options = _together(
     click.option("--forage", metavar="FILE", help="Raster of peak forage, in g/m²."),
     click.option("--elevation", metavar="FILE", help="Raster of elevation, in metres."),
     click.option("--risk", metavar="FILE", help="Raster of predation risk."),
+)
+executor_options = _together(
+    click.option("--workers", type=int, metavar="N", help="Threads.  [default: one for each core]"),
+    click.option("--scheduler", metavar="ADDRESS", help="Of a Dask cluster, to use in place of threads."),
 )
 reading_options = _together(
     click.option("--crs", metavar="CRS", help="Of a track file's x and y, as in EPSG:26911."),

@@ -7,7 +7,14 @@ from typing import Any
 import click
 
 import workbench as wb
-from workbench.cli.options import as_json, reading_options, run_or_tracks, scenario_changes
+from workbench.cli.options import (
+    as_json,
+    executor_options,
+    quiet_option,
+    reading_options,
+    run_or_tracks,
+    scenario_changes,
+)
 
 
 @click.command()
@@ -19,10 +26,9 @@ from workbench.cli.options import as_json, reading_options, run_or_tracks, scena
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="For all three landscapes.")
 @click.option("--against", metavar="FILE", help="Real tracks, for Figs 7 and 8.")
 @reading_options
-@click.option("--workers", type=int, metavar="N", help="Threads.  [default: one for each core]")
-@click.option("--scheduler", metavar="ADDRESS", help="Of a Dask cluster, to use in place of threads.")
+@executor_options
 @click.option("--overwrite", is_flag=True, help="Replace --out even if it is not an earlier report.")
-@click.option("--quiet", is_flag=True, help="Show no progress bar.")
+@quiet_option
 @as_json
 def replicate(
     out: str, runs: str | None, against: str | None, overwrite: bool, quiet: bool, as_json: bool, **options: Any

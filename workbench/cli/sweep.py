@@ -12,9 +12,11 @@ import click
 import workbench as wb
 from workbench.cli.options import (
     as_json,
+    executor_options,
     is_run,
     named_scenario,
     pairs,
+    quiet_option,
     reading_options,
     run_or_tracks,
     scenario_changes,
@@ -57,10 +59,9 @@ NEEDS = {"--points": "--range", "--budget": "--target"}
 @click.option("--target", metavar="NAME|FILE", help="Calibrate to a landscape of the paper, a track file or a run.")
 @click.option("--budget", type=int, metavar="N", help="Runs that a calibration may use.  [default: 120]")
 @scenario_options
-@click.option("--workers", type=int, metavar="N", help="Threads.  [default: one for each core]")
-@click.option("--scheduler", metavar="ADDRESS", help="Of a Dask cluster, to use in place of threads.")
+@executor_options
 @reading_options
-@click.option("--quiet", is_flag=True, help="Show no progress bar.")
+@quiet_option
 @as_json
 def sweep(sources: tuple[str, ...], out: str | None, quiet: bool, as_json: bool, **options: Any) -> None:
     """Replicate, sweep, compare or calibrate. Each of SOURCES is a preset, a STUDY.toml, or a RUN.nc's scenario.

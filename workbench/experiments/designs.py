@@ -9,12 +9,11 @@ import numpy as np
 import pandas as pd
 import param
 
-from workbench.errors import WorkbenchError, whole_number
+from workbench.errors import MAX_SEED, WorkbenchError, whole_number
 from workbench.scenario import Scenario
 from workbench.scenario.declare import PerClass
 
 MAX_RUNS = 100_000
-MAX_SEED = 2**63 - 1
 
 Design: TypeAlias = pd.DataFrame | Mapping[str, Iterable[Any]]
 

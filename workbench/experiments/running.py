@@ -2,14 +2,13 @@
 
 import collections
 import queue
-import sys
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 from tqdm.auto import tqdm
 
-from workbench.display import in_notebook
+from workbench.display import is_watched
 from workbench.errors import WorkbenchError
 from workbench.experiments.atlas import Atlas
 from workbench.experiments.folder import Shelf
@@ -124,7 +123,6 @@ class Dispatch:
 
 
 def _progress_bar(done: int, total: int, shown: bool, label: str) -> Any:
-    watched = sys.stderr.isatty() or in_notebook()
     layout = "{desc} {percentage:.0f}% {bar} {remaining} left{postfix}"
-    pace = {"mininterval": 0.2 if watched else 10, "miniters": 0, "smoothing": 0}
+    pace = {"mininterval": 0.2 if is_watched() else 10, "miniters": 0, "smoothing": 0}
     return tqdm(desc=label, initial=done, total=total, disable=not shown, bar_format=layout, **pace)

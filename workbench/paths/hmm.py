@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, special, stats
 
-from workbench.errors import WorkbenchError, whole_number
+from workbench.errors import MAX_SEED, WorkbenchError, whole_number
 from workbench.paths import stepping
 from workbench.paths.hmm_likelihood import PER_STATE, STEPS, TURNS, Likelihood
 from workbench.tracks import Tracks
@@ -60,7 +60,7 @@ def hidden_markov(
     for name, choice, known in ("steps", steps, list(STEPS)), ("turns", turns, list(TURNS)):
         if choice not in known:
             raise WorkbenchError(f"{name} must be {known[0]!r} or {known[1]!r}, not {choice!r}.")
-    table, rng = stepping.steps(tracks), np.random.default_rng(whole_number(seed, "seed", 0, 2**63 - 1))
+    table, rng = stepping.steps(tracks), np.random.default_rng(whole_number(seed, "seed", 0, MAX_SEED))
     length, turn, notes = _observations(tracks, table, states, rng)
     first = np.diff(table.index, prepend=-2) != 1
     data = Likelihood(length, turn, first, states, STEPS[steps], TURNS[turns])

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError, whole_number
+from workbench.errors import MAX_SEED, WorkbenchError, whole_number
 from workbench.paths.hmm import HiddenMarkov
 from workbench.tracks import Tracks
 
@@ -47,7 +47,7 @@ def large_scale_movement(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov, see
     directions. Well above 1 is "advective" and well below is "home-ranging". Otherwise the movement is "diffusive", or
     there are "too few patches" to tell.
     """
-    path, seed = patch_path(tracks, modes), whole_number(seed, "seed", 0, 2**63 - 1)
+    path, seed = patch_path(tracks, modes), whole_number(seed, "seed", 0, MAX_SEED)
     found = [
         _against_diffusion(path.points[start:end], np.random.default_rng(seed))
         for start, end in zip(path.starts[:-1], path.starts[1:], strict=True)

@@ -1,6 +1,5 @@
 """A population evolving on a landscape."""
 
-import sys
 import time
 import warnings
 from collections.abc import Iterator
@@ -13,7 +12,6 @@ import xarray as xr
 from tqdm.auto import tqdm
 
 from workbench import display, landscapes
-from workbench.display import in_notebook
 from workbench.engine.genetics import genes_of
 from workbench.engine.season import Season
 from workbench.errors import ReplayError, WorkbenchError, whole_number
@@ -252,10 +250,8 @@ class Run:
 
 
 def _progress_bar(done: int, planned: int, shown: bool) -> Any:
-    # A log file gets a line now and then, where a terminal or a notebook is redrawn.
-    watched = sys.stderr.isatty() or in_notebook()
     layout = "Generation {n_fmt}/{total_fmt} {bar} {remaining} left{postfix}"
-    interval = 0.2 if watched else 5
+    interval = 0.2 if display.is_watched() else 5
     return tqdm(initial=done, total=planned, disable=not shown, bar_format=layout, mininterval=interval, smoothing=0.1)
 
 

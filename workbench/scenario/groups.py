@@ -4,6 +4,7 @@ Sources: `stated` in Morales et al. (2005), `inferred` from it, `calibrated` to 
 generated foothills, and `yours` for what describes a user's own data.
 """
 
+from workbench.errors import MAX_SEED
 from workbench.scenario.declare import (
     CALIBRATED,
     INFERRED,
@@ -45,7 +46,7 @@ class Landscape(Group):
     columns = count(880, "cells", (3, MAX_SIDE), STATED, "Width of the map, when no raster sets it")
     cell_size = quantity(28.5, "m", (1, 10_000), STATED, "Side of a cell; rasters are resampled to it")
     edge = choice(["lost", "barrier"], CALIBRATED, "Whether an elk can step off the map, and be lost")
-    seed = count(1, "", (0, 2**63 - 1), INFERRED, "Seed of the generated map, which replicate runs share")
+    seed = count(1, "", (0, MAX_SEED), INFERRED, "Seed of the generated map, which replicate runs share")
     peak_forage = quantity(100, "g/m²", (0, 10_000), CALIBRATED, "Forage everywhere, at a patch's peak, or in meadows")
     patches = count(30, "patches", (0, 10_000), STATED, "Gaussian patches of forage on the patchy map")
     patch_sd = quantity(30, "cells", (0.1, MAX_SIDE), STATED, "Standard deviation of a patch")

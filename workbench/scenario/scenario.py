@@ -10,7 +10,7 @@ import param
 import tomlkit
 
 from workbench import display
-from workbench.errors import UnknownParameterError, WorkbenchError
+from workbench.errors import MAX_SEED, UnknownParameterError, WorkbenchError
 from workbench.files import PathLike, existing_file, file_name, full_path, write_atomically
 from workbench.scenario import groups
 from workbench.scenario.declare import YOURS, File, Group, count, did_you_mean
@@ -30,7 +30,7 @@ def _group(kind: type[Group]) -> Any:
 class Scenario(Group):
     """What to simulate. With its seed, it determines the run."""
 
-    seed = count(None, "", (0, 2**63 - 1), YOURS, "Seed of the run; drawn and recorded if unset")
+    seed = count(None, "", (0, MAX_SEED), YOURS, "Seed of the run; drawn and recorded if unset")
     evolution = _group(groups.Evolution)
     landscape = _group(groups.Landscape)
     release = _group(groups.Release)
