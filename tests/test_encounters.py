@@ -161,7 +161,7 @@ def test_a_shared_daily_routine_or_release_is_not_seeking():
         (lambda: spaceuse.meeting_within(PAIR, 50, times=[1, 2]), "times must be"),
         (lambda: spaceuse.meeting_within(PAIR, 50, every=1e-5), "raise every"),
         (lambda: spaceuse.meeting_in_area(PAIR, shapely.Point(0, 0)), "area must be"),
-        (lambda: spaceuse.contacts(pd.DataFrame(), 50), "Tracks are needed"),
+        (lambda: spaceuse.contacts(pd.DataFrame(), 50), "This needs tracks"),
     ],
 )
 def test_mistakes_are_named(mistake, cause):

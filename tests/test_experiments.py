@@ -143,7 +143,7 @@ def test_names_stay_text(tmp_path):
         (lambda: sweep(small(), {"feeding.min_bout": [20]}, **QUIET), "Every run failed. Run 0: feeding.min_bout"),
         (lambda: sweep(small(), workers=0), "workers must be"),
         (lambda: sweep(small(), workers=1, scheduler="here"), "only one of"),
-        (lambda: space_filling({"grass.maturing": (0.1, 1)}, 4, log=True), "log names the parameters"),
+        (lambda: space_filling({"grass.maturing": (0.1, 1)}, 4, log=True), "Each name in log must be"),
         (lambda: replicate(small(), 1, **QUIET).summary(5), "There is no measure 5"),
         (lambda: replicate(small(), 0), "replicates must be"),
         (lambda: space_filling({"grass.maturing": (0.5, 0.1)}, 4), "needs a range"),

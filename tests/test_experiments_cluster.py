@@ -8,7 +8,7 @@ import pytest
 from conftest import evolved, small, write_raster
 
 import workbench as wb
-from workbench.experiments import Edit, compare, folder, job, replicate, workers
+from workbench.experiments import Edit, compare, executors, folder, job, replicate
 
 distributed = pytest.importorskip("distributed")
 QUIET = {"progress": False}
@@ -29,7 +29,7 @@ def test_a_worker_killed_midway_changes_nothing_and_rasters_are_sent_once(client
     raster = write_raster(tmp_path / "forage.tif", FORAGE)
     study = small({"landscape.forage": raster, "evolution.generations": 25})
     expected = replicate(study, 10, **QUIET).table
-    sent, saved, lodged, put = [], [], workers._lodged, folder.Folder.put
+    sent, saved, lodged, put = [], [], executors._lodged, folder.Folder.put
     pids = client.run(lambda: psutil.Process().pid)
 
     def send(*given):
@@ -44,7 +44,7 @@ def test_a_worker_killed_midway_changes_nothing_and_rasters_are_sent_once(client
             busy = next(address for address, tasks in client.processing().items() if tasks)
             psutil.Process(pids[busy]).kill()
 
-    monkeypatch.setattr(workers, "_lodged", send)
+    monkeypatch.setattr(executors, "_lodged", send)
     monkeypatch.setattr(folder.Folder, "put", save)
     found = replicate(study, 10, scheduler=client.scheduler.address, out=tmp_path / "out", **QUIET)
     assert found.table.equals(expected) and len(sent) == 1 and len(saved) == 10
@@ -68,7 +68,7 @@ def test_a_worker_with_another_version_is_named(client, monkeypatch):
 
 
 def test_an_address_where_nothing_answers(tmp_path, monkeypatch):
-    monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(executors, "CONNECT_SECONDS", 0.2)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         with pytest.raises(wb.WorkbenchError, match="No Dask scheduler answers"):

@@ -14,7 +14,7 @@ from conftest import evolved, small, write_raster
 
 import workbench as wb
 from workbench.cli import cli
-from workbench.experiments import Stopped, folder, job, load_experiment, replicate, running, sweep
+from workbench.experiments import folder, job, load_experiment, replicate, running, sweep
 
 QUIET = {"progress": False}
 FORAGE = np.random.default_rng(1).uniform(20, 120, (40, 50))
@@ -46,7 +46,7 @@ def test_a_killed_experiment_goes_on_where_it_stopped(tmp_path, ran):
 def test_ctrl_c_keeps_the_finished_runs_and_stops_the_long_one(monkeypatch):
     put = folder.Shelf.put
     monkeypatch.setattr(folder.Shelf, "put", lambda *given: (put(*given), signal.raise_signal(signal.SIGINT)))
-    with pytest.raises(Stopped, match="1 of 2 runs") as stopped:
+    with pytest.raises(wb.Interrupted, match="1 of 2 runs") as stopped:
         sweep(small(), {"evolution.generations": [2, 100_000]}, workers=2, **QUIET)
     assert stopped.value.experiment.run(0).generations == 2
 

@@ -124,7 +124,7 @@ def test_the_interval_is_that_of_a_paired_t_test(replay):
     assert replay.worth("date").loc["date", ["worth_low", "worth_high"]].tolist() == pytest.approx(
         test.confidence_interval()
     )
-    with pytest.raises(wb.WorkbenchError, match="sense must be one of"):
+    with pytest.raises(wb.WorkbenchError, match="sense must be 'risk', "):
         replay.blinded("smell")
 
 

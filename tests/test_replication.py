@@ -129,7 +129,7 @@ def test_other_experiments_are_refused(study):
     lone = wb.experiments.replicate(study.experiment.scenario(0), 1, progress=False)
     with pytest.raises(wb.WorkbenchError, match="only the landscape"):
         wb.replication.Study(lone)
-    with pytest.raises(wb.WorkbenchError, match="replicate returns"):
+    with pytest.raises(wb.WorkbenchError, match="needs a study"):
         wb.plots.replication.figure4(lone)
 
 

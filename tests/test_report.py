@@ -32,11 +32,11 @@ def test_a_run_against_collars_in_a_browser(page, workbench, tmp_path):  # noqa:
     page.on("pageerror", errors.append)
     page.on("requestfailed", errors.append)
     page.goto((tmp_path / "report.html").as_uri())
-    page.wait_for_function("Bokeh.documents[0]?.is_idle")
+    page.wait_for_function("document.body.dataset.drawn", timeout=120_000)
     text = page.locator("body").inner_text()
     assert all(name in text for name in HOSTILE) and page.locator("b").count() == 0
     assert "67% of these fixes" in text and f"{lost} of 20 elk" in text
-    assert page.locator(".bk-Figure").count() == page.locator("[data-root-id]").count() > 30
+    assert page.locator(".bk-Figure").count() == page.locator(".row > div").count() > 30
     assert not errors and not page.outside
 
 

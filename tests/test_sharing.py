@@ -54,7 +54,7 @@ def test_tasks_get_equal_time_whatever_the_length_of_their_turns(monkeypatch):
 
 def test_no_more_threads_work_than_the_pool_has():
     workers = pool.Workers(2)
-    jobs = [pool.Job(workers, (time.sleep(0.002) or threading.get_ident() for _ in range(5))) for _ in range(20)]
+    jobs = [pool.Errand(workers, (time.sleep(0.002) or threading.get_ident() for _ in range(5))) for _ in range(20)]
     while not all(job.done for job in jobs):
         time.sleep(0.01)
     assert len({thread for job in jobs for thread in job.results}) == 2

@@ -252,7 +252,7 @@ def test_errors_grow_with_the_interval_and_bridges_beat_the_rest(run):
     assert error["bridges"].is_monotonic_increasing and error["fixes"].is_monotonic_increasing
     assert error.loc[8 * 3600].idxmin() == "bridges"
     # The truth is where the elk were, not where their collars put them.
-    noisy = spaceuse.against_truth(run.tracks(False, every="30min", gps_error=100), ["30min"], cell=50, most=2)
+    noisy = spaceuse.against_truth(run.tracks(False, every="30min", gps_error=100), ["30min"], cell=50, max_animals=2)
     assert (noisy["error"].xs("fixes", level="estimator") > 0.2).all()
 
 
@@ -280,7 +280,7 @@ def test_other_mistakes_are_named():
     tracks = hourly(HOME[:, :1])
     for mistake, cause in [
         (lambda: spaceuse.kernel_density(tracks)[0].area(95), "such as 0.95"),
-        (lambda: spaceuse.kernel_density(tracks.fixes), "Tracks are needed"),
+        (lambda: spaceuse.kernel_density(tracks.fixes), "This needs tracks"),
         (lambda: spaceuse.kernel_density(tracks.where(tracks.animal < 0)), "no fixes"),
         (lambda: spaceuse.kernel_density(tracks)[0].raster(bounds=(1e6, 1e6, 2e6, 2e6)), "no cell within"),
         (lambda: spaceuse.kernel_density(tracks)[0].raster(bounds=(1, 2)), "west, south"),

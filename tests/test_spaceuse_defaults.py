@@ -2,6 +2,7 @@
 
 import geopandas
 import numpy as np
+import pandas as pd
 import pytest
 from ranging import fixes_of, hourly, residents, tracks_of
 
@@ -84,3 +85,25 @@ def test_any_name_or_label_survives_an_export(tmp_path):
     assert [row[f"{name}_in_file"] for name in labels] == list(labels.values())
     with pytest.raises(wb.WorkbenchError, match="too long"):
         spaceuse.kernel_density(tracks_of(fixes_of("x" * 300, [0], 0.0, 0.0))).save(tmp_path / "ud.tif")
+
+
+def test_a_collars_tests_in_a_far_workshop_are_no_part_of_its_range():
+    rng, hours = np.random.default_rng(1), np.arange(1500)
+    bench = {"x": 700_000 + rng.normal(0, 15, 600), "y": rng.normal(0, 15, 600)}
+    worn = [fixes_of(one, 1000 + hours, X + 500 * n, Y) for n, one in enumerate("ab")]
+    tested = [fixes_of(one, hours[:600], **bench) for one in "ab"] + [fixes_of("a", [2600], [-400_000], [0])]
+    clean, whole = (wb.read_tracks(pd.concat(each), crs="metres") for each in (worn, worn + tested))
+    assert len(whole.fixes) == 4201
+    for estimate in spaceuse.kernel_density, spaceuse.bridge_density:
+        found = estimate(whole).areas()
+        assert list(found["area_95"]) == list(estimate(clean).areas()["area_95"])
+    assert "601 of the first or last fixes" in found["notes"]["a"]
+    assert list(spaceuse.convex_polygons(whole)["area"]) == list(spaceuse.convex_polygons(clean)["area"])
+    pd.testing.assert_frame_equal(spaceuse.contact_rates(whole, 100), spaceuse.contact_rates(clean, 100))
+
+
+def test_a_migrants_two_ranges_both_count():
+    hours = np.arange(1500)
+    migrant = pd.concat([fixes_of("a", hours, X, Y), fixes_of("a", 2000 + hours, X + 300_000, Y)])
+    found = spaceuse.bridge_density(wb.read_tracks(migrant, crs="metres"))["a"]
+    assert found.facts["fixes"] == 3000 and found.share((300_000, 0, 100_000)) == pytest.approx(0.5, abs=0.02)

@@ -1,6 +1,8 @@
 """The views' state, without a browser: nothing goes stale, and no work is lost."""
 
 import pytest
+from bokeh.core.properties import validate
+from bokeh.embed import json_item
 from browsing import until
 from conftest import evolved, small
 from test_runs import assert_same
@@ -10,6 +12,7 @@ from workbench.app import AnalyseView, InspectView, LiveView, uploads
 from workbench.app.desk import Desk, Host
 from workbench.app.limits import Limits
 from workbench.app.visitors import Visitors, token_from
+from workbench.report.page import rendered
 
 TOKEN = token_from(None)
 
@@ -36,7 +39,17 @@ def type_in(view, name, text):
 
 @pytest.fixture
 def live(tmp_path):
-    return LiveView(Desk(Host(small(), "study", Limits(elk=30)), tmp_path), inspect=lambda: None)
+    view = LiveView(Desk(Host(small(), "study", Limits(elk=30)), tmp_path), inspect=lambda: None)
+    view._flow.listening = False  # no browser is there to acknowledge frames
+    return view
+
+
+def test_a_figure_stays_sound_while_another_thread_renders():
+    (figure,) = rendered(wb.plots.phases(wb.paths.phases(wb.walks.two_scale(1, 300, seed=1))))
+    sound = json_item(figure)
+    with validate(False):  # as HoloViews has it for a moment, in every thread at once
+        assert json_item(figure) == sound
+        assert rendered(wb.plots.tracks(wb.walks.square()))[0].title.text == "Paths"
 
 
 @pytest.mark.parametrize(

@@ -208,10 +208,12 @@ def test_theory_at_its_ends():
 
 def test_work_on_a_walk_that_would_not_fit_is_refused(monkeypatch):
     walk = walks.brownian(1, 100, seed=1)
-    for module in "walk", "cutting":
-        monkeypatch.setattr(f"workbench.walks.{module}.MAX_WORKED", 50)
-    for ask, words in (walks.mean_squared_displacement, "points="), (walks.moves, "fewer animals"):
-        with pytest.raises(wb.WorkbenchError, match=words):
+    monkeypatch.setattr("workbench.walks.walk.MAX_ROWS", 50)
+    monkeypatch.setattr("workbench.tracks.tracks.MAX_ANALYSED", 50)
+    for ask in walks.mean_squared_displacement, walks.moves, paths.steps, paths.patterns, wb.spaceuse.kernel_density:
+        with pytest.raises(
+            wb.WorkbenchError, match="points=" if ask is walks.mean_squared_displacement else "fewer an"
+        ):
             ask(walk)
     assert len(walks.mean_squared_displacement(walk, 11)) == 11
 

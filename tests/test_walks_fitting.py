@@ -174,8 +174,8 @@ def test_any_lengths_get_an_answer_or_a_reason(lengths):
         (10 + 1e-14 * np.arange(50), "1 different length"),
         ([1, -2], "negative"),
         ([1, np.nan], "missing"),
-        ("moves", "list of metres"),
-        (pd.to_timedelta(np.arange(1, 99), unit="s"), "list of metres"),
+        ("moves", "must be numbers"),
+        (pd.to_timedelta(np.arange(1, 99), unit="s"), "must be numbers"),
     ],
 )
 def test_refusals_name_their_cause(lengths, words):

@@ -50,7 +50,7 @@ def test_a_race_and_its_maps():
     assert len(drawn(plots.search_map(race, "line", until="1D"))["Found"]) == race.replicates.loc[("line", 0), "found"]
     hv.render(maps := plots.search_maps(race, until=1))
     assert len(maps) == 2
-    with pytest.raises(wb.WorkbenchError, match="no 'levy'"):
+    with pytest.raises(wb.WorkbenchError, match="not 'levy'"):
         plots.search_map(race, "levy")
 
 

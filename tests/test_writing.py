@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from workbench import paths, walks
 from workbench.errors import WorkbenchError
 from workbench.tracks import Tracks, read_tracks
 
@@ -41,11 +42,42 @@ def test_simulated_tracks_need_no_crs(tmp_path, ending):
     assert back.fixes.to_dict("list") == tracks.fixes.astype({"id": str}).to_dict("list")
 
 
+@ENDINGS
+def test_simulated_elk_keep_their_fitness_fate_and_schedule(tmp_path, ending, run):
+    tracks = run.tracks(False, every="5h", missed=0.4)
+    tracks.save(tmp_path / f"a.{ending}")
+    back = read_tracks(tmp_path / f"a.{ending}")
+    animals = back.animals.set_axis(back.animals.index.astype(int)).sort_index()
+    pd.testing.assert_frame_equal(animals, tracks.animals, check_dtype=False, check_categorical=False)
+    assert back.interval == 5 * 3600 and list(back.fixes) == list(tracks.fixes)
+    assert sorted(paths.steps(back)["length"]) == pytest.approx(sorted(paths.steps(tracks)["length"]))
+
+
+@ENDINGS
+def test_a_rediscretised_path_keeps_every_step(tmp_path, ending):
+    path = paths.rediscretise(walks.composite(3, 200, seed=1), 20)
+    path.save(tmp_path / f"a.{ending}")
+    assert len(paths.steps(read_tracks(tmp_path / f"a.{ending}"))) == len(paths.steps(path)) == len(path.fixes) - 3
+
+
+@ENDINGS
+def test_saved_fixes_are_not_screened_again_but_pasted_ones_are(tmp_path, ending):
+    x = np.r_[np.arange(60) * 10.0, np.full(40, 600)]  # it ends by lying still
+    x[30] = 90_000
+    rows = pd.DataFrame({"id": "a", "time": pd.date_range("2004-05-01", periods=100, freq="h"), "x": x, "y": 0.5})
+    for name, tracks in ("screened", read_tracks(rows)), ("all", read_tracks(rows, keep_suspect=True)):
+        tracks.save(tmp_path / f"{name}.{ending}")
+        back = read_tracks(tmp_path / f"{name}.{ending}")
+        pd.testing.assert_frame_equal(back.animals, tracks.animals)
+        assert len(back.fixes) == 99 + (name == "all") and back.animals["stationary_since"].notna().all()
+    assert len(read_tracks(rows.assign(**{"tracks.interval": np.where(rows.index < 10, 0, np.nan)})).fixes) == 99
+
+
 def test_no_cell_of_a_csv_is_a_formula(tmp_path):
     collars(spread=30).save(tmp_path / "a.csv")
     header, *rows = csv.reader((tmp_path / "a.csv").read_text(encoding="utf-8").splitlines())
-    assert header == ["id", "time", "x", "y", "lon", "lat", "'=dop", "note", "crs"]
-    assert not [row for row in rows for at in (0, 1, 7, 8) if row[at][0] in "=+-@"]
+    assert header == ["id", "time", "x", "y", "lon", "lat", "'=dop", "note", "tracks.interval", "crs"]
+    assert not [row for row in rows for at in (0, 1, 7, 8, 9) if row[at][0] in "=+-@"]
     assert {"'=1+1", "<b>"} <= {row[0] for row in rows}
 
 
@@ -73,7 +105,7 @@ def test_a_file_is_replaced_only_when_asked(tmp_path, ending):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("a.shp", r"\.csv, \.gpkg or \.parquet"), ("no/a.csv", "Could not write")]
+    ("name", "message"), [("a.shp", r"\.csv, \.gpkg or \.parquet"), ("no/a.csv", "folder does not exist")]
 )
 def test_a_bad_name_is_refused(tmp_path, name, message):
     with pytest.raises(WorkbenchError, match=message):

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from workbench import app, experiments, landscapes, lessons, paths, plots, replication, spaceuse, walks
     from workbench.app import live
-    from workbench.errors import ReplayError, WorkbenchError
+    from workbench.errors import Interrupted, ReplayError, WorkbenchError
     from workbench.report import analyse
-    from workbench.runs import Interrupted, Replay, Run, evolve, load_run
+    from workbench.runs import Replay, Run, evolve, load_run
     from workbench.scenario import Scenario
     from workbench.tracks import Tracks, read_tracks
 
 # Each name is imported when first used, so a script that only computes never pays for Panel.
 _HOMES = {
-    "Interrupted": "runs",
+    "Interrupted": "errors",
     "Replay": "runs",
     "ReplayError": "errors",
     "Run": "runs",

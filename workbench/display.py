@@ -3,7 +3,7 @@
 import html
 import sys
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -14,22 +14,27 @@ def in_notebook() -> bool:
     return "ipykernel" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
 
 
-def is_watched() -> bool:
-    """A progress bar is redrawn in a terminal or a notebook. A log file gets a line now and then."""
-    return sys.stderr.isatty() or in_notebook()
+def progress_bar(layout: str, done: int, total: int, shown: bool, **options: Any) -> Any:
+    """It is redrawn in a terminal or a notebook. A log file gets a line now and then."""
+    from tqdm.auto import tqdm
+
+    interval = 0.2 if sys.stderr.isatty() or in_notebook() else 10
+    layout += " {bar} {remaining} left{postfix}"
+    return tqdm(initial=done, total=total, disable=not shown, bar_format=layout, mininterval=interval, **options)
 
 
-def as_text(markup: str) -> str:
+def without_formulas(markup: str) -> str:
     """Jupyter would read what lies between two dollar signs as a formula."""
     return f'<div class="tex2jax_ignore mathjax_ignore">{markup}</div>'
 
 
-def in_digits(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+def in_digits(value: float, figures: int = 4) -> str:
+    """To so many significant figures, but with every digit before the point."""
+    return f"{value:,.0f}" if abs(value) >= 10 ** (figures - 1) else f"{value:.{figures}g}"
 
 
 def cell(heading: str, *tables: "pd.DataFrame", notes: Iterable[str] = (), rows: int | None = 10) -> str:
     """A line, tables cut to so many rows, and notes. Users' text stays text."""
     shown = "".join(table.to_html(max_rows=rows, float_format=in_digits) for table in tables if len(table))
     below = "".join(f"<p>{html.escape(note)}</p>" for note in notes)
-    return as_text(f"<p><strong>{html.escape(heading)}</strong></p>{shown}{below}")
+    return without_formulas(f"<p><strong>{html.escape(heading)}</strong></p>{shown}{below}")

@@ -5,14 +5,16 @@ import os
 import re
 import time
 import uuid
+from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, require
 
 PathLike = str | os.PathLike[str]
 
 
 def full_path(path: PathLike) -> Path:
+    require(path, str | os.PathLike, "the path of a file or folder")
     return Path(path).expanduser().resolve()
 
 
@@ -27,6 +29,22 @@ def existing_file(path: PathLike) -> Path:
     if not found.is_file():
         raise WorkbenchError(f"There is no file {str(path)!r}.")
     return found
+
+
+def place_for(
+    path: PathLike, overwrite: bool, replaceable: str = "", is_replaceable: Callable[[Path], object] = lambda _: False
+) -> Path:
+    """Where a file may be written. Unless told to overwrite, it takes the place only of what is `replaceable`."""
+    place = full_path(path)
+    if place.is_dir() or not place.parent.is_dir():
+        raise WorkbenchError(f"Cannot write {path}: it is a folder, or its folder does not exist.")
+    with contextlib.suppress(WorkbenchError):
+        if overwrite or not place.exists() or is_replaceable(place):
+            return place
+    raise WorkbenchError(
+        f"{path} already exists{f', and is not {replaceable}' * bool(replaceable)}. "
+        "Choose another name, or give overwrite=True."
+    )
 
 
 def _replace(part: Path, path: Path) -> None:

@@ -1,7 +1,9 @@
 """pyproj, kept off the network. Import it from here."""
 
+import functools
 import os
 import warnings
+from typing import Any
 
 import numpy as np
 import pyproj
@@ -12,7 +14,7 @@ from workbench.errors import WorkbenchError
 os.environ["PROJ_NETWORK"] = "OFF"
 pyproj.network.set_network_enabled(False)
 
-__all__ = ["crs_name", "crs_text", "metric_crs", "parse_crs", "pyproj"]
+__all__ = ["crs_name", "crs_text", "metric_crs", "moved", "parse_crs", "pyproj", "transformer"]
 
 MAX_SCALE_ERROR = 0.005
 
@@ -37,6 +39,21 @@ def crs_text(crs: pyproj.CRS) -> str:
         return ":".join(code)
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         return crs.to_proj4()
+
+
+@functools.lru_cache(64)
+def transformer(source: Any, target: Any) -> pyproj.Transformer:
+    """With x first. Making one takes as long as moving 50,000 points, so they are kept."""
+    return pyproj.Transformer.from_crs(source, target, always_xy=True)
+
+
+def moved(x: Any, y: Any, source: Any, target: Any) -> tuple[Any, Any]:
+    """From one CRS to another."""
+    if source is target or source == target:
+        return x, y
+    if source is None or target is None:
+        raise WorkbenchError("One of these has a CRS and the other has none, so they cannot be put on one map.")
+    return transformer(source, target).transform(x, y)
 
 
 def _is_true_to_scale(crs: pyproj.CRS, lon: np.ndarray, lat: np.ndarray) -> bool:

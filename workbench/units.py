@@ -1,15 +1,18 @@
 """Checking the lengths and durations that users pass."""
 
+import contextlib
 import datetime
 import math
 import re
 from numbers import Real
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, number
 
+SHORTEST, LONGEST = 1e-9, 1e12  # m, for any length that is given: their squares and powers then stay finite
 Duration = float | str | datetime.timedelta | np.timedelta64
 
 
@@ -28,7 +31,9 @@ def seconds(duration: Duration, name: str, zero: bool = False) -> float:
     except (TypeError, ValueError):
         value = math.nan
     if not (value > 0 or (zero and value == 0)):
-        raise WorkbenchError(f'{name} must be a duration such as "3h", "1D" or a number of seconds, not {duration!r}.')
+        raise WorkbenchError(
+            f'{name} must be a duration such as "3h", "1D" or a number of seconds, not {duration!r:.60}.'
+        )
     return value
 
 
@@ -38,8 +43,28 @@ def metres(length: object, name: str, zero: bool = False) -> float:
         or not isinstance(length, Real)
         or not (0 < float(length) < math.inf or (zero and length == 0))
     ):
-        raise WorkbenchError(f"{name} must be a positive number of metres, not {length!r}.")
-    return float(length)
+        raise WorkbenchError(f"{name} must be a positive number of metres, not {length!r:.60}.")
+    return number(length, name, SHORTEST, LONGEST) if length else 0.0
+
+
+def several(values: Any) -> list[Any]:
+    """An argument that takes one value, or any number of them."""
+    return list(values) if np.iterable(values) and not isinstance(values, str) else [values]
+
+
+def numbers(values: Any, name: str) -> np.ndarray:
+    """As floats, in any shape. Dates and durations are no numbers."""
+    with contextlib.suppress(TypeError, ValueError):
+        if (given := np.asarray(values)).dtype.kind in "iufO":
+            return given.astype(float, copy=False)
+    raise WorkbenchError(f"{name} must be numbers, not {values!r:.60}.")
+
+
+def rectangle(edges: Any, name: str) -> tuple[float, float, float, float]:
+    finite = [float(edge) for edge in several(edges) if isinstance(edge, Real) and math.isfinite(edge)]
+    if not len(finite) == len(several(edges)) == 4 or not (finite[0] < finite[2] and finite[1] < finite[3]):
+        raise WorkbenchError(f"{name} must be (west, south, east, north), not {edges!r:.60}.")
+    return finite[0], finite[1], finite[2], finite[3]
 
 
 def in_words(duration: float) -> str:

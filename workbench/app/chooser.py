@@ -5,12 +5,12 @@ from typing import Any
 import panel as pn
 
 from workbench.app import parts, uploads
-from workbench.app.desk import FILES, same_study, scenario_of
+from workbench.app.desk import same_study, scenario_of
 from workbench.app.settings import Settings
 from workbench.app.view import View
 from workbench.errors import WorkbenchError
 from workbench.runs import Run
-from workbench.scenario import PRESETS, Scenario
+from workbench.scenario import FILES, PRESETS, Scenario
 
 GENERATIONS, CHANGED = "evolution.generations", "(your settings)"
 

@@ -7,15 +7,15 @@ import pandas as pd
 
 from workbench import paths
 from workbench.app import parts
-from workbench.app.desk import FILES
 from workbench.app.view import View
 from workbench.files import file_name
+from workbench.paths.emergent import PATTERNS
 from workbench.paths.paper import PAPER
 from workbench.report.page import number
-from workbench.report.sections import PATTERNS
 from workbench.runs import Run
 from workbench.runs.generation import Generation
 from workbench.runs.world import World
+from workbench.scenario import FILES
 from workbench.scenario.declare import as_text
 
 

@@ -10,17 +10,15 @@ from pathlib import Path
 from workbench import landscapes
 from workbench.app import uploads
 from workbench.app.limits import Limits
-from workbench.errors import WorkbenchError
+from workbench.errors import explained
 from workbench.files import file_name
 from workbench.runs import Run, store
 from workbench.runs.background import Background
 from workbench.runs.snapshot import Look
 from workbench.runs.workers import WORKERS, Workers
-from workbench.scenario import Scenario
-from workbench.scenario.declare import File
+from workbench.scenario import FILES, Scenario
 
 FRAME_SIDE = 300  # cells; a browser falls behind on many more
-FILES = [name for name, declared in Scenario.declarations().items() if isinstance(declared, File)]
 
 
 @dataclass(frozen=True)
@@ -121,7 +119,7 @@ class Desk:
 
     def explained(self, error: Exception) -> str:
         """Without the server's folders."""
-        message = str(error) if isinstance(error, WorkbenchError) else f"{type(error).__name__}: {error}"
+        message = explained(error)
         offered = scenario_of(self.host.source).to_dict()
         for folder in [self.uploads, *(Path(offered[name]).parent for name in FILES if offered[name])]:
             for form in repr(f"{folder}{os.sep}")[1:-1], f"{folder}{os.sep}":

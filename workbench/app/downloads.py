@@ -11,7 +11,7 @@ import panel as pn
 from workbench.app.parts import BUTTON
 from workbench.app.view import View
 from workbench.report.page import Block, Section, render
-from workbench.runs.workers import Job
+from workbench.runs.workers import Errand
 from workbench.tracks import Tracks
 from workbench.tracks.writing import FORMATS, as_csv
 
@@ -58,11 +58,11 @@ class Downloads:
         name, make = self._offers[label]
         self._view.complain(None)
         self._button.loading = True
-        job = Job(self._view.desk.workers, _making(make, label))
-        while not job.done:
+        errand = Errand(self._view.desk.workers, _making(make, label))
+        while not errand.done:
             await asyncio.sleep(0.03)
         self._button.param.update(loading=False, filename=name)
-        if job.error:
-            self._view.complain(job.error)
+        if errand.error:
+            self._view.complain(errand.error)
             raise asyncio.CancelledError  # the one way to send no file, and no traceback
-        return io.BytesIO(job.results.pop())
+        return io.BytesIO(errand.results.pop())

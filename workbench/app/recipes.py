@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from workbench.app.desk import FILES
 from workbench.files import file_name
 from workbench.runs import Run
-from workbench.scenario import PRESETS, Scenario
+from workbench.scenario import FILES, Scenario
 
 
 def call(function: str, *arguments: str, **named: Any) -> str:
@@ -18,7 +17,7 @@ def run_lines(run: Run, variable: str = "run") -> list[str]:
     if not run.from_random_founders:
         return [f"{variable} = wb.load_run({f'{variable}.nc'!r})  # its elk came from another run, so download it too"]
     scenario = run.world.scenario.updated({"evolution.generations": max(run.generations, 1)})
-    preset = min(PRESETS, key=lambda name: len(scenario.changes_from(Scenario.preset(name))))
+    preset = scenario.nearest_preset()
     changes = {
         name: file_name(value) if name in FILES else value
         for name, value in scenario.changes_from(Scenario.preset(preset)).items()

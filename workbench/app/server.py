@@ -117,7 +117,6 @@ def serve(
     threading.Thread(target=visitors.keep_house, daemon=True).start()
     signal.signal(signal.SIGTERM, signal.getsignal(signal.SIGINT))
     gc.freeze()  # or each sweep for garbage, which stops every page, goes through all that was imported
-    gc.set_threshold(20_000, 20, 20)
     server.start()
     with contextlib.suppress(KeyboardInterrupt):
         server.io_loop.start()

@@ -9,11 +9,10 @@ import panel as pn
 import param
 
 from workbench.app import parts, uploads
-from workbench.app.desk import FILES
 from workbench.app.view import View
 from workbench.errors import WorkbenchError
 from workbench.files import file_name
-from workbench.scenario import Scenario
+from workbench.scenario import FILES, Scenario
 from workbench.scenario.declare import YOURS, as_text, expected, from_text
 
 DECLARED = Scenario.declarations()

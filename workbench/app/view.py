@@ -5,19 +5,24 @@ import html
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import bokeh.core.property.bases
 import panel as pn
 
 from workbench.app import parts
 from workbench.app.desk import Desk, Host
 from workbench.app.limits import Limits
 from workbench.display import in_notebook
+from workbench.errors import require
 from workbench.runs import Run
-from workbench.runs.run import as_scenario
-from workbench.runs.workers import Job
+from workbench.runs.workers import Errand
 from workbench.scenario import Scenario
 
 Work = Callable[[], Any] | Iterator[Any]
 TICK_MS, CROWDED_TICK_MS = 60, 200
+
+# HoloViews turns Bokeh's validation off for a moment whenever it renders, and for the whole process. A figure that
+# another thread makes or sends in that moment is malformed, and never shows. So here it stays on.
+bokeh.core.property.bases.validation_on = lambda: True
 
 if in_notebook():
     pn.extension("filedropper", inline=True)
@@ -28,7 +33,8 @@ def desk_for(source: Scenario | Run | Desk | None) -> Desk:
     if isinstance(source, Desk):
         return source
     source = Scenario.preset("classroom") if source is None else source
-    return Desk(Host(source if isinstance(source, Run) else as_scenario(source), "yours", Limits()))
+    require(source, Scenario | Run, 'a run, or a Scenario such as Scenario.preset("patchy")')
+    return Desk(Host(source, "yours", Limits()))
 
 
 class View:
@@ -41,7 +47,7 @@ class View:
         self.alert = parts.words(visible=False, margin=(4, 10))
         self.in_front = True
         self._asked: dict[str, tuple[Work, Callable[[Any], None]]] = {}
-        self._job: tuple[str, Job, Callable[[Any], None]] | None = None
+        self._errand: tuple[str, Errand, Callable[[Any], None]] | None = None
         self._ticker: Any = None
         self._closed = self._quiet = False
         self._shown_in_cell: int | None = None
@@ -72,11 +78,11 @@ class View:
     def forget(self, *topics: str) -> None:
         """No answer on these topics will be shown, or on any if none is named."""
         self._asked = {topic: asked for topic, asked in self._asked.items() if topics and topic not in topics}
-        if self._job and (not topics or self._job[0] in topics):
-            self._job[1].cancelled = True
+        if self._errand and (not topics or self._errand[0] in topics):
+            self._errand[1].cancelled = True
 
     def asking(self, topic: str | None = None) -> bool:
-        topics = [*self._asked, *([self._job[0]] if self._job and not self._job[1].cancelled else [])]
+        topics = [*self._asked, *([self._errand[0]] if self._errand and not self._errand[1].cancelled else [])]
         return topic in topics if topic else bool(topics)
 
     def complain(self, error: Exception | None) -> None:
@@ -131,24 +137,24 @@ class View:
                 except Exception as error:  # which would otherwise end the ticks without a word
                     self.complain(error)
         if self._ticker and self._ticker.running:
-            if more or self._job or self._asked:
+            if more or self._errand or self._asked:
                 self._ticker.period = CROWDED_TICK_MS if self.desk.workers.tasks > 8 else TICK_MS
             else:
                 self._ticker.stop()
 
     def _collect(self) -> None:
-        if self._job:
-            _, job, then = self._job
-            if done := job.done:
-                self._job = None
-            while job.results and not job.cancelled:
-                then(job.results.popleft())
-            if done and job.error and not job.cancelled:
-                self.complain(job.error)
-        if self._asked and not self._job:
+        if self._errand:
+            _, errand, then = self._errand
+            if done := errand.done:
+                self._errand = None
+            while errand.results and not errand.cancelled:
+                then(errand.results.popleft())
+            if done and errand.error and not errand.cancelled:
+                self.complain(errand.error)
+        if self._asked and not self._errand:
             topic = next(iter(self._asked))
             work, then = self._asked.pop(topic)
-            self._job = topic, Job(self.desk.workers, work), then
+            self._errand = topic, Errand(self.desk.workers, work), then
 
     def close(self) -> None:
         """Stop the work of a page that is gone."""

@@ -1,5 +1,6 @@
 """The `workbench` command. Heavy imports wait inside the commands, so that --help is instant."""
 
+import gc
 import sys
 import warnings
 
@@ -25,7 +26,8 @@ def cli() -> None:
 
 def main() -> None:
     warnings.showwarning = lambda message, *_, **__: click.echo(f"Note: {message}", err=True)
+    gc.set_threshold(20_000, 20, 20)  # importing and drawing make many objects, and little garbage
     try:
         cli()
     except (WorkbenchError, OSError) as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(f"Error: {error}".replace("overwrite=True", "--overwrite"))

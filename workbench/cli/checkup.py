@@ -63,6 +63,7 @@ def home_ranges() -> Finding:
     for kind in "ud", "rd":
         wb.spaceuse.overlap(wb.spaceuse.bridge_density(herd, kind))
     wb.spaceuse.time_within(herd, 100)
+    wb.spaceuse.shift_test(herd, 100)
     wb.spaceuse.difference_density(herd, 0, 1)
     huddle = wb.walks.brownian(1, 50, step_length=0.1, seed=1)  # its density is one Gaussian kernel
     area = wb.spaceuse.kernel_density(huddle, bandwidth=100, cell=10)[0].area(0.95)

@@ -9,6 +9,7 @@ import click
 
 import workbench as wb
 from workbench.cli.options import (
+    any_scenario,
     as_json,
     is_run,
     named_scenario,
@@ -62,9 +63,7 @@ def evolve(
 @as_json
 def scenario(source: str, out: str | None, as_json: bool, **options: Any) -> None:
     """Show every parameter, with its unit and source, as TOML. SOURCE is a preset, a STUDY.toml or a RUN.nc."""
-    found = (wb.load_run(source).scenario if is_run(source) else named_scenario(source)).updated(
-        scenario_changes(**options)
-    )
+    found = any_scenario(source).updated(scenario_changes(**options))
     found.check()
     if out and Path(out).exists():
         raise WorkbenchError(f"{out} already exists. Choose another name.")

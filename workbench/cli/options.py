@@ -1,11 +1,13 @@
 """What the commands share: their options, their sources and their reports."""
 
+import contextlib
 import csv
 import dataclasses
 import functools
 import json
 import re
-from collections.abc import Callable, Mapping
+import sys
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -121,6 +123,10 @@ def named_scenario(source: str) -> "wb.Scenario":
     return wb.Scenario.load(source) if is_file else wb.Scenario.preset(source)
 
 
+def any_scenario(source: str) -> "wb.Scenario":
+    return wb.load_run(source).scenario if is_run(source) else named_scenario(source)
+
+
 def saved_run(source: str, changes: dict[str, Any]) -> "wb.Run":
     generations = changes.pop("evolution.generations", None)
     if changes:
@@ -132,6 +138,20 @@ def saved_run(source: str, changes: dict[str, Any]) -> "wb.Run":
     if generations is not None:
         run.aim_for(generations)
     return run
+
+
+@contextlib.contextmanager
+def resumable(folder: str) -> Iterator[None]:
+    try:
+        yield
+    except wb.Interrupted:
+        click.echo(f"Stopped. Finished runs are saved in {folder}, and the same command goes on from them.", err=True)
+        sys.exit(130)
+
+
+def as_rows(tables: Mapping[str, Any]) -> dict[str, Any]:
+    """For JSON, which has no NaN."""
+    return {name: json.loads(table.to_json(orient="records", double_precision=15)) for name, table in tables.items()}
 
 
 def report(facts: Mapping[str, Any], as_json: bool) -> None:

@@ -1,6 +1,5 @@
 """The command that runs the paper's study again."""
 
-import json
 import sys
 from typing import Any
 
@@ -9,9 +8,12 @@ import click
 import workbench as wb
 from workbench.cli.options import (
     as_json,
+    as_rows,
     executor_options,
     quiet_option,
     reading_options,
+    report,
+    resumable,
     run_or_tracks,
     scenario_changes,
 )
@@ -43,7 +45,7 @@ def replicate(
     workbench replicate --set landscape.edge=barrier --out barrier.html
     """
     from workbench.replication.herd import real_quantiles
-    from workbench.replication.scoring import in_words
+    from workbench.replication.scoring import readable
     from workbench.report import place_for_report
     from workbench.report.replication import write_report
 
@@ -55,20 +57,16 @@ def replicate(
     real = source.tracks() if isinstance(source, wb.Run) else source
     real_quantiles(real)
     runs = runs or str(path.with_name(f"{path.stem}-runs"))
-    try:
+    with resumable(runs):
         study = wb.replication.replicate(changes=changes, out=runs, progress=not quiet, **running)
-    except wb.experiments.Stopped:
-        click.echo(f"Stopped. Finished runs are saved in {runs}, and the same command goes on from them.", err=True)
-        sys.exit(130)
     write_report(study, path, real, overwrite=overwrite)
     failed = len(study.experiment.failures)
     if as_json:
         facts = {"report": out, "folder": runs, "seed": study.experiment.seed, "held": study.held, "failed": failed}
         tables = {"scorecard": study.scorecard.reset_index(), "runs": study.runs}
-        rows = {name: json.loads(each.to_json(orient="records", double_precision=15)) for name, each in tables.items()}
-        click.echo(json.dumps(facts | {"notes": study.notes} | rows))
+        report(facts | {"notes": study.notes} | as_rows(tables), as_json)
     else:
-        table = in_words(study.scorecard).drop(columns="Quartiles").rename_axis(None).to_string()
+        table = readable(study.scorecard).drop(columns="Quartiles").rename_axis(None).to_string()
         click.echo("\n".join([table, "", f"{study.heading}.", *study.notes, f"Wrote {out}"]))
     if failed:
         sys.exit(1)

@@ -1,6 +1,5 @@
 """The command for replicates, sweeps, treatments and calibration."""
 
-import json
 import re
 import sys
 from collections.abc import Callable
@@ -11,13 +10,16 @@ import click
 
 import workbench as wb
 from workbench.cli.options import (
+    any_scenario,
     as_json,
+    as_rows,
     executor_options,
     is_run,
-    named_scenario,
     pairs,
     quiet_option,
     reading_options,
+    report,
+    resumable,
     run_or_tracks,
     scenario_changes,
     scenario_options,
@@ -83,11 +85,8 @@ def sweep(sources: tuple[str, ...], out: str | None, quiet: bool, as_json: bool,
     running = {"out": out, "progress": not quiet} | {name: options.pop(name) for name in ("workers", "scheduler")}
     if options["compare"] and is_run(sources[0]):
         running["population"] = sources[0]
-    try:
+    with resumable(out):
         heading, facts, tables = _results(scenarios, running, **options)
-    except wb.experiments.Stopped:
-        click.echo(f"Stopped. Finished runs are saved in {out}, and the same command goes on from them.", err=True)
-        sys.exit(130)
     _report(heading, {"folder": out} | facts, tables, as_json)
     if facts["failed"]:
         sys.exit(1)
@@ -98,9 +97,7 @@ def _is_given(value: Any) -> bool:
 
 
 def _scenarios(sources: tuple[str, ...], changes: dict[str, Any]) -> Any:
-    found = [
-        (wb.load_run(each).scenario if is_run(each) else named_scenario(each)).updated(changes) for each in sources
-    ]
+    found = [any_scenario(each).updated(changes) for each in sources]
     if len(set(sources)) < len(sources):
         raise WorkbenchError("A source is named twice. For more runs of it, use --replicates.")
     stems = [Path(source).stem for source in sources]
@@ -191,16 +188,13 @@ def _counts(*experiments: Any) -> dict[str, Any]:
 
 def _report(heading: str, facts: dict[str, Any], tables: dict[str, Any], as_json: bool) -> None:
     from workbench.display import in_digits
-    from workbench.experiments.sweeps import spreadsheet
+    from workbench.tracks.writing import as_csv
 
     files = {name: Path(facts["folder"]).expanduser() / f"{name}.csv" for name in tables}
     for name in tables.keys() - {"table"}:  # that one is saved with the runs
-        write_atomically(files[name], spreadsheet(tables[name]))
+        write_atomically(files[name], as_csv(tables[name]))
     if as_json:
-        rows = {
-            name: json.loads(table.to_json(orient="records", double_precision=15)) for name, table in tables.items()
-        }
-        return click.echo(json.dumps(facts | rows))
+        return report(facts | as_rows(tables), as_json)
     click.echo(heading)
     for name, table in tables.items():
         if "measure" in table:

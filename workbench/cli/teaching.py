@@ -11,6 +11,7 @@ import click
 from workbench.cli.checkup import CHECKS
 from workbench.cli.handouts import START, hand_out
 from workbench.cli.options import as_json
+from workbench.errors import explained
 
 OFFLINE = [
     "--ServerApp.ip=127.0.0.1",
@@ -75,7 +76,7 @@ def check(as_json: bool) -> None:
         try:
             passed, found = attempt()
         except Exception as error:  # a broken install can fail in any way, and the other checks still tell something
-            passed, found = False, f"{type(error).__name__}: {error}"
+            passed, found = False, explained(error)
         seconds = round(time.perf_counter() - began, 1)
         results.append({"name": name, "ok": bool(passed), "found": found, "seconds": seconds})
         if not as_json:

@@ -5,7 +5,7 @@ from workbench.experiments.designs import grid, space_filling
 from workbench.experiments.edits import Edit
 from workbench.experiments.experiment import Experiment, load_experiment
 from workbench.experiments.job import MEASURES
-from workbench.experiments.sweeps import Stopped, replicate, sweep
+from workbench.experiments.sweeps import replicate, sweep
 from workbench.experiments.treatments import Comparison, compare
 
 __all__ = [
@@ -14,7 +14,6 @@ __all__ = [
     "Comparison",
     "Edit",
     "Experiment",
-    "Stopped",
     "calibrate",
     "compare",
     "grid",

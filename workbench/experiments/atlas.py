@@ -9,9 +9,9 @@ import xarray as xr
 from workbench import landscapes
 from workbench.errors import WorkbenchError
 from workbench.experiments.folder import Shelf
-from workbench.experiments.plan import FILES, Plan, Setting
+from workbench.experiments.plan import Plan, Setting
 from workbench.files import write_atomically
-from workbench.scenario import LAYERS
+from workbench.scenario import FILES, LAYERS
 
 KEPT = 4  # landscapes in memory
 

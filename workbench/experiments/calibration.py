@@ -6,23 +6,22 @@ import math
 import zlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from workbench import display, paths
-from workbench.errors import WorkbenchError, whole_number
+from workbench.errors import WorkbenchError, number, whole_number
 from workbench.experiments.designs import MAX_RUNS, Space, points_of
 from workbench.experiments.experiment import Experiment
 from workbench.experiments.folder import Folder
-from workbench.experiments.job import PATTERNS
 from workbench.experiments.plan import Plan, Setting, named_settings
 from workbench.experiments.search import departures, judged, promising
 from workbench.experiments.sweeps import Scenarios, carry_out, chosen_seed
 from workbench.experiments.targets import NOT_REACHED, REACHED, VERDICTS, Target, absolute_fit, as_target, first_days
 from workbench.files import PathLike, full_path
+from workbench.paths.emergent import PATTERNS
 from workbench.scenario import Scenario
 
 STAGES = "screening", "refining", "refining again", "confirming"
@@ -74,7 +73,7 @@ class Calibration:
 
 
 def _number(value: float) -> str:
-    return "undefined" if math.isnan(value) else f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+    return "undefined" if math.isnan(value) else display.in_digits(value, 3)
 
 
 def _target_in_words(row: pd.Series) -> str:
@@ -171,8 +170,7 @@ def calibrate(
     settings, space = named_settings(scenarios), _checked_space(ranges, log)
     if not isinstance(scenarios, Scenario) and not (isinstance(target, Mapping) and target.keys() == settings.keys()):
         raise WorkbenchError(f"Give a target for each scenario, as a dict with the names {', '.join(settings)}.")
-    if isinstance(screening, bool) or not isinstance(screening, Real) or not 0 < float(screening) <= 1:
-        raise WorkbenchError(f"screening must be a share of the generations, above 0 and up to 1, not {screening!r}.")
+    screening = number(screening, "screening", 1e-5, 1)
     targets = {
         name: as_target(target[name] if name else target, setting.values["season.days"], tolerances)
         for name, setting in settings.items()

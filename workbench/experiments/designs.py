@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 import param
 
-from workbench.errors import MAX_SEED, WorkbenchError, whole_number
+from workbench.errors import WorkbenchError, one_of, require, seeded, whole_number
 from workbench.scenario import Scenario
 from workbench.scenario.declare import PerClass
+from workbench.units import several
 
 MAX_RUNS = 100_000
 
@@ -38,6 +39,7 @@ def checked_values(name: str, values: Iterable[Any]) -> list[Any]:
 
 def grid(values: Mapping[str, Iterable[Any]]) -> pd.DataFrame:
     """Every combination, as in `grid({"grass.maturing": [0.1, 0.25], "landscape.edge": ["lost", "barrier"]})`."""
+    require(values, Mapping, 'values by parameter, as in {"grass.maturing": [0.1, 0.25]}')
     axes = {name: checked_values(name, each) for name, each in values.items()}
     if (points := math.prod(map(len, axes.values()))) > MAX_RUNS:
         raise WorkbenchError(f"The grid has {points:,} points, past the limit of {MAX_RUNS:,}. Try space_filling.")
@@ -51,9 +53,7 @@ class Space:
         if not isinstance(ranges, Mapping) or not ranges:
             raise WorkbenchError(f'Ranges are needed, as in {{"grass.maturing": (0.05, 0.5)}}, not {ranges!r}.')
         self.ranges = {name: checked_values(name, ends) for name, ends in ranges.items()}
-        if not isinstance(log, Collection | None):
-            raise WorkbenchError(f'log names the parameters on a log scale, as in ["grass.maturing"], not {log!r}.')
-        self.log = {log} if isinstance(log, str) else set(() if log is None else log)
+        self.log = {one_of(name, "Each name in log", ranges) for name in several(() if log is None else log)}
         self.numeric = [name for name in ranges if isinstance(Scenario.declarations()[name], param.Number)]
         for name in self.numeric:
             if len(ends := self.ranges[name]) != 2 or None in ends or not ends[0] < ends[1]:
@@ -92,9 +92,7 @@ def space_filling(ranges: Mapping[str, Any], points: int, *, log: Collection[str
     Parameters named in `log` are spread evenly in their logarithm. A power of two is the best number of points.
     """
     space = Space(ranges, log)
-    return space.design(
-        space.sobol(whole_number(points, "points", 1, MAX_RUNS), whole_number(seed, "seed", 0, MAX_SEED))
-    )
+    return space.design(space.sobol(whole_number(points, "points", 1, MAX_RUNS), seeded(seed)))
 
 
 def points_of(design: Design | None) -> list[dict[str, Any]]:

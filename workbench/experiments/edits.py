@@ -9,7 +9,6 @@ import numpy as np
 import xarray as xr
 
 from workbench.errors import WorkbenchError
-from workbench.files import existing_file
 from workbench.landscapes import Grid
 from workbench.scenario import LAYERS
 
@@ -34,7 +33,7 @@ class Edit:
         add: float | None = None,
         crs: Any = None,
     ) -> None:
-        if layer not in LAYERS:
+        if not isinstance(layer, str) or layer not in LAYERS:
             raise WorkbenchError(f"An edit changes {', '.join(LAYERS[:-1])} or {LAYERS[-1]}, not {layer!r}.")
         if (value is None) == (multiply is None and add is None):
             raise WorkbenchError("An edit needs either value=, or multiply= or add=.")
@@ -99,19 +98,19 @@ class Edit:
 def _area(within: Any, crs: Any) -> tuple[str, str | None]:
     """Its WKT and its CRS, so that the edit no longer depends on a file."""
     import geopandas  # slow to import
-    import pyogrio
     import shapely
 
+    from workbench.landscapes.places import read_places
     from workbench.proj import crs_text, parse_crs
 
     try:
         if isinstance(within, str | os.PathLike):
-            within = _read(within)
+            within = read_places(within, "An edit's file")
         elif not isinstance(within, geopandas.GeoDataFrame | geopandas.GeoSeries):
             within = geopandas.GeoSeries([within if isinstance(within, shapely.Geometry) else shapely.Polygon(within)])
     except WorkbenchError:
         raise
-    except (TypeError, ValueError, pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
+    except (TypeError, ValueError) as error:
         raise WorkbenchError(
             f"An edit's area is three or more (x, y) corners, a polygon, or a file of polygons, not {within!r}."
         ) from error
@@ -120,16 +119,3 @@ def _area(within: Any, crs: Any) -> tuple[str, str | None]:
         raise WorkbenchError(f"An edit's area must hold only polygons, not {sorted(kinds) or 'nothing'}.")
     crs = parse_crs(crs, "The edit's crs") if crs else shapes.crs
     return shapely.to_wkt(shapes.make_valid().union_all(), rounding_precision=-1), crs_text(crs) if crs else None
-
-
-def _read(file: Any) -> Any:
-    import geopandas
-    import pyogrio
-
-    path = existing_file(file)
-    if len(layers := [name for name, geometry in pyogrio.list_layers(path) if geometry]) != 1:
-        raise WorkbenchError(f"{file} has {len(layers)} layers of shapes. Read one with geopandas, and pass that.")
-    shapes = geopandas.read_file(path, layer=layers[0])
-    if shapes.crs and shapes.crs.is_geographic and np.abs(shapes.total_bounds).max() > 360:
-        return shapes.set_crs(None, allow_override=True)  # a GeoJSON that names no CRS is taken for degrees
-    return shapes

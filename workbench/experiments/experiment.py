@@ -4,7 +4,6 @@ import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import xarray as xr
 
@@ -12,15 +11,17 @@ from workbench import display
 from workbench.errors import WorkbenchError, whole_number
 from workbench.experiments.atlas import Atlas
 from workbench.experiments.folder import Folder, Shelf
-from workbench.experiments.intervals import summarised
 from workbench.experiments.job import MEASURES
 from workbench.experiments.plan import Place, Plan
 from workbench.experiments.record import Record
+from workbench.experiments.summaries import summarised
 from workbench.files import PathLike
 from workbench.runs import Run
+from workbench.runs.generation import history_table
 from workbench.runs.world import World
 from workbench.scenario import Scenario
 from workbench.tracks import Tracks
+from workbench.units import several
 
 UNFINISHED = "The run has not finished."
 
@@ -68,8 +69,7 @@ class Experiment:
 
     def fitness(self, row: int) -> pd.DataFrame:
         """As `run(row).fitness`."""
-        history = self.record(row).arrays["history"]
-        return pd.DataFrame(history, pd.RangeIndex(1, len(history) + 1, name="generation")).drop(columns="checksum")
+        return history_table(self.record(row).arrays["history"])
 
     def tracks(self, row: int, survivors_only: bool = True) -> Tracks:
         """As `run(row).tracks()`."""
@@ -113,8 +113,8 @@ class Experiment:
 
 
 def known_measures(measures: str | Sequence[str]) -> list[str]:
-    names: list[Any] = list(measures) if np.iterable(measures) and not isinstance(measures, str) else [measures]
-    if unknown := [name for name in names or [measures] if name not in MEASURES]:
+    names: list[Any] = several(measures)
+    if unknown := [name for name in names or [measures] if not isinstance(name, str) or name not in MEASURES]:
         raise WorkbenchError(f"There is no measure {unknown[0]!r}. The measures are {', '.join(MEASURES)}.")
     return names
 

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.experiments.plan import FILES, Place
+from workbench.experiments.plan import Place
 from workbench.experiments.record import Record
 from workbench.files import PathLike, full_path, write_atomically
+from workbench.scenario import FILES
 
 FORMAT = 1
 TITLE = "Herbivore Workbench experiment"

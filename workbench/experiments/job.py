@@ -17,6 +17,7 @@ from workbench.experiments.atlas import digest
 from workbench.experiments.occupancy import time_spent
 from workbench.experiments.plan import Setting
 from workbench.experiments.record import Record
+from workbench.paths.emergent import PATTERNS
 from workbench.runs import Replay, Run, store
 from workbench.runs.generation import HISTORY_COLUMNS, Generation
 from workbench.runs.lineage import Lineage
@@ -26,15 +27,6 @@ from workbench.runs.world import World
 OUTCOMES = {"fitness": "mean", "best_fitness": "best"} | {
     name: name for name in ("survivors", "starved", "left_map", "predation")
 }
-PATTERNS = (
-    "displacement_mean",
-    "displacement_cv",
-    "turns_forward",
-    "turns_back",
-    "returns",
-    "weibull_shape",
-    "msd_growth",
-)
 MEASURES = (*OUTCOMES, *PATTERNS)
 # Release points and luck come with a generation's number. From this one on, they are new to any evolved elk.
 FIRST_VISIT = 1_000_000

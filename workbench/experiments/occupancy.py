@@ -7,9 +7,9 @@ import numpy as np
 import xarray as xr
 
 from workbench.errors import WorkbenchError
-from workbench.experiments.intervals import margin
+from workbench.intervals import margin
 from workbench.landscapes import Grid
-from workbench.proj import pyproj
+from workbench.proj import moved
 from workbench.runs import Replay
 from workbench.scenario.groups import MAX_CELLS
 from workbench.units import metres
@@ -45,14 +45,6 @@ def time_spent(replay: Replay) -> np.ndarray:
     return hours.reshape(world.grid.shape) / len(elk)
 
 
-def _moved(x: np.ndarray, y: np.ndarray, old: Grid, new: Grid) -> tuple[np.ndarray, np.ndarray]:
-    if old.crs == new.crs:
-        return x, y
-    if not (old.crs and new.crs):
-        raise WorkbenchError("One map is on Earth and the other is generated, so no change can be mapped between them.")
-    return pyproj.Transformer.from_crs(old.crs, new.crs, always_xy=True).transform(x, y)
-
-
 def common_grid(landscapes: list[xr.Dataset], cell: float | None) -> Grid:
     """It covers both, in cells that are whole blocks of the first's."""
     first, second = map(Grid.of, landscapes)
@@ -61,7 +53,7 @@ def common_grid(landscapes: list[xr.Dataset], cell: float | None) -> Grid:
     corners = []
     for grid in first, second:
         rows, columns = np.meshgrid(*(np.linspace(0, side - 1, 50) for side in grid.shape))
-        corners.append(np.reshape(blocks.cells(*_moved(*grid.centres(rows, columns), grid, first)), (2, -1)))
+        corners.append(np.reshape(blocks.cells(*moved(*grid.centres(rows, columns), grid.crs, first.crs)), (2, -1)))
     (top, left), (bottom, right) = np.hstack(corners).min(1), np.hstack(corners).max(1)
     shape = bottom - top + 1, right - left + 1
     if not math.prod(shape) <= MAX_CELLS:
@@ -73,7 +65,7 @@ def common_grid(landscapes: list[xr.Dataset], cell: float | None) -> Grid:
 def gathered(cells: np.ndarray, hours: np.ndarray | None, maps: xr.Dataset, grid: Grid) -> np.ndarray:
     """Summed in the grid's cells, from these cells of a landscape."""
     own = Grid.of(maps)
-    places = grid.cells(*_moved(*own.centres(*np.divmod(cells, own.columns)), own, grid))
+    places = grid.cells(*moved(*own.centres(*np.divmod(cells, own.columns)), own.crs, grid.crs))
     flat = np.ravel_multi_index([axis.astype(np.int64) for axis in places], grid.shape, mode="clip")
     return np.bincount(flat, hours, grid.rows * grid.columns).reshape(grid.shape)
 

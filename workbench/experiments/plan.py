@@ -12,10 +12,7 @@ import numpy as np
 from workbench.errors import WorkbenchError
 from workbench.experiments.designs import MAX_RUNS
 from workbench.experiments.edits import Edit
-from workbench.scenario import Scenario
-from workbench.scenario.declare import File
-
-FILES = [name for name, declared in Scenario.declarations().items() if isinstance(declared, File)]
+from workbench.scenario import FILES, Scenario
 
 
 class Setting(NamedTuple):

@@ -6,15 +6,13 @@ import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-from tqdm.auto import tqdm
-
-from workbench.display import is_watched
-from workbench.errors import WorkbenchError
+from workbench.display import progress_bar
+from workbench.errors import explained
 from workbench.experiments.atlas import Atlas
+from workbench.experiments.executors import Pool
 from workbench.experiments.folder import Shelf
 from workbench.experiments.job import VERSIONS, Job, Watch, work
 from workbench.experiments.plan import Place, Plan, Setting
-from workbench.experiments.workers import Pool
 from workbench.runs.interrupts import interrupts_held
 
 MOST_PENDING = 4096  # runs handed out at once
@@ -30,10 +28,6 @@ def job_at(plan: Plan, place: Place) -> Job:
 
 def _packed(*arguments: Any) -> bytes:
     return work(*arguments).to_bytes()
-
-
-def _in_words(error: BaseException) -> str:
-    return str(error) if isinstance(error, WorkbenchError) else f"{type(error).__name__}: {error}".removesuffix(": ")
 
 
 class Dispatch:
@@ -58,7 +52,9 @@ class Dispatch:
 
     def complete(self, progress: bool, label: str) -> None:
         total = len(self.plan.places)
-        with interrupts_held() as interrupted, _progress_bar(total - len(self._waiting), total, progress, label) as bar:
+        done, pace = total - len(self._waiting), {"miniters": 0, "smoothing": 0}
+        bar = progress_bar("{desc} {percentage:.0f}%", done, total, progress, desc=label, **pace)
+        with interrupts_held() as interrupted, bar:
             try:
                 while (self._waiting or self._pending) and not interrupted:
                     if self._back.empty() and self._may_hand_out():
@@ -107,7 +103,7 @@ class Dispatch:
         if future.cancelled():
             self.errors[place] = "The run was cancelled, as when a cluster is shut down."
         elif error := future.exception():
-            self.errors[place] = _in_words(error)
+            self.errors[place] = explained(error)
         else:
             self.shelf.put(place, future.result())
         for land in self._lands[place[:2]]:
@@ -120,9 +116,3 @@ class Dispatch:
         failed = f", {len(self.errors):,} failed" if self.errors else ""
         bar.set_postfix_str(f"{ended:,} of {len(self.plan.places):,} runs{failed}", refresh=False)
         bar.update(max(0, min(ended + sum(watch.share for _, watch in self._pending.values()), bar.total) - bar.n))
-
-
-def _progress_bar(done: int, total: int, shown: bool, label: str) -> Any:
-    layout = "{desc} {percentage:.0f}% {bar} {remaining} left{postfix}"
-    pace = {"mininterval": 0.2 if is_watched() else 10, "miniters": 0, "smoothing": 0}
-    return tqdm(desc=label, initial=done, total=total, disable=not shown, bar_format=layout, **pace)

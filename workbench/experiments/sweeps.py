@@ -5,34 +5,20 @@ from collections.abc import Mapping
 from concurrent.futures import Executor
 from typing import Any
 
-import pandas as pd
-
-from workbench.errors import WorkbenchError, seeded, whole_number
+from workbench.errors import Interrupted, WorkbenchError, seeded, whole_number
 from workbench.experiments.atlas import Atlas
 from workbench.experiments.designs import MAX_RUNS, Design, points_of
+from workbench.experiments.executors import opened
 from workbench.experiments.experiment import Experiment
 from workbench.experiments.folder import Folder, Shelf
 from workbench.experiments.job import VERSIONS
 from workbench.experiments.plan import Plan, named_settings
 from workbench.experiments.running import Dispatch
-from workbench.experiments.workers import opened
 from workbench.files import PathLike, write_atomically
 from workbench.scenario import Scenario
-from workbench.tracks.delimited import NEEDS_APOSTROPHE
+from workbench.tracks.writing import as_csv
 
 Scenarios = Scenario | Mapping[str, Scenario]
-
-
-class Stopped(KeyboardInterrupt):
-    """Ctrl-C during an experiment. `experiment` holds every run that had finished."""
-
-    def __init__(self, experiment: Experiment) -> None:
-        done = len(experiment) - len(experiment.failures)
-        super().__init__(
-            f"Stopped with {done:,} of {len(experiment):,} runs finished. "
-            "In a notebook, sys.last_value.experiment holds them."
-        )
-        self.experiment = experiment
 
 
 def sweep(
@@ -90,7 +76,9 @@ def carry_out(
         try:
             dispatch.complete(progress, label)
         except KeyboardInterrupt:
-            raise Stopped(Experiment(plan, shelf, dispatch.errors)) from None
+            so_far = Experiment(plan, shelf, dispatch.errors)
+            done = f"Stopped with {len(so_far) - len(so_far.failures):,} of {len(so_far):,} runs finished."
+            raise Interrupted(done, experiment=so_far) from None
     experiment = Experiment(plan, shelf, dispatch.errors)
     if len(failures := experiment.failures):
         first = f"Run {failures.index[0]}: {failures['error'].iloc[0]}"
@@ -100,11 +88,5 @@ def carry_out(
     if shelf.path and (saved := shelf.manifest()):
         more = (saved["replicates"], len(saved["points"])) != (plan.replicates, len(plan.points))
         whole = Experiment(Plan.from_dict(saved), shelf, dispatch.errors) if more else experiment
-        write_atomically(shelf.path / "table.csv", spreadsheet(whole.table.reset_index()))
+        write_atomically(shelf.path / "table.csv", as_csv(whole.table.reset_index()))
     return experiment
-
-
-def spreadsheet(table: pd.DataFrame) -> bytes:
-    """CSV in which no name is taken for a formula."""
-    inert = table.replace(f"^({NEEDS_APOSTROPHE})", r"'\1", regex=True)
-    return str(inert.to_csv(index=False, lineterminator="\n")).encode()

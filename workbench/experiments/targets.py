@@ -10,8 +10,8 @@ import pandas as pd
 
 from workbench import paths
 from workbench.errors import WorkbenchError
-from workbench.experiments.intervals import margin
-from workbench.experiments.job import PATTERNS
+from workbench.intervals import margin
+from workbench.paths.emergent import PATTERNS
 from workbench.paths.paper import PAPER
 from workbench.runs import Run
 from workbench.tracks import Tracks
@@ -107,7 +107,7 @@ def as_target(target: Any, days: int, tolerances: Mapping[str, float] | None = N
         target = PAPER[target]
         if days != PAPER_DAYS:
             notes.append(f"The paper's patterns are of {PAPER_DAYS} days, and this season has {days}.")
-    intervals = measured.reindex(PATTERNS)[["value_low", "value_high"]]
+    intervals = measured.reindex(list(PATTERNS))[["value_low", "value_high"]]
     rows = {
         pattern: _aim(pattern, value, tolerances[pattern], intervals.loc[pattern].to_numpy())
         for pattern, value in _by_pattern(target, "The target").items()

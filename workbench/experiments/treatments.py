@@ -10,14 +10,14 @@ import pandas as pd
 import xarray as xr
 
 from workbench import display, landscapes
-from workbench.errors import WorkbenchError, whole_number
+from workbench.errors import WorkbenchError, one_of, whole_number
 from workbench.experiments.designs import MAX_RUNS
 from workbench.experiments.edits import Edit
 from workbench.experiments.experiment import Experiment, known_measures
-from workbench.experiments.intervals import summarised
 from workbench.experiments.job import GIVEN, MEASURES
 from workbench.experiments.occupancy import change_map, common_grid, gathered
 from workbench.experiments.plan import Plan, Setting, named_settings
+from workbench.experiments.summaries import summarised
 from workbench.experiments.sweeps import Scenarios, carry_out, chosen_seed
 from workbench.files import PathLike
 from workbench.runs import Run, load_run
@@ -101,10 +101,8 @@ class Comparison:
         `sd` is the change's spread across replicates, and `low` and `high` its mean's 95% interval. Elk that die count
         until they do. `cell` is in metres, and is rounded to a whole number of the landscape's.
         """
-        if treatment not in self.treatments:
-            raise WorkbenchError(f"There is no treatment {treatment!r}. They are {', '.join(self.treatments)}.")
-        if population not in POPULATIONS:
-            raise WorkbenchError(f"population must be {TODAY!r} or {RE_EVOLVED!r}, not {population!r}.")
+        one_of(treatment, "treatment", self.treatments)
+        one_of(population, "population", POPULATIONS)
         sides = self._rows(self.baseline, population), self._rows(treatment, population)
         errors = sides[0]["error"].fillna(sides[1]["error"])
         if not (whole := errors.isna()).any():

@@ -9,7 +9,7 @@ from workbench.errors import WorkbenchError
 from workbench.landscapes import synthetic
 from workbench.landscapes.grid import Grid
 from workbench.landscapes.release import release_sites
-from workbench.scenario import LAYERS, Scenario
+from workbench.scenario import LAYERS, Scenario, require_scenario
 from workbench.scenario.groups import MAX_CELLS
 
 __all__ = ["Grid", "build", "origins"]
@@ -24,6 +24,7 @@ ABOUT = {
 
 def build(scenario: Scenario, max_cells: int = MAX_CELLS) -> xr.Dataset:
     """The scenario's maps: forage, elevation and risk (all NaN where any has no data), and release sites."""
+    require_scenario(scenario)
     scenario.check()
     land = scenario.landscape
     grid = Grid(0, land.rows * land.cell_size, land.cell_size, land.rows, land.columns)

@@ -14,7 +14,7 @@ from rasterio.transform import rowcol
 from workbench.errors import WorkbenchError
 from workbench.landscapes.grid import Grid
 from workbench.landscapes.rasters import affine, open_raster, read_band
-from workbench.proj import crs_name, metric_crs, parse_crs, pyproj
+from workbench.proj import crs_name, metric_crs, parse_crs, pyproj, transformer
 from workbench.scenario import LAYERS
 from workbench.scenario.groups import Landscape
 
@@ -67,7 +67,7 @@ def _corners(bounds: Bounds, crs: pyproj.CRS) -> np.ndarray:
     """Longitudes and latitudes of the centre, then of the corners."""
     west, south, east, north = bounds
     x, y = [(west + east) / 2, west, east, east, west], [(south + north) / 2, south, south, north, north]
-    return np.array(pyproj.Transformer.from_crs(crs, 4326, always_xy=True).transform(x, y))
+    return np.array(transformer(crs, 4326).transform(x, y))
 
 
 def _reach(source: Source) -> float:
@@ -77,7 +77,7 @@ def _reach(source: Source) -> float:
 
 
 def _moved(bounds: Bounds, old: pyproj.CRS, new: pyproj.CRS) -> Bounds:
-    return bounds if old == new else pyproj.Transformer.from_crs(old, new, always_xy=True).transform_bounds(*bounds)
+    return bounds if old == new else transformer(old, new).transform_bounds(*bounds)
 
 
 def _part_within(source: Source, bounds: Bounds, crs: pyproj.CRS) -> Bounds:

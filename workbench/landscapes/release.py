@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.files import existing_file
 from workbench.landscapes.grid import Grid
 from workbench.scenario.groups import Release
 
@@ -33,24 +32,15 @@ def _where_the_map_is(grid: Grid) -> str:
 def _places(release: Release, grid: Grid) -> Any:
     """Single points or polygons, in the map's coordinates."""
     import geopandas  # slow to import, and most runs use the square
-    import pyogrio
     import shapely
 
+    from workbench.landscapes.places import read_places
     from workbench.proj import parse_crs
 
     if release.file:
-        path = existing_file(release.file)
-        try:
-            layers = [name for name, geometry in pyogrio.list_layers(path) if geometry]
-            if len(layers) != 1:
-                raise WorkbenchError(f"release.file must have one layer of places, and {path} has {len(layers)}.")
-            places = geopandas.read_file(path, layer=layers[0]).geometry
-        except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
-            raise WorkbenchError(f"release.file {path} is not a GeoPackage, shapefile or GeoJSON.") from error
-        if places.crs and places.crs.is_geographic and np.abs(places.total_bounds).max() > 360:
-            places = places.set_crs(None, allow_override=True)  # a GeoJSON that names no CRS is taken for degrees
+        places = read_places(release.file, "release.file")
         if grid.crs and not places.crs and not release.crs:
-            raise WorkbenchError(f"release.file {path} has no CRS. Set release.crs, as in EPSG:26911.")
+            raise WorkbenchError(f"release.file {release.file} has no CRS. Set release.crs, as in EPSG:26911.")
     else:
         places = geopandas.GeoSeries(
             shapely.points(release.points) if release.points else shapely.Polygon(release.polygon)

@@ -28,7 +28,9 @@ class Verdict:
     def _repr_html_(self) -> str:
         hint = f"<details><summary>Hint</summary>{html.escape(self.hint)}</details>" if self.hint else ""
         style = f"border-left: 4px solid {COLOURS[self.state]}; padding: 4px 12px"
-        return display.as_text(f'<div style="{style}"><b>{self.state}.</b> {html.escape(self.message)}{hint}</div>')
+        return display.without_formulas(
+            f'<div style="{style}"><b>{self.state}.</b> {html.escape(self.message)}{hint}</div>'
+        )
 
 
 class Lesson:

@@ -7,7 +7,7 @@ import holoviews as hv
 import ipywidgets
 import pandas as pd
 
-from workbench.plots.style import FIGURE, GRID, SERIES, own_axes, plain
+from workbench.plots.style import GRID, SERIES, framed, plain
 
 
 def slider(label: str, options: Sequence[Any], start: Any) -> ipywidgets.SelectionSlider:
@@ -23,4 +23,4 @@ def curves(table: pd.DataFrame, x: str, y: str, title: str = "") -> hv.Overlay:
         for n, name in enumerate(table)
     ]
     frame = {"frame_width": 440, "frame_height": 260, "ylim": (0, None), "legend_position": "bottom"}
-    return own_axes(layers, f"{x} {y}").opts(title=plain(title), xlabel=x, ylabel=y, **frame, **GRID, **FIGURE)
+    return framed(layers, plain(title), x, y, **frame, **GRID)

@@ -4,16 +4,17 @@ import warnings
 
 import numpy as np
 
+from workbench.errors import seeded
+from workbench.intervals import FEWEST, LEVEL
+
 RESAMPLES = 400
-LEVEL = 0.95
-FEWEST = 3  # animals, for an interval
 
 
 def animal_weights(animals: int, seed: int, resamples: int = RESAMPLES) -> np.ndarray:
     """[draw, animal]: how often each is drawn. The first draw is the sample itself."""
     if animals < FEWEST:
         resamples = 0
-    draws = np.random.default_rng(seed).multinomial(animals, np.ones(animals or 1) / (animals or 1), resamples)
+    draws = np.random.default_rng(seeded(seed)).multinomial(animals, np.ones(animals or 1) / (animals or 1), resamples)
     return np.vstack([np.ones(animals), draws[:, :animals]])
 
 

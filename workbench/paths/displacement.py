@@ -5,7 +5,8 @@ import math
 import numpy as np
 import pandas as pd
 
-from workbench.paths.bootstrap import FEWEST, animal_weights, ratio, with_interval
+from workbench.intervals import FEWEST
+from workbench.paths.bootstrap import animal_weights, ratio, with_interval
 from workbench.paths.stepping import steps
 from workbench.paths.weibull import weighted_fits
 from workbench.tracks import Tracks

@@ -10,6 +10,15 @@ from workbench.paths.weibull import weighted_fits
 from workbench.tracks import Tracks
 from workbench.units import metres
 
+PATTERNS = {
+    "displacement_mean": "Mean daily displacement (m)",
+    "displacement_cv": "Its coefficient of variation",
+    "turns_forward": "Turns within 30° of straight on (1/6 by chance)",
+    "turns_back": "Turns within 30° of straight back (1/6 by chance)",
+    "returns": "Days in a 28.5 m cell visited before",
+    "weibull_shape": "Weibull shape of net displacement, last day",
+    "msd_growth": "Spread, last day over middle day (2 is diffusion)",
+}
 CELL = 28.5
 SECTOR = np.radians(30) + 1e-9  # inclusive
 PROBABILITIES = np.arange(1, 100) / 100

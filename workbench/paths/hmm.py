@@ -1,15 +1,17 @@
 """Movement modes as the hidden states of a Markov chain, each with its own steps and turns."""
 
+import itertools
 import math
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, special, stats
+from scipy import optimize, special
 
-from workbench.errors import MAX_SEED, WorkbenchError, whole_number
+from workbench.errors import WorkbenchError, one_of, seeded, whole_number
 from workbench.paths import stepping
 from workbench.paths.hmm_likelihood import PER_STATE, STEPS, TURNS, Likelihood
+from workbench.threads import in_threads
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import wrapped
 from workbench.units import in_words
@@ -17,6 +19,7 @@ from workbench.units import in_words
 MOST_STATES = 6
 MOVES_PER_STATE = 20  # the least that will be fitted
 UNEVEN = 0.3  # a duration this far from the median is another kind of step; `sample` allows 0.25
+BATCH = 20_000  # steps
 LONG_GAP = 5  # steps; a phase carries on across a shorter gap
 TRIAL_STEPS, TRIAL_RUN = 4000, 100  # starts are tried on this many steps, in runs from all over the tracks
 # A state that closes in on one repeated value has no greatest likelihood, so its sd is held to a tenth of its mean.
@@ -39,11 +42,15 @@ class HiddenMarkov:
 
     def step_density(self, lengths: np.ndarray) -> pd.DataFrame:
         """Per metre, among steps that are not zero: a row for each length and a column for each state."""
+        from scipy import stats  # slow to import
+
         law, own = stats.gamma if self.steps == "gamma" else stats.weibull_min, self.parameters
         return pd.DataFrame(law.pdf(np.c_[lengths], own["step_shape"], scale=own["step_scale"]), lengths, own.index)
 
     def turn_density(self, turns: np.ndarray) -> pd.DataFrame:
         """Per radian: a row for each turn and a column for each state."""
+        from scipy import stats
+
         law, own = stats.vonmises if self.turns == "von_mises" else stats.wrapcauchy, self.parameters
         off_mean = (np.c_[turns] - own["turn_mean"].to_numpy()) % (2 * np.pi)
         return pd.DataFrame(law.pdf(off_mean, own["turn_concentration"].clip(lower=1e-12)), turns, own.index)
@@ -57,17 +64,15 @@ def hidden_markov(
     `steps` is "gamma" or "weibull", and `turns` is "von_mises" or "wrapped_cauchy".
     """
     states, starts = whole_number(states, "states", 1, MOST_STATES), whole_number(starts, "starts", 1, 1000)
-    for name, choice, known in ("steps", steps, list(STEPS)), ("turns", turns, list(TURNS)):
-        if choice not in known:
-            raise WorkbenchError(f"{name} must be {known[0]!r} or {known[1]!r}, not {choice!r}.")
-    table, rng = stepping.steps(tracks), np.random.default_rng(whole_number(seed, "seed", 0, MAX_SEED))
+    steps, turns = one_of(steps, "steps", STEPS), one_of(turns, "turns", TURNS)
+    table, rng = stepping.steps(tracks), np.random.default_rng(seeded(seed))
     length, turn, notes = _observations(tracks, table, states, rng)
     first = np.diff(table.index, prepend=-2) != 1
     data = Likelihood(length, turn, first, states, STEPS[steps], TURNS[turns])
 
     trial, bounds = _trial(data), _bounds(data, steps)
-    tried = [_climb(trial, _start(trial, rng), bounds, 1e-6) for _ in range(starts)]
-    model = _climb(data, min(tried, key=lambda found: found.fun).x, bounds, 1e-13).x
+    tried = [_climb([trial], _start(trial, rng), bounds, 1e-6) for _ in range(starts)]
+    model = _climb(_batches(data), min(tried, key=lambda found: found.fun).x, bounds, 1e-13).x
     model = _in_order(data, model, steps, turns)
     log_likelihood, _, chance = data.evaluate(model)
     own, transitions, _ = data.unpack(model)
@@ -135,9 +140,18 @@ def _trial(data: Likelihood) -> Likelihood:
     rows = (begins[:, None] + np.arange(TRIAL_RUN)).ravel()
     if data.moved[rows].sum() < MOVES_PER_STATE * data.states:
         return data
-    return replace(
-        data, length=data.length[rows], turn=data.turn[rows], first=(data.first[rows] | np.isin(rows, begins))
-    )
+    return _part(data, rows, data.first[rows] | np.isin(rows, begins))
+
+
+def _part(data: Likelihood, rows: np.ndarray | slice, first: np.ndarray) -> Likelihood:
+    return replace(data, length=data.length[rows], turn=data.turn[rows], first=first)
+
+
+def _batches(data: Likelihood) -> list[Likelihood]:
+    """Whole sequences, whose log-likelihoods add up. A batch fits in a core's cache."""
+    begins = np.flatnonzero(data.first)
+    cuts = [*begins[np.unique(begins // BATCH, return_index=True)[1]], len(data.first)]
+    return [_part(data, slice(start, end), data.first[start:end]) for start, end in itertools.pairwise(cuts)]
 
 
 def _start(data: Likelihood, rng: np.random.Generator) -> np.ndarray:
@@ -161,10 +175,12 @@ def _bounds(data: Likelihood, steps: str) -> list[tuple[float, float]]:
     return own * data.states + [logit] * (data.states * (data.states + 1))
 
 
-def _climb(data: Likelihood, start: np.ndarray, bounds: list, tolerance: float) -> optimize.OptimizeResult:
+def _climb(batches: list[Likelihood], start: np.ndarray, bounds: list, tolerance: float) -> optimize.OptimizeResult:
+    steps = sum(len(batch.first) for batch in batches)
+
     def cost(model: np.ndarray) -> tuple[float, np.ndarray]:
-        value, gradient, _ = data.evaluate(model)
-        return -value / len(data.first), -gradient / len(data.first)
+        values, gradients = zip(*in_threads(lambda batch: batch.evaluate(model)[:2], batches), strict=True)
+        return -sum(values) / steps, -np.sum(gradients, axis=0) / steps
 
     # Not L-BFGS-B, whose every iteration waits on BLAS threads: on a busy machine it is many times slower.
     options = {"ftol": tolerance, "maxiter": 1000}

@@ -10,10 +10,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from scipy.special import digamma, expit, gammaln, i0e, i1e, log_expit, softmax
 
-kernel = njit(cache=True, nogil=True, error_model="numpy")
+from workbench.kernels import kernel
+
 PER_STATE = 5
 Density = tuple[np.ndarray, np.ndarray, np.ndarray]  # its log, and the slopes of that in its two parameters
 

@@ -5,17 +5,19 @@ import math
 import numpy as np
 import pandas as pd
 
-from workbench.errors import MAX_SEED, WorkbenchError, whole_number
+from workbench.errors import WorkbenchError, seeded
 from workbench.paths.hmm import HiddenMarkov
 from workbench.tracks import Tracks
+from workbench.tracks.tracks import require_tracks
 
 DRAWS = 399
-LEVEL = 0.05  # of diffusive paths are called something else, half on each side
+SIGNIFICANCE = 0.05  # of diffusive paths are called something else, half on each side
 FEWEST, FEWEST_DIFFUSIVE = 5, 15  # patches; with under 15, a home range would often pass for diffusion
 
 
 def modes_of(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov) -> pd.DataFrame:
     """Either method's table, once it is known to come from these tracks."""
+    require_tracks(tracks)
     table = modes.states if isinstance(modes, HiddenMarkov) else modes
     if not isinstance(table, pd.DataFrame) or not {"id", "time", "mode"} <= set(table.columns):
         raise WorkbenchError("modes must be the result of phases(tracks) or of hidden_markov(tracks).")
@@ -47,7 +49,7 @@ def large_scale_movement(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov, see
     directions. Well above 1 is "advective" and well below is "home-ranging". Otherwise the movement is "diffusive", or
     there are "too few patches" to tell.
     """
-    path, seed = patch_path(tracks, modes), whole_number(seed, "seed", 0, MAX_SEED)
+    path, seed = patch_path(tracks, modes), seeded(seed)
     found = [
         _against_diffusion(path.points[start:end], np.random.default_rng(seed))
         for start, end in zip(path.starts[:-1], path.starts[1:], strict=True)
@@ -55,8 +57,8 @@ def large_scale_movement(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov, see
     table = pd.DataFrame(found, path.animals.index, ["spread", "p_value"], float).reindex(tracks.animals.index)
     table.insert(0, "patches", path.animals["fixes"].reindex(table.index, fill_value=0))
     verdicts = {
-        "advective": (table["p_value"] <= LEVEL) & (table["spread"] > 1),
-        "home-ranging": table["p_value"] <= LEVEL,
+        "advective": (table["p_value"] <= SIGNIFICANCE) & (table["spread"] > 1),
+        "home-ranging": table["p_value"] <= SIGNIFICANCE,
         "diffusive": table["patches"] >= FEWEST_DIFFUSIVE,
     }
     return table.assign(movement=np.select(list(verdicts.values()), list(verdicts), "too few patches"))
@@ -79,7 +81,7 @@ def _against_diffusion(points: np.ndarray, rng: np.random.Generator) -> tuple[fl
 def score(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov, truth: str = "behaviour") -> pd.DataFrame:
     """A confusion table: fixes counted by their true behaviour, in rows, and by the mode they were given."""
     table = modes_of(tracks, modes)
-    if truth not in tracks.fixes:
+    if not isinstance(truth, str) or truth not in tracks.fixes:
         raise WorkbenchError(
             f"These tracks have no column {truth!r}. Virtual collars record it; or name yours as truth."
         )

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 import pandas as pd
-from numba import njit
 
 from workbench.errors import WorkbenchError
+from workbench.kernels import kernel
 from workbench.paths.stepping import joined
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import require_tracks
@@ -15,14 +15,15 @@ from workbench.units import Duration, metres
 MAX_POINTS = 10_000_000
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _pace_out(points: np.ndarray, goes_on: np.ndarray, length: float, most: int) -> tuple[np.ndarray, np.ndarray]:
     """The new points, each as the fix before it and the share of the way from there to the next."""
     fixes, shares, count = np.empty(most, np.int64), np.zeros(most), 0
     last = np.empty(3)
     for fix in range(len(points)):
         if fix == 0 or not goes_on[fix - 1]:
-            fixes[count], last[:], count = fix, points[fix], count + 1
+            fixes[count], count = fix, count + 1
+            last[0], last[1], last[2] = points[fix]
         while fix < len(goes_on) and goes_on[fix]:
             before = after = along = 0.0
             for axis in range(3):

@@ -11,14 +11,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numba import njit
 
+from workbench.kernels import kernel, tight
+from workbench.threads import in_threads
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import require_tracks
-from workbench.units import Duration, metres, seconds
+from workbench.units import Duration, metres, seconds, several
 
-kernel = njit(cache=True, nogil=True, error_model="numpy")
-inner = njit(error_model="numpy", forceinline=True, _nrt=False)  # type: ignore[call-overload]
 FAN = 3  # each box holds 2³ of the level below
 
 
@@ -40,7 +39,7 @@ def _pyramid(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return boxes, np.array(levels)
 
 
-@inner
+@tight
 def _leap(points: np.ndarray, boxes: np.ndarray, levels: np.ndarray, centre: int, step: int, radius: float) -> int:
     """The end of the longest run from this step that stays on one side of the circle; the step itself if none does."""
     end, level = step, 1
@@ -56,12 +55,12 @@ def _leap(points: np.ndarray, boxes: np.ndarray, levels: np.ndarray, centre: int
     return end
 
 
-@inner
+@tight
 def _squared_distance(points: np.ndarray, a: int, b: int) -> float:
     return (points[a, 0] - points[b, 0]) ** 2 + (points[a, 1] - points[b, 1]) ** 2 + (points[a, 2] - points[b, 2]) ** 2
 
 
-@inner
+@tight
 def crossings(before: float, after: float, length: float, radius: float) -> tuple[float, float]:
     """The shares of a step at which its line enters and leaves the circle; NaN if it misses.
 
@@ -126,14 +125,22 @@ def _first_exits(points: np.ndarray, times: np.ndarray, centres: np.ndarray, rad
 def _both_ways(tracks: Tracks, look: Any, width: int, most: float, *args: object) -> np.ndarray:
     """What a kernel finds ahead of a fix, plus what it finds with time reversed. NaN past `most` fixes an animal."""
     require_tracks(tracks)
-    found = np.full((len(tracks.fixes), width), np.nan)
-    for start, end in itertools.pairwise(tracks.starts):
-        points = tracks.points[start:end] - tracks.points[start]
-        times = tracks.seconds[start:end] - tracks.seconds[start]
-        every = max(1, math.ceil((end - start) / most))
-        centres = np.arange(0, end - start, every)
-        behind = look(points[::-1].copy(), -times[::-1], end - start - 1 - centres, *args)
-        found[start:end:every] = look(points, times, centres, *args) + behind
+    every_point, every_time = tracks.points, tracks.seconds
+    spans = itertools.pairwise(tracks.starts)
+    each = [slice(start, end, max(1, math.ceil((end - start) / most))) for start, end in spans]
+
+    def one_way(task: tuple[slice, bool]) -> np.ndarray:
+        rows, backwards = task
+        points = every_point[rows.start : rows.stop] - every_point[rows.start]
+        times = every_time[rows.start : rows.stop] - every_time[rows.start]
+        centres = np.arange(0, len(times), rows.step)
+        if backwards:
+            points, times, centres = points[::-1].copy(), -times[::-1], len(times) - 1 - centres
+        return look(points, times, centres, *args)
+
+    found, ways = np.full((len(every_time), width), np.nan), in_threads(one_way, itertools.product(each, (False, True)))
+    for rows, ahead, behind in zip(each, ways[::2], ways[1::2], strict=True):
+        found[rows] = ahead + behind
     return found
 
 
@@ -158,7 +165,7 @@ def visits(tracks: Tracks, radius: float, max_absence: Duration = 0) -> pd.Serie
 
 def first_passage_time(tracks: Tracks, radius: float | Sequence[float]) -> pd.Series | pd.DataFrame:
     """Seconds taken to cross the circle around each fix. Several radii give a column each."""
-    radii = np.unique([metres(one, "radius") for one in np.ravel(radius).tolist()])
+    radii = np.unique([metres(one, "radius") for one in several(radius)])
     found = _both_ways(tracks, _first_exits, len(radii), math.inf, radii)
     table = pd.DataFrame(found, columns=pd.Index(radii, name="radius"), copy=False)
     return table if np.ndim(radius) else table.iloc[:, 0].rename("first_passage_time")

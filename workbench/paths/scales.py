@@ -11,7 +11,8 @@ from workbench.paths.residence import circle_use, first_passage_time
 from workbench.paths.stepping import STILL, steps, usual_interval
 from workbench.paths.tortuosity import analysis_form, statistics
 from workbench.tracks import Tracks
-from workbench.units import Duration, seconds
+from workbench.tracks.tracks import require_tracks
+from workbench.units import Duration, metres, seconds, several
 
 CIRCLES = 1000  # an animal, for mean residence time and visits
 MULTIPLES = np.array([1, 2, 3, 6, 12, 24, 48, 96])  # of the usual interval, so that each falls on the schedule
@@ -31,16 +32,17 @@ def _lengths(tracks: Tracks) -> np.ndarray:
 
 def by_interval(tracks: Tracks, intervals: Sequence[Duration] | None = None) -> pd.DataFrame:
     """`statistics` of the tracks sampled at each interval (s): by default, from their own to a tenth of their span."""
+    require_tracks(tracks)
     if intervals is None:
         fitting, span = MULTIPLES * usual_interval(tracks), tracks.animals["span"].max().total_seconds()
         intervals = list(fitting[: max(1, (fitting <= span / 10).sum())])
-    every = [seconds(interval, "interval") for interval in intervals]
+    every = [seconds(interval, "interval") for interval in several(intervals)]
     return pd.concat({each: statistics(tracks.sample(each)) for each in every}, names=["interval"])
 
 
 def by_step_length(tracks: Tracks, lengths: Sequence[float] | None = None) -> pd.DataFrame:
     """`statistics` of the tracks rediscretised at each length (m), with `analysis_sinuosity` too."""
-    chosen = _lengths(tracks) if lengths is None else lengths
+    chosen = _lengths(tracks) if lengths is None else [metres(one, "step_length") for one in several(lengths)]
     table = pd.concat({each: statistics(rediscretise(tracks, each)) for each in chosen}, names=["step_length"])
     return table.assign(analysis_sinuosity=analysis_form(table))
 
@@ -50,7 +52,7 @@ def by_radius(tracks: Tracks, radii: Sequence[float] | None = None, max_absence:
 
     A peak in `log_passage_variance` marks the scale of area-restricted search.
     """
-    passages, tables = first_passage_time(tracks, list(_lengths(tracks) if radii is None else radii)), {}
+    passages, tables = first_passage_time(tracks, several(_lengths(tracks) if radii is None else radii)), {}
     for radius, passage in passages.items():
         use = pd.DataFrame(circle_use(tracks, radius, max_absence, True, CIRCLES), columns=["residence_time", "visits"])
         table = use.assign(first_passage_time=passage).groupby(tracks.animal).mean()

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 import pandas as pd
-from scipy.stats import norm, rankdata
+from scipy.special import ndtri
 
-from workbench.errors import WorkbenchError
+from workbench.errors import number
 from workbench.paths.residence import residence_time
 from workbench.paths.stepping import STILL, joined, steps
 from workbench.tracks import Tracks
@@ -34,8 +34,7 @@ def phases(
     An animal that shows no two modes at this `significance` has one phase, with a missing mode. So is a
     stationary ending.
     """
-    if not isinstance(significance, int | float) or not 0 < significance <= 1:
-        raise WorkbenchError(f"significance must be above 0 and at most 1, not {significance!r}.")
+    significance = number(significance, "significance", 1e-12, 1)
     require_tracks(tracks)
     if "stationary_since" in tracks.animals:  # a dropped collar would be the one great patch
         alive = ~(tracks.fixes["time"].array >= tracks.animals["stationary_since"].array.take(tracks.animal))
@@ -55,7 +54,7 @@ def phases(
     residence = _residence(tracks, radius, max_absence, lag)
 
     speed, turn = (moves["length"] / moves["duration"]).to_numpy(), np.cos(moves["turn"].to_numpy())
-    cuts, needed = np.searchsorted(moves.index, tracks.starts), norm.isf(significance / 2 / len(LAGS))
+    cuts, needed = np.searchsorted(moves.index, tracks.starts), -ndtri(significance / 2 / len(LAGS))
     mode = np.full(len(residence), -1)
     for start, end, first, last in zip(tracks.starts[:-1], tracks.starts[1:], cuts[:-1], cuts[1:], strict=True):
         if last - first < FEWEST:
@@ -102,7 +101,7 @@ def _persistence(values: np.ndarray) -> float:
 
     The residence times cannot show this: those of any random walk rise and fall in long runs.
     """
-    ranks = rankdata(values[np.isfinite(values)].round(7))  # rounding errors are not behaviour
+    ranks = pd.Series(values[np.isfinite(values)].round(7)).rank().to_numpy()  # rounding errors are not behaviour
     if len(ranks) < FEWEST or not np.ptp(ranks):
         return 0.0
     scores = ranks**2 - (ranks**2).mean()  # squared, or rare fast journeys would be lost among the slow steps

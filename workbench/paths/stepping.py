@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 import pandas as pd
-from scipy.ndimage import percentile_filter
 
 from workbench.errors import WorkbenchError
 from workbench.tracks import Tracks
@@ -39,6 +38,8 @@ def joined(tracks: Tracks, max_gap: Duration | None = None) -> np.ndarray:
 
 def _gaps(lags: np.ndarray) -> np.ndarray:
     """Among one animal's. Missed fixes only lengthen lags, so its schedule shows in the short ones."""
+    from scipy.ndimage import percentile_filter  # slow to import, and simulated tracks have no gaps
+
     padded = np.pad(lags, AROUND - 1, mode="reflect")
     short = percentile_filter(padded, 20, AROUND)[AROUND // 2 :]
     scheduled = np.maximum(short[: len(lags)], short[AROUND - 1 :][: len(lags)])  # behind or ahead: it may change
@@ -74,7 +75,8 @@ def rounded(lags: np.ndarray) -> np.ndarray:
 
 def usual_interval(tracks: Tracks) -> float:
     """Seconds: the shortest of the collars' own intervals that gives steps over most of the time that any does."""
-    lags = np.diff(tracks.seconds)[joined(tracks)]
+    goes_on = joined(tracks)
+    lags = np.diff(tracks.seconds)[goes_on]
     if not (lags := lags[lags > 0]).size:
         raise WorkbenchError("No animal has two fixes at different times.")
     time_at = pd.Series(lags).groupby(rounded(lags)).sum()

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, one_of
 from workbench.paths.rediscretising import rediscretise
 from workbench.paths.stepping import steps
 from workbench.tracks import Tracks
@@ -80,8 +80,7 @@ def sinuosity(
     max_gap: Duration | None = None,
 ) -> pd.Series:
     """Each animal's, in m^-1/2. With `step_length`, the path is first rediscretised."""
-    if form not in ("modelling", "analysis"):
-        raise WorkbenchError(f'form must be "modelling" or "analysis", not {form!r}.')
+    one_of(form, "form", ("modelling", "analysis"))
     table = (
         statistics(tracks, max_gap) if step_length is None else statistics(rediscretise(tracks, step_length, max_gap))
     )

@@ -6,8 +6,9 @@ import holoviews as hv
 import numpy as np
 import pandas as pd
 
+from workbench.errors import require
 from workbench.plots.maps import COLOUR_BAR, LAND, ramp
-from workbench.plots.style import BLUE, FIGURE, GRASS, GREY, GRID, INK, VERMILION, own_axes
+from workbench.plots.style import BLUE, FIGURE, GRASS, GREY, GRID, INK, VERMILION, framed, own_axes, require_table
 from workbench.runs.inspection import Decision
 
 DIET = {"young": ("Young", "#c5e08b"), "medium": ("Medium", "#5ea668"), "mature": ("Mature", "#54401c")}
@@ -17,8 +18,7 @@ NETWORKS = {"switch": "Switch", "diet": "Diet", "forage": "Step", "explore": "St
 
 def _by_day(layers: list[Any], title: str, y: str, days: pd.Index) -> hv.Overlay:
     size = {"frame_width": 290, "frame_height": 170, "xlim": (0, days.max() + 1), "ylim": (0, None)}
-    figure = own_axes(layers, title).opts(title=title, xlabel="Day", ylabel=y, legend_position="bottom", **size)
-    return figure.opts(yformatter="%.3g", **GRID, **FIGURE)
+    return framed(layers, title, "Day", y, legend_position="bottom", yformatter="%.3g", **size, **GRID)
 
 
 def _stacked(table: pd.DataFrame, parts: dict[str, tuple[str, str]]) -> list[hv.Rectangles]:
@@ -33,6 +33,7 @@ def _stacked(table: pd.DataFrame, parts: dict[str, tuple[str, str]]) -> list[hv.
 
 def diary(table: pd.DataFrame) -> hv.Layout:
     """Fat, gut, diet and time budget by day, from `replay.diary(elk)`."""
+    require_table(table, ["fat", "gut", *DIET, *BUDGET], "replay.diary(elk)")
 
     def line(values: pd.Series) -> list[Any]:
         curve = hv.Curve((values.index, values), "x", "y")
@@ -89,6 +90,7 @@ def _outputs(outputs: pd.DataFrame) -> hv.Overlay:
 
 def decision(decision: Decision) -> hv.Layout:
     """The food and the risk that an elk saw, and its networks' outputs, for one of `replay.decisions(elk, day)`."""
+    require(decision, Decision, "one decision, such as replay.decisions(elk, day)[0]")
     food = _surroundings(decision.surroundings, "food", "Grass (g/m²)", GRASS)
     risk = _surroundings(decision.surroundings, "risk", "Risk", LAND["risk"][1])
     return (food + risk + _outputs(decision.outputs)).opts(shared_axes=False)
@@ -96,6 +98,7 @@ def decision(decision: Decision) -> hv.Layout:
 
 def worth(table: pd.DataFrame) -> hv.Overlay:
     """The fitness lost without each sense, with 95% intervals, from `replay.worth()`."""
+    require_table(table, ["worth", "worth_low", "worth_high"], "replay.worth()")
     table = table.drop("none")
     place = -np.arange(len(table))
     layers = [

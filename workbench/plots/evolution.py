@@ -6,6 +6,7 @@ import pandas as pd
 
 from workbench.plots.style import BLUE, FIGURE, GRID, INK, PURPLE, VERMILION, named
 from workbench.runs import Run
+from workbench.runs.run import require_run
 
 Curves = dict[str, tuple[np.ndarray, ...]]  # by label: x, then y or the two edges of a band
 GENERATION = hv.Dimension("generation", label="Generation")
@@ -41,6 +42,8 @@ def _by_generation(layers: list[hv.Element], last: int) -> hv.Overlay:
 
 def fitness(run: Run, beside: Run | None = None) -> hv.Overlay:
     """Mean and best fitness by generation, as in the paper's Fig. 3. `beside` adds another run's mean."""
+    require_run(run)
+    require_run(run if beside is None else beside)
     y = hv.Dimension("fitness", label="Fat × survival", unit="kg")
     looks = {
         "± 1 SD": {"color": BLUE, "alpha": 0.15, "line_alpha": 0},
@@ -60,6 +63,7 @@ def fitness(run: Run, beside: Run | None = None) -> hv.Overlay:
 
 def losses(run: Run) -> hv.Overlay:
     """The share of each generation lost to each cause. Predators are a risk, so theirs is an expectation."""
+    require_run(run)
     y = hv.Dimension("lost", label="Elk", unit="%")
     layers = [
         hv.Curve(data, GENERATION, y, label=label).opts(color=LOSSES[label][1], line_width=1.5, hooks=named(label))

@@ -10,6 +10,7 @@ from bokeh.models import CustomJSTickFormatter
 from bokeh.models.annotations.legends import ScaleBar
 from holoviews.plotting.util import linear_gradient
 
+from workbench.errors import number, require, whole_number
 from workbench.landscapes.grid import thinning
 from workbench.plots.style import FIGURE, GRASS, GREY, plain
 from workbench.runs import Run
@@ -34,9 +35,13 @@ def scale_bar(plot: Any, _: Any) -> None:
         plot.state.add_layout(ScaleBar(unit="m", location="bottom_left", margin=4, padding=4, **look))
 
 
+def pixels(size: int) -> int:
+    return whole_number(size, "size, in pixels,", 60, 10_000)
+
+
 def map_frame(width: float, height: float, size: int) -> dict[str, Any]:
     """True to shape, with axes in km."""
-    longest = max(width, height)
+    longest, size = max(width, height), pixels(size)
     return FIGURE | {
         "hooks": [*FIGURE["hooks"], scale_bar],
         "frame_width": max(60, round(size * width / longest)),
@@ -71,14 +76,18 @@ def ramp(*colours: str) -> list[str]:
     return [shade for start, end in pairs for shade in linear_gradient(start, end, 32)]
 
 
-def vegetation(grass: xr.DataArray, most: float | None = None) -> hv.Image:
+def vegetation(grass: xr.DataArray, top: float | None = None) -> hv.Image:
     """A map of grass, such as `replay.grass(day)`: its classes summed, or the one selected."""
+    require(grass, xr.DataArray, "a map, such as replay.grass(day)")
     total = grass.sum("grass_class", skipna=False) if "grass_class" in grass.dims else grass
-    return _image(total, "Usable grass (g/m²)", ramp(*GRASS)).opts(clim=(0, most or float(total.max()) or 1))
+    return _image(total, "Usable grass (g/m²)", ramp(*GRASS)).opts(
+        clim=(0, float(total.max()) or 1) if top is None else (0, number(top, "top", 0, 1e9))
+    )
 
 
 def landscape(source: Run | xr.Dataset) -> hv.Layout:
     """Forage, elevation and risk side by side, each titled with where it came from."""
+    require(source, Run | xr.Dataset, "a run, or its maps")
     maps = source.maps if isinstance(source, Run) else source
     images = [
         _image(maps[name], label, ramp(*colours), size=190).opts(

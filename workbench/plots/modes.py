@@ -6,10 +6,10 @@ import holoviews as hv
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, require
 from workbench.paths.hmm import HiddenMarkov
 from workbench.paths.large_scale import modes_of, patch_path
-from workbench.plots.style import BLUE, FIGURE, GREY, INK, PURPLE, VERMILION, own_axes, plain
+from workbench.plots.style import BLUE, FIGURE, GREY, INK, PURPLE, VERMILION, framed, plain, require_table
 from workbench.plots.track_maps import square_around
 from workbench.tracks import Tracks
 
@@ -26,7 +26,7 @@ def _one_animal(table: pd.DataFrame, animal: Any) -> tuple[pd.DataFrame, str]:
     if table.empty:
         raise WorkbenchError("There are no fixes to draw.")
     animal = table["id"].iloc[table["mode"].notna().argmax()] if animal is None else animal
-    own = table[table["id"] == animal]
+    own = table[table["id"].isin([animal])]
     if own.empty:
         raise WorkbenchError(f"There are no modes of {animal!r}. The first are of {table['id'].unique()[:5].tolist()}.")
     own = own.iloc[:: len(own) // (MAX_POINTS + 1) + 1]
@@ -44,8 +44,7 @@ def _dots(x: np.ndarray, y: np.ndarray, mode: pd.Series, *axes: Any) -> list[hv.
 
 def phases(modes: pd.DataFrame, animal: Any = None) -> hv.Overlay:
     """One animal's residence time through time, coloured by mode, from `wb.paths.phases`."""
-    if not isinstance(modes, pd.DataFrame) or "residence_time" not in modes:
-        raise WorkbenchError("This figure needs the result of wb.paths.phases(tracks).")
+    require_table(modes, ["residence_time", "mode"], "wb.paths.phases(tracks)")
     own, name = _one_animal(modes, animal)
     time, hours = own["time"].dt.tz_localize(None).to_numpy(), own["residence_time"].to_numpy() / 3600
     hours = np.where(hours > 0, hours, np.nan)  # the axis is logarithmic
@@ -91,22 +90,19 @@ def _fitted(fit: HiddenMarkov, values: np.ndarray, edges: np.ndarray, curves: pd
         layers.append(hv.Curve((curves.index, curves[state]), "x", "y", label=label).opts(color=colour))
     total = hv.Curve((curves.index, curves.sum(axis=1)), "x", "y", label="All states")
     layers.append(total.opts(color=INK, line_dash="dashed", line_width=1))
-    return own_axes(layers, look["title"]).opts(
-        frame_width=380,
-        frame_height=260,
-        ylim=(0, None),
-        legend_position="bottom",
-        legend_cols=3,
-        shared_axes=False,
-        **FIGURE,
-        **look,
-    )
+    frame: dict[str, Any] = {
+        "frame_width": 380,
+        "frame_height": 260,
+        "ylim": (0, None),
+        "legend_position": "bottom",
+        "legend_cols": 3,
+    }
+    return framed(layers, **frame, **look)
 
 
 def hidden_markov(fit: HiddenMarkov) -> hv.Layout:
     """Step lengths and turns, with each state's density in proportion to its share of them."""
-    if not isinstance(fit, HiddenMarkov):
-        raise WorkbenchError("This figure needs the result of wb.paths.hidden_markov(tracks).")
+    require(fit, HiddenMarkov, "what wb.paths.hidden_markov(tracks) returns")
     moves, turned = fit.states.dropna(subset="heading"), fit.states.dropna(subset="turn")
     chances = [f"p_{state}" for state in fit.parameters.index]
 
@@ -123,8 +119,8 @@ def hidden_markov(fit: HiddenMarkov) -> hv.Layout:
         np.linspace(low, high, BINS + 1),
         curves.set_axis(np.log10(lengths)),
         title=f"Steps: {fit.steps.replace('weibull', 'Weibull')}" + (f" ({still:.1%} are zero)" if still else ""),
-        xlabel="Step length (m)",
-        ylabel="Moves (%)",
+        x="Step length (m)",
+        y="Moves (%)",
         xticks=ticks,
     )
 
@@ -136,8 +132,8 @@ def hidden_markov(fit: HiddenMarkov) -> hv.Layout:
         np.linspace(-180, 180, 26),  # an odd number of bars has one centred on straight ahead
         curves.set_axis(np.degrees(angles)),
         title="Turns: " + {"von_mises": "von Mises", "wrapped_cauchy": "wrapped Cauchy"}[fit.turns],
-        xlabel="Turn (degrees, left positive)",
-        ylabel="Turns (%)",
+        x="Turn (degrees, left positive)",
+        y="Turns (%)",
         xticks=[-180, -90, 0, 90, 180],
     )
     return (steps + turns).opts(shared_axes=False)

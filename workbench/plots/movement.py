@@ -1,17 +1,14 @@
 """Figures of the path analyses: the paper's Figs 4 to 8, and the lecture's measures by scale."""
 
-from typing import Any
-
 import holoviews as hv
 import numpy as np
 import pandas as pd
 
 from workbench import paths
-from workbench.errors import WorkbenchError
-from workbench.plots.style import BLUE, FIGURE, GREY, INK, SERIES, VERMILION, own_axes
+from workbench.errors import WorkbenchError, one_of
+from workbench.plots.style import BLUE, GREY, INK, SERIES, VERMILION, banded, framed, plain
 from workbench.tracks import Tracks
 
-PANEL: dict[str, Any] = FIGURE | {"frame_width": 230, "frame_height": 230, "shared_axes": False}
 SECTORS = 24
 MAX_LINES = 100  # animals drawn one by one
 # For each scale and measure: its label, and what to divide by for that unit.
@@ -34,22 +31,12 @@ AXES = {
 }
 
 
-def framed(layers: list[Any], title: str, x: str, y: str, **options: Any) -> hv.Overlay:
-    return own_axes(layers, title).opts(title=title, xlabel=x, ylabel=y, **PANEL | options)
-
-
 def _each_animal(table: pd.DataFrame) -> hv.Curve:
     """A faint line for each column."""
     values = table.iloc[:, :MAX_LINES].to_numpy(np.float32)
     x = np.tile(np.append(table.index, np.nan), values.shape[1])
     y = np.pad(values, ((0, 1), (0, 0)), constant_values=np.nan).T.ravel()
     return hv.Curve((x, y), "x", "y").opts(color=BLUE, alpha=0.35, line_width=1)
-
-
-def banded(table: pd.DataFrame, name: str, colour: str, label: str = "", per: float = 1) -> list[Any]:
-    line, band = table[name].dropna() / per, table[[f"{name}_low", f"{name}_high"]].dropna() / per
-    area = hv.Area((band.index, *band.to_numpy().T), "x", ["y", "y2"]).opts(color=colour, alpha=0.18, line_alpha=0)
-    return [*([area] if len(band) else []), hv.Curve((line.index, line), "x", "y", label=label).opts(color=colour)]
 
 
 def _histogram(values: pd.Series, edges: np.ndarray) -> hv.Histogram:
@@ -122,27 +109,38 @@ def returns(tracks: Tracks) -> hv.Overlay:
     return framed([bars], "Returns", "Days in a cell visited before (%)", "Animals (%)")
 
 
-def quantiles(first: Tracks, second: Tracks) -> hv.Layout:
-    """The paper's Fig. 7. Distributions of the same shape give a straight line, and equal ones the dashed line."""
-    table, panels = paths.compare_quantiles(first, second), []
-    names = [tracks.reading.source or name for tracks, name in ((first, "first"), (second, "second"))]
-    for quantity, title, per in ("length", "Daily distance (m)", 1), ("turn", "Daily turn (°)", np.pi / 180):
-        part = table.loc[quantity].dropna(subset=["first", "second"]) / per
-        tenths = part.iloc[9::10].dropna()
-        crosses = [["first_low", "second", "first_high", "second"], ["first", "second_low", "first", "second_high"]]
+def percentile_panels(table: pd.DataFrame, names: dict[str, str]) -> list[hv.Overlay]:
+    """Of daily distances and turns. `names` has the table's column for each axis, and what to call it."""
+    (x, y), panels = names, []
+    for quantity, title, unit, per in ("length", "Daily distance", "m", 1), ("turn", "Daily turn", "°", np.pi / 180):
+        part = table.loc[quantity].dropna(subset=[x, y]) / per
+        tenths, crosses = part.iloc[9::10].dropna(), ([f"{x}_low", y, f"{x}_high", y], [x, f"{y}_low", x, f"{y}_high"])
+        (x0, y0), (x1, y1) = part[[x, y]].reindex([0.25, 0.75]).to_numpy()
+        slope, beneath = (y1 - y0) / (x1 - x0) if x1 > x0 else np.nan, {"line_width": 2, "level": "underlay"}
         layers = [
-            hv.Slope(1, 0).opts(color=GREY, line_dash="dashed", line_width=1),
+            hv.Slope(1, 0).opts(color=INK, line_dash="dashed", line_width=1),
+            *([hv.Slope(slope, y0 - slope * x0).opts(color=GREY, **beneath)] if np.isfinite(slope) else []),
             hv.Segments(np.vstack([tenths[ends] for ends in crosses]), ["x", "y", "x1", "y1"]).opts(color=VERMILION),
-            hv.Scatter(part[["first", "second"]].to_numpy(), "x", "y").opts(color=BLUE, size=4),
+            hv.Scatter(part[[x, y]].to_numpy(), "x", "y").opts(color=BLUE, size=4),
         ]
-        panels.append(framed(layers, title, *names, padding=0.04))
-    return hv.Layout(panels).opts(shared_axes=False)
+        panels.append(
+            framed(layers, title, *(f"{plain(name)} ({unit})" for name in names.values()), padding=0.04, xticks=4)
+        )
+    return panels
+
+
+def quantiles(first: Tracks, second: Tracks) -> hv.Layout:
+    """The paper's Fig. 7. Distributions of one shape lie along the grey line, and equal ones along the dashed line."""
+    table = paths.compare_quantiles(first, second)
+    names = {"first": first.reading.source or "first", "second": second.reading.source or "second"}
+    return hv.Layout(percentile_panels(table, names)).opts(shared_axes=False)
 
 
 def by_scale(table: pd.DataFrame, measure: str) -> hv.Overlay:
     """One column of `paths.by_interval`, `by_step_length` or `by_radius`: each animal, and their median."""
-    if measure not in table:
-        raise WorkbenchError(f"This table has no {measure!r}. It has {', '.join(table.columns)}.")
+    if not isinstance(table, pd.DataFrame) or table.index.names[0] not in AXES:
+        raise WorkbenchError("This figure needs the table from wb.paths.by_interval, by_step_length or by_radius.")
+    one_of(measure, "measure", table.columns)
     (x, per_x), (y, per_y) = AXES[table.index.names[0]], AXES.get(measure, (measure, 1))
     wide = table[measure].replace(np.inf, np.nan).unstack() / per_y
     wide.index = wide.index / per_x

@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from workbench.engine.state import ALIVE
-from workbench.errors import WorkbenchError
+from workbench.errors import one_of, require
 from workbench.plots.maps import COLOUR_BAR, LAND, map_frame, ramp, thinned
 from workbench.plots.style import GRASS, GREY, INK, PURPLE, VERMILION, named
 from workbench.runs import Replay, Run
 from workbench.runs.snapshot import Bounds, Look, Snapshot
 from workbench.runs.world import World
+from workbench.units import rectangle
 
 Marks = dict[str, tuple[np.ndarray, np.ndarray]]  # x and y by label; NaN breaks a line
 MAX_PATHS = 200
@@ -68,8 +69,7 @@ def places(world: World, frame: Snapshot) -> tuple[np.ndarray, np.ndarray, np.nd
 
 def herd_marks(world: World, frame: Snapshot, colour_by: str) -> Marks:
     """Daily paths up to the frame's day. A day is one of exploring if most of its steps were."""
-    if colour_by not in COLOURINGS:
-        raise WorkbenchError(f"colour_by must be 'behaviour' or 'fitness', not {colour_by!r}.")
+    one_of(colour_by, "colour_by", COLOURINGS)
     at_x, at_y, there = places(world, frame)
     marks = {"Elk": (at_x[there], at_y[there]), "Lost": (at_x[~there], at_y[~there])}
     if (generation := frame.under_way or frame.generation) is None:
@@ -162,6 +162,8 @@ def season(
     `layer` is "grass", "young", "medium", "mature", "grazing", "risk" or "elevation", and `colour_by` "behaviour" or
     "fitness". `window` is west, south, east and north, in metres.
     """
+    require(run, Run | Replay, "a run, or a replay of one")
+    window = None if window is None else rectangle(window, "window")
     replay = run if isinstance(run, Replay) else run.replay(generation)
     world, frame = replay.world, replay.snapshot(Look(day=day, layer=layer, window=window))
     marks = herd_marks(world, frame, colour_by) if elk is None else elk_marks(world, frame, replay.bouts(elk))

@@ -1,8 +1,13 @@
 """Colours that stay distinct to colour-blind eyes, and the look that all figures share."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import holoviews as hv
+import numpy as np
+import pandas as pd
+
+from workbench.errors import WorkbenchError
 
 INK, BLUE, VERMILION, PURPLE, GREY = "#1b2a41", "#0072b2", "#d55e00", "#7b3294", "#c9c9c9"
 SERIES = [BLUE, VERMILION, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", PURPLE, "#8c6d31"]
@@ -37,3 +42,27 @@ def plain(text: object) -> str:
 
 GRID: dict[str, Any] = {"show_grid": True, "gridstyle": {"grid_line_color": GREY, "grid_line_alpha": 0.4}}
 FIGURE: dict[str, Any] = {"hooks": [_calm], "toolbar": "above", "fontsize": {"title": 11}}
+PANEL: dict[str, Any] = FIGURE | {"frame_width": 230, "frame_height": 230, "shared_axes": False}
+
+
+def framed(layers: list[Any], title: str, x: str, y: str, **options: Any) -> hv.Overlay:
+    return own_axes(layers, f"{title} {x} {y}").opts(title=title, xlabel=x, ylabel=y, **PANEL | options)
+
+
+def banded(table: pd.DataFrame, name: str, colour: str, label: str = "", per: float = 1) -> list[Any]:
+    """A column against the index, within its interval."""
+    line, band = table[name].dropna() / per, table[[f"{name}_low", f"{name}_high"]].dropna() / per
+    area = hv.Area((band.index, *band.to_numpy().T), "x", ["y", "y2"]).opts(color=colour, alpha=0.18, line_alpha=0)
+    return [*([area] if len(band) else []), hv.Curve((line.index, line), "x", "y", label=label).opts(color=colour)]
+
+
+def log_ticks(low: float, high: float) -> list[tuple[float, str]]:
+    """Bokeh spaces its own evenly on a short log axis, where they run together."""
+    decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.log10(high) + 0.01)
+    places = np.outer(decades, [1, 2, 5]).ravel() if high / low < 300 else decades[:: len(decades) // 8 + 1]
+    return [(place, f"{place:g}") for place in places.tolist() if 0.99 * low <= place <= 1.01 * high]
+
+
+def require_table(table: Any, columns: Iterable[str], source: str) -> None:
+    if not isinstance(table, pd.DataFrame) or not set(columns) <= set(table.columns):
+        raise WorkbenchError(f"This figure needs the table from {source}.")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, require
 from workbench.landscapes import Grid
 from workbench.plots.maps import map_frame, vegetation
 from workbench.plots.style import INK, SERIES, plain
@@ -38,6 +38,7 @@ def tracks(tracks: Tracks, beside: Tracks | None = None, maps: xr.Dataset | None
     """Each animal's path, with any spikes that were set aside. `beside` adds other tracks, and `maps` their forage."""
     require_tracks(tracks)
     require_tracks(tracks if beside is None else beside)
+    require(maps, xr.Dataset | None, "a run's maps")
     grid = None if maps is None else Grid.of(maps)
     crs = (grid and grid.crs) or tracks.crs
     layers, extents = [], []

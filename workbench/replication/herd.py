@@ -23,6 +23,10 @@ def herd_quantiles() -> pd.DataFrame:
         return pd.read_csv(file, comment="#", index_col=["quantity", "probability"])
 
 
+def name_of(real: Tracks | None) -> str:
+    return HERD if real is None else real.reading.source or "Real elk"
+
+
 def real_quantiles(real: Tracks | None = None) -> pd.DataFrame:
     if real is None:
         return herd_quantiles()

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from workbench.errors import WorkbenchError, require
 from workbench.experiments.targets import PAPER_DAYS, as_target
 from workbench.paths.paper import PAPER
 
@@ -31,6 +32,7 @@ def climb(fitness: pd.Series) -> pd.Series:
 
     That is the first whose running mean has made 90% of the gain since generation 1. It is NaN if nothing was gained.
     """
+    require(fitness, pd.Series, 'fitness by generation, such as run.fitness["mean"]')
     first, final = fitness.iloc[0], fitness.tail(math.ceil(len(fitness) / 10)).mean()
     reached = fitness.rolling(SMOOTHING, center=True, min_periods=1).mean() >= first + GAIN * (final - first)
     learnt_by = reached.idxmax() if final > first and reached.any() else math.nan
@@ -93,14 +95,15 @@ def scorecard(runs: pd.DataFrame) -> pd.DataFrame:
 
     Values are text, as some rows have several. `fitted` marks the rows that rest on the synthetic foothills map.
     """
+    if not isinstance(runs, pd.DataFrame) or "landscape" not in runs:
+        raise WorkbenchError("A scorecard is made from a table like study.runs.")
     each = {landscape: runs[runs["landscape"] == landscape] for landscape in LANDSCAPES}
     rows = [row for landscape in LANDSCAPES for row in _landscape_rows(landscape, each[landscape])]
     table = pd.DataFrame([*rows, *_across_landscapes(each)], pd.RangeIndex(1, len(rows) + 3, name="row"))
     return table.assign(fitted=table["landscape"].isin([FITTED, ACROSS]))
 
 
-def in_words(card: pd.DataFrame) -> pd.DataFrame:
-    """For people to read."""
+def readable(card: pd.DataFrame) -> pd.DataFrame:
     verdict = card["holds"].map({True: "holds", False: "FAILS"}) + card["fitted"].map({True: " (fitted)", False: ""})
     shown = card.drop(columns=["holds", "fitted"]).assign(verdict=verdict)
     return shown.rename(columns=lambda name: name.replace("_", " ").capitalize())

@@ -87,7 +87,7 @@ class Study:
         return f"<Study: {self.heading}>"
 
     def _repr_html_(self) -> str:
-        return display.cell(self.heading, scoring.in_words(self.scorecard), notes=self.notes, rows=None)
+        return display.cell(self.heading, scoring.readable(self.scorecard), notes=self.notes, rows=None)
 
 
 def replicate(

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from workbench import paths
-from workbench.errors import WorkbenchError
-from workbench.files import PathLike, full_path, write_atomically
+from workbench.files import PathLike, place_for, write_atomically
 from workbench.report.page import GENERATOR
 from workbench.report.subjects import Subject
 from workbench.report.topics import report
 from workbench.runs import Run
 from workbench.tracks import Tracks
+from workbench.units import several
 
 __all__ = ["analyse"]
 
@@ -22,12 +22,7 @@ def _is_a_report(path: Path) -> bool:
 
 
 def place_for_report(out: PathLike, overwrite: bool = False) -> Path:
-    path = full_path(out)
-    if path.is_dir() or not path.parent.is_dir():
-        raise WorkbenchError(f"Cannot write the report to {out}: it is a folder, or its folder does not exist.")
-    if path.exists() and not overwrite and not _is_a_report(path):
-        raise WorkbenchError(f"{out} exists, and is not a report. Choose another name, or use --overwrite.")
-    return path
+    return place_for(out, overwrite, "a report", _is_a_report)
 
 
 def analyse(
@@ -35,13 +30,15 @@ def analyse(
     out: PathLike,
     against: Run | Tracks | None = None,
     *,
-    names: Sequence[str] = (),
+    names: str | Sequence[str] = (),
     overwrite: bool = False,
 ) -> list[dict[str, Any]]:
     """Write the report, replacing only an earlier one unless told. Returns each side's patterns and footing."""
     path = place_for_report(out, overwrite)
     sources = [source] if against is None else [source, against]
-    subjects = [Subject.of(one, name) for one, name in zip(sources, [*names, None, None], strict=False)]
+    subjects = [
+        Subject.of(one, name) for one, name in zip(sources, [*map(str, several(names)), None, None], strict=False)
+    ]
     write_atomically(path, report(subjects).encode())
     return [
         {"name": subject.name, **subject.footing(other if other is not subject else None)}

@@ -8,9 +8,11 @@ from typing import Any
 import holoviews as hv
 import jinja2
 import pandas as pd
-from bokeh.embed import components
+from bokeh.embed import json_item
 from bokeh.resources import Resources
+from jinja2.utils import htmlsafe_json_dumps
 
+from workbench.display import in_digits
 from workbench.errors import WorkbenchError
 
 GENERATOR = "Herbivore Workbench report"
@@ -18,7 +20,7 @@ MAX_ROWS = 500
 
 
 def number(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{round(value, 4):.3g}"
+    return in_digits(round(value, 4), 3)
 
 
 def as_html(table: pd.DataFrame) -> str:
@@ -73,8 +75,8 @@ class Section:
 
 
 def render(title: str, sections: list[Section]) -> str:
-    figures = {figure.id: figure for section in sections for block in section.blocks for figure in block.figures}
-    script, divs = components(figures) if figures else ("", {})
+    # A document each, because Bokeh goes through all of a document's figures whenever one is added.
+    figures = [json_item(one, one.id) for section in sections for block in section.blocks for one in block.figures]
     template = resources.files(__package__).joinpath("page.html").read_text(encoding="utf-8")
     return jinja2.Template(template, autoescape=True).render(
         generator=GENERATOR,
@@ -82,7 +84,6 @@ def render(title: str, sections: list[Section]) -> str:
         libraries=Resources("inline", components=["bokeh"]).js_raw,
         title=title,
         sections=sections,
-        script=script,
-        divs=divs,
+        figures=htmlsafe_json_dumps(figures, separators=(",", ":")),  # unsorted: a model comes before references to it
         as_html=as_html,
     )

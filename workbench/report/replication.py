@@ -9,12 +9,13 @@ import pandas as pd
 from workbench import paths
 from workbench.errors import WorkbenchError
 from workbench.files import PathLike, write_atomically
+from workbench.paths.emergent import PATTERNS
 from workbench.plots import replication as figures
 from workbench.plots.replication.figures import NAMES
-from workbench.replication import HERD, HERD_CREDIT, LANDSCAPES, Study, against_real_elk, scoring
+from workbench.replication import HERD_CREDIT, LANDSCAPES, Study, against_real_elk, scoring
+from workbench.replication.herd import name_of
 from workbench.report import place_for_report
 from workbench.report.page import Block, Section, render
-from workbench.report.sections import PATTERNS
 from workbench.scenario import Scenario
 from workbench.scenario.declare import CALIBRATED, as_text
 from workbench.tracks import Tracks
@@ -31,7 +32,7 @@ CAVEATS = [
 
 
 def _scorecard(study: Study) -> list[Block]:
-    card = scoring.in_words(study.scorecard)
+    card = scoring.readable(study.scorecard)
     card.index = pd.Index([f"{row}. {result}" for row, result in card.pop("Result").items()])
     names = NAMES | {scoring.ACROSS: f"Across landscapes: {'; '.join(LANDSCAPES)}"}
     return [
@@ -53,13 +54,12 @@ def _drawn(figure: Callable[..., Any], *arguments: Any) -> list[Block]:
 def _real_elk(study: Study, real: Tracks | None) -> Iterator[Any]:
     simulated = study.tracks("foothills")
     medians = against_real_elk(simulated, real).loc["length"].loc[0.5]
-    name = HERD if real is None else real.reading.source or "real elk"
     yield f"The median day's distance is {medians['simulated']:,.0f} m simulated, and {medians['real']:,.0f} m real."
     if real is None:
         yield HERD_CREDIT
     else:
         yield from real.reading.notes
-        sides = [paths.patterns(simulated).rename("Simulated"), paths.patterns(real).rename(name)]
+        sides = [paths.patterns(simulated).rename("Simulated"), paths.patterns(real).rename(name_of(real))]
         yield pd.concat(sides, axis=1).rename(index=PATTERNS)
 
 

@@ -8,21 +8,13 @@ import pandas as pd
 
 from workbench import paths, plots
 from workbench.errors import WorkbenchError
+from workbench.paths.emergent import PATTERNS
 from workbench.report.page import number
 from workbench.report.subjects import Subject
 from workbench.tracks import Tracks
 from workbench.units import in_words
 
 Parts = Iterator[Any]
-PATTERNS = {
-    "displacement_mean": "Mean daily displacement (m)",
-    "displacement_cv": "Its coefficient of variation",
-    "turns_forward": "Turns within 30° of straight on (1/6 by chance)",
-    "turns_back": "Turns within 30° of straight back (1/6 by chance)",
-    "returns": "Days in a 28.5 m cell visited before",
-    "weibull_shape": "Weibull shape of net displacement, last day",
-    "msd_growth": "Spread, last day over middle day (2 is diffusion)",
-}
 STATISTICS = {
     "steps": "Steps",
     "turns": "Turns",

@@ -40,8 +40,8 @@ def _what_was_read(subjects: list[Subject]) -> list[tuple[str, Parts]]:
 TOPICS = {
     "What was read": Topic("", _what_was_read),
     "Patterns": Topic(
-        "Of daily positions, with the animals pooled. In a comparison, each dot is a percentile: a straight line "
-        "means distributions of one shape, and the dashed line equal ones.",
+        "Of daily positions, with the animals pooled. In a comparison, each dot is a percentile: distributions of one "
+        "shape lie along the grey line, and equal ones along the dashed line.",
         lambda subjects: [("", sections.patterns(subjects))],
     ),
     "From day to day": Topic(

@@ -1,6 +1,6 @@
 """Evolve, pause, resume, replay, save."""
 
 from workbench.runs.replay import Replay
-from workbench.runs.run import Interrupted, Run, evolve, load_run
+from workbench.runs.run import Run, evolve, load_run
 
-__all__ = ["Interrupted", "Replay", "Run", "evolve", "load_run"]
+__all__ = ["Replay", "Run", "evolve", "load_run"]

@@ -9,11 +9,11 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from workbench.engine.season import Season
 from workbench.engine.senses import SENSES
-from workbench.errors import WorkbenchError
+from workbench.errors import one_of
+from workbench.intervals import margin
 from workbench.runs.generation import HISTORY, Generation
 from workbench.runs.inspection import NETWORKS
 from workbench.runs.world import most_bouts_a_day
@@ -42,8 +42,7 @@ def mean_senses(season: Season, scenario: Scenario) -> Blindfold:
 
 
 def blindfold(sense: str, means: Blindfold, already: Blindfold | None) -> Blindfold:
-    if sense not in BLINDABLE:
-        raise WorkbenchError(f"sense must be one of {', '.join(map(repr, BLINDABLE))}, not {sense!r}.")
+    one_of(sense, "sense", BLINDABLE)
     covered = {name: [bool(re.fullmatch(BLINDABLE[sense], one)) for one in SENSES[name]] for name in means}
     return {name: np.where(covered[name], mean, already[name] if already else np.nan) for name, mean in means.items()}
 
@@ -54,6 +53,6 @@ def worth(sighted: Generation, blinded: Mapping[str, Generation]) -> pd.DataFram
     history = np.array([each.history_row() for each in seasons.values()], HISTORY)
     table = pd.DataFrame(history, pd.Index(seasons, name="blind to"))
     lost = pd.DataFrame({name: sighted.outcome["fitness"] - each.outcome["fitness"] for name, each in blinded.items()})
-    margin = stdtrit(len(lost) - 1, 0.975) * lost.sem()
-    table = table.assign(worth=lost.mean(), worth_low=lost.mean() - margin, worth_high=lost.mean() + margin)
+    half = margin(lost.std(), len(lost))
+    table = table.assign(worth=lost.mean(), worth_low=lost.mean() - half, worth_high=lost.mean() + half)
     return table[["mean", "worth", "worth_low", "worth_high", "survivors", "starved", "left_map", "predation"]]

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, number
 from workbench.runs.generation import Generation, clock_times
 from workbench.runs.world import World
 from workbench.units import Duration, metres, seconds
@@ -14,6 +14,8 @@ MAX_FIXES = 10_000_000
 def scheduled_fixes(world: World, end: Generation, bouts: pd.DataFrame, every: Duration) -> pd.DataFrame:
     """Where each elk of these bouts was at each time of the schedule, and what it was doing, until it was lost."""
     interval = seconds(every, "every")
+    if interval > 366 * 86_400:
+        raise WorkbenchError(f"every can be at most a year, not {every!r}.")
     release = clock_times(world.scenario, np.zeros(1))[0]
     bouts = bouts.sort_values("id", kind="stable")
     starts = (bouts["time"] - release).dt.total_seconds().to_numpy()
@@ -37,8 +39,7 @@ def scheduled_fixes(world: World, end: Generation, bouts: pd.DataFrame, every: D
 def as_recorded(fixes: pd.DataFrame, gps_error: float, missed: float, rng: np.random.Generator) -> pd.DataFrame:
     """With Gaussian error of this SD on each axis, and each fix lost with chance `missed`."""
     error = rng.normal(0, metres(gps_error, "gps_error", zero=True), (2, len(fixes)))
-    if not isinstance(missed, int | float) or not 0 <= missed < 1:
-        raise WorkbenchError(f"missed must be a share from 0 to below 1, not {missed!r}.")
+    missed = number(missed, "missed", 0, 0.999)
     true_x, true_y = fixes["x"], fixes["y"]
     recorded = fixes.assign(x=true_x + error[0], y=true_y + error[1], true_x=true_x, true_y=true_y)
     return recorded[rng.random(len(fixes)) >= missed]

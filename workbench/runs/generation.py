@@ -42,6 +42,10 @@ OUTCOME = np.dtype([(name, kind) for name, (kind, _) in ELK_COLUMNS.items()])
 HISTORY = np.dtype([(name, kind) for name, (kind, _) in HISTORY_COLUMNS.items()])
 
 
+def history_table(history: np.ndarray) -> pd.DataFrame:
+    return pd.DataFrame(history, pd.RangeIndex(1, len(history) + 1, name="generation")).drop(columns="checksum")
+
+
 def clock_times(scenario: Scenario, days: np.ndarray, hours: np.ndarray | float = 0.0) -> pd.DatetimeIndex:
     """UTC times, from days since the release and hours since that day's activity began."""
     season = scenario.season

@@ -11,7 +11,7 @@ from workbench import display
 from workbench.engine.season import Season
 from workbench.engine.senses import CLASSES
 from workbench.engine.state import BEHAVIOURS, DIRECTIONS
-from workbench.errors import WorkbenchError, whole_number
+from workbench.errors import WorkbenchError, seeded, whole_number
 from workbench.runs.blinding import BLINDABLE, Blindfold, blindfold, mean_senses, worth
 from workbench.runs.collars import as_recorded, scheduled_fixes
 from workbench.runs.generation import Generation, clock_times
@@ -19,7 +19,7 @@ from workbench.runs.inspection import Decisions, diary, network_tables
 from workbench.runs.snapshot import Look, Snapshot, snapshot
 from workbench.runs.world import Stream, World, most_bouts_a_day
 from workbench.tracks import Tracks
-from workbench.units import Duration, seconds
+from workbench.units import Duration, seconds, several
 
 MAX_BOUTS = 20_000_000
 
@@ -50,10 +50,10 @@ class Replay:
 
     def _watched(self, elk: int | Sequence[int] | None, day: int | None, minds: bool = False) -> Season:
         everyone = range(len(self._genomes))
-        asked = np.ravel(everyone if elk is None else elk)
-        if asked.dtype == bool and len(asked) == len(everyone):
-            asked = np.flatnonzero(asked)
-        ids = sorted({whole_number(one, "elk", 0, everyone[-1]) for one in asked.tolist()})
+        asked = several(everyone if elk is None else elk)
+        if len(asked) == len(everyone) and all(isinstance(one, bool | np.bool_) for one in asked):
+            asked = np.flatnonzero(asked).tolist()
+        ids = sorted({whole_number(one, "elk", 0, everyone[-1]) for one in asked})
         first = 0 if day is None else whole_number(day, "day", 0, self._days - 1)
         outcome = self.end.outcome[ids]
         count = int(outcome["decisions"].sum() + outcome["days"].sum())
@@ -87,7 +87,7 @@ class Replay:
         """
         elk = self.elk
         bouts = self.bouts(elk["fate"] == "alive" if survivors_only else None)
-        rng = self.world.rng(Stream.COLLARS, self.generation) if seed is None else np.random.default_rng(seed)
+        rng = self.world.rng(Stream.COLLARS, self.generation) if seed is None else np.random.default_rng(seeded(seed))
         fixes = as_recorded(scheduled_fixes(self.world, self.end, bouts, every), gps_error, missed, rng)
         return Tracks(
             fixes, self.world.grid.crs, elk, self.end.reading(self.world, survivors_only), seconds(every, "every")
@@ -148,8 +148,7 @@ class Replay:
 
     def worth(self, senses: str | Iterable[str] = tuple(BLINDABLE)) -> pd.DataFrame:
         """A row for each sense: how the herd fares without it, and the fitness lost, with a 95% interval."""
-        names = [senses] if isinstance(senses, str) else senses
-        return worth(self.end, {sense: self.blinded(sense).end for sense in names})
+        return worth(self.end, {sense: self.blinded(sense).end for sense in several(senses)})
 
     def snapshot(self, look: Look) -> Snapshot:
         day = self._days if look.day is None else whole_number(look.day, "day", 0, self._days)

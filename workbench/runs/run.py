@@ -9,15 +9,14 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 import xarray as xr
-from tqdm.auto import tqdm
 
 from workbench import display, landscapes
 from workbench.engine.genetics import genes_of
 from workbench.engine.season import Season
-from workbench.errors import ReplayError, WorkbenchError, whole_number
-from workbench.files import PathLike, existing_file, full_path, write_atomically
+from workbench.errors import Interrupted, ReplayError, WorkbenchError, require, whole_number
+from workbench.files import PathLike, existing_file, place_for, write_atomically
 from workbench.runs import store
-from workbench.runs.generation import Generation
+from workbench.runs.generation import Generation, history_table
 from workbench.runs.interrupts import interrupts_held
 from workbench.runs.lineage import Lineage
 from workbench.runs.replay import Replay
@@ -26,14 +25,6 @@ from workbench.scenario import Scenario
 from workbench.tracks import Tracks
 
 CHECKPOINT_SECONDS = 15
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during a run. `run` holds every generation that had finished."""
-
-    def __init__(self, run: "Run") -> None:
-        super().__init__(f"Stopped after generation {run.generations}. In a notebook, sys.last_value.run is the run.")
-        self.run = run
 
 
 class Run:
@@ -47,7 +38,7 @@ class Run:
         cls, scenario: Scenario, population: "Run | PathLike | None" = None, maps: xr.Dataset | None = None
     ) -> Self:
         """A run with no generation lived yet. `maps` are those of the scenario, if they have been built already."""
-        world = World(as_scenario(scenario), maps)
+        world = World(scenario, maps)
         if population is None:
             return cls(world, Lineage({1: world.random_founders()}, []))
         home = population if isinstance(population, Run) else load_run(population)
@@ -76,8 +67,7 @@ class Run:
     @property
     def fitness(self) -> pd.DataFrame:
         """A row for each generation: fitness in kg, survivors, losses by cause, and decisions made."""
-        history = self._lineage.history(self.generations)
-        return pd.DataFrame(history, pd.RangeIndex(1, len(history) + 1, name="generation")).drop(columns="checksum")
+        return history_table(self._lineage.history(self.generations))
 
     @property
     def elk(self) -> pd.DataFrame:
@@ -124,7 +114,7 @@ class Run:
 
     def release(self, scenario: Scenario) -> Replay:
         """One season for the last generation's elk, unchanged, in another scenario."""
-        world = World(as_scenario(scenario))
+        world = World(scenario)
         return Replay(world, 1, world.founders_from(self.last.genomes, self.world))
 
     def aim_for(self, generations: int) -> None:
@@ -165,7 +155,7 @@ class Run:
         try:
             self._evolve(path, overwrite, progress)
         except KeyboardInterrupt:
-            raise Interrupted(self) from None
+            raise Interrupted(f"Stopped after generation {self.generations:,}.", run=self) from None
         except WorkbenchError as error:
             error.run = self
             raise
@@ -179,7 +169,8 @@ class Run:
         began, saved, due = self.generations, 0, 0.0
         self.world.compile()  # before the bar, whose estimate it would spoil
         planned = self.world.scenario.evolution.generations
-        with interrupts_held() as interrupted, _progress_bar(began, planned, progress) as bar:
+        bar = display.progress_bar("Generation {n_fmt}/{total_fmt}", began, planned, progress, smoothing=0.1)
+        with interrupts_held() as interrupted, bar:
             for _ in self.steps():
                 if progress and bar.n < self.generations:
                     bar.set_postfix_str(f"fitness {self.last.outcome['fitness'].mean():.1f} kg", refresh=False)
@@ -193,15 +184,10 @@ class Run:
                 self.save(path, overwrite)
 
     def _place_to_save(self, path: PathLike, overwrite: bool) -> Path:
-        place = full_path(path)
-        if place.is_dir() or not place.parent.is_dir():
-            raise WorkbenchError(f"Cannot save to {path}: it is a folder, or its folder does not exist.")
-        if place.exists() and not overwrite and not store.holds_earlier_state(place, self.world, self._lineage):
-            raise WorkbenchError(
-                f"{path} already exists, and is not an earlier state of this run. "
-                "Choose another name, or replace it with --overwrite (in Python, overwrite=True)."
-            )
-        return place
+        def is_earlier(place: Path) -> bool:
+            return store.holds_earlier_state(place, self.world, self._lineage)
+
+        return place_for(path, overwrite, "an earlier state of this run", is_earlier)
 
     def save(self, path: PathLike, overwrite: bool = False) -> None:
         """Write one NetCDF file. It replaces only an earlier state of this same run, unless told to overwrite."""
@@ -249,16 +235,8 @@ class Run:
         return display.cell(repr(self)[1:-1], fitness.iloc[spaced], notes=[note])
 
 
-def _progress_bar(done: int, planned: int, shown: bool) -> Any:
-    layout = "Generation {n_fmt}/{total_fmt} {bar} {remaining} left{postfix}"
-    interval = 0.2 if display.is_watched() else 5
-    return tqdm(initial=done, total=planned, disable=not shown, bar_format=layout, mininterval=interval, smoothing=0.1)
-
-
-def as_scenario(scenario: Scenario) -> Scenario:
-    if not isinstance(scenario, Scenario):
-        raise WorkbenchError(f'A Scenario is needed, such as Scenario.preset("patchy"), not {scenario!r}.')
-    return scenario
+def require_run(run: object) -> None:
+    require(run, Run, "a run, from wb.evolve(...) or wb.load_run(...)")
 
 
 def evolve(

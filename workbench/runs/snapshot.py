@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.engine.season import Season
 from workbench.engine.senses import CLASSES
-from workbench.errors import WorkbenchError
+from workbench.errors import one_of
 from workbench.landscapes import Grid
 from workbench.runs.generation import Generation
 from workbench.runs.world import World
@@ -55,8 +55,7 @@ def _cells(grid: Grid, look: Look) -> tuple[tuple[slice, slice], Bounds]:
 
 def snapshot(world: World, look: Look, generation: Generation | None, season: Season | None) -> Snapshot:
     """Of the season as it stands. Without one, the grass is ungrazed."""
-    if look.layer not in MAP_LAYERS:
-        raise WorkbenchError(f"layer must be one of {', '.join(MAP_LAYERS)}, not {look.layer!r}.")
+    one_of(look.layer, "layer", MAP_LAYERS)
     cells, bounds = _cells(world.grid, look)
     day = season.day if season else world.scenario.season.days if look.day is None else look.day
     if look.layer not in GRASS_LAYERS:

@@ -2,12 +2,13 @@
 
 import collections
 import math
-import os
 import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
+
+from workbench.threads import usable_cores
 
 Turn = Callable[[], float | None]  # works briefly and never raises; returns the seconds to its next turn, if any
 
@@ -23,7 +24,7 @@ class Workers:
     """The task that has had least goes next, and a new one goes first."""
 
     def __init__(self, count: int | None = None) -> None:
-        self.count = count or os.cpu_count() or 1
+        self.count = count or usable_cores()
         self.tasks = 0  # waiting or at work
         self._threads, self._clock = 0, 0.0
         self._waiting: list[_Task] = []
@@ -63,7 +64,7 @@ class Workers:
             self._take_turn(self._next())
 
 
-class Job:
+class Errand:
     """Calls a function, or takes one item of an iterator each turn, and leaves what it gets in `results`."""
 
     def __init__(self, workers: Workers, work: Callable[[], Any] | Iterator[Any]) -> None:

@@ -15,7 +15,7 @@ from workbench.engine.season import Season
 from workbench.engine.state import Terrain
 from workbench.engine.terrain import lay_terrain
 from workbench.errors import WorkbenchError, seeded
-from workbench.scenario import LAYERS, Scenario
+from workbench.scenario import LAYERS, Scenario, require_scenario
 
 
 class Stream(enum.IntEnum):
@@ -49,6 +49,7 @@ class World:
     """What stays the same from one generation to the next."""
 
     def __init__(self, scenario: Scenario, maps: xr.Dataset | None = None) -> None:
+        require_scenario(scenario)
         self.scenario = scenario.updated({"seed": seeded(scenario.seed)})
         self.maps = landscapes.build(self.scenario) if maps is None else maps
         for layer in self.maps.data_vars.values():

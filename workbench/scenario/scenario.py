@@ -10,8 +10,8 @@ import param
 import tomlkit
 
 from workbench import display
-from workbench.errors import MAX_SEED, UnknownParameterError, WorkbenchError
-from workbench.files import PathLike, existing_file, file_name, full_path, write_atomically
+from workbench.errors import MAX_SEED, UnknownParameterError, WorkbenchError, require
+from workbench.files import PathLike, existing_file, file_name, place_for, write_atomically
 from workbench.scenario import groups
 from workbench.scenario.declare import YOURS, File, Group, count, did_you_mean
 from workbench.scenario.presets import PRESETS
@@ -47,7 +47,7 @@ class Scenario(Group):
 
     @classmethod
     def preset(cls, name: str) -> Self:
-        if name not in PRESETS:
+        if not isinstance(name, str) or name not in PRESETS:
             raise WorkbenchError(f"There is no preset {name!r}. The presets are {', '.join(PRESETS)}.")
         return cls().updated(PRESETS[name])
 
@@ -57,9 +57,10 @@ class Scenario(Group):
 
     def updated(self, changes: Mapping[str, Any]) -> Self:
         """A copy with these values, by full name."""
+        require(changes, Mapping, 'changes by full name, such as {"grass.maturing": 0.1}')
         copy, values = type(self)(), self.to_dict()
         for name in changes.keys() - values.keys():
-            raise UnknownParameterError(f"There is no parameter {name}.{did_you_mean(name, values)}")
+            raise UnknownParameterError(f"There is no parameter {name}.{did_you_mean(str(name), values)}")
         for name, value in (values | dict(changes)).items():
             group, _, leaf = name.rpartition(".")
             setattr(getattr(copy, group) if group else copy, leaf, value)
@@ -117,7 +118,7 @@ class Scenario(Group):
             if value is None:
                 table.add(tomlkit.comment(f"{leaf} is unset: {note}"))
             else:
-                value = file_name(value) if names_only and isinstance(declared, File) else value
+                value = file_name(value) if names_only and name in FILES else value
                 table.add(leaf, tomlkit.item(value).comment(note))
         return f"{FIRST_LINE}\n{tomlkit.dumps(document)}\n{LAST_LINE}\n"
 
@@ -127,6 +128,7 @@ class Scenario(Group):
 
         Relative paths start at `folder`. With `names_only`, every file is taken to be in it.
         """
+        require(text, str, "the text of a TOML file")
         if text.startswith(FIRST_LINE) and LAST_LINE not in text:
             raise WorkbenchError("It is cut short. If you deleted its end on purpose, delete its first line too.")
         try:
@@ -138,8 +140,8 @@ class Scenario(Group):
             raise WorkbenchError("The scenario sets nothing.")
         if (version := values.pop("format", FORMAT)) != FORMAT:
             raise WorkbenchError(f"The scenario has format {version!r}, and this version reads format {FORMAT}.")
-        for name, declared in cls.declarations().items():
-            if isinstance(declared, File) and values.get(name) and isinstance(values[name], str):
+        for name in FILES:
+            if values.get(name) and isinstance(values[name], str):
                 if min(values[name]) < " ":  # as when "C:\new" is read as holding a line break
                     raise WorkbenchError(f"{name} has a backslash in double quotes. {WINDOWS_PATH}")
                 values[name] = Path(folder) / (
@@ -159,12 +161,7 @@ class Scenario(Group):
 
     def save(self, path: PathLike, overwrite: bool = False) -> None:
         """Write TOML. It replaces only another scenario, unless told to overwrite."""
-        if full_path(path).exists() and not overwrite:
-            try:
-                self.load(path)
-            except WorkbenchError as error:
-                raise WorkbenchError(f"{path} exists, and is not a scenario. To replace it: overwrite=True.") from error
-        write_atomically(full_path(path), self.to_toml().encode())
+        write_atomically(place_for(path, overwrite, "a scenario", self.load), self.to_toml().encode())
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Scenario) and self.to_dict() == other.to_dict()
@@ -172,8 +169,12 @@ class Scenario(Group):
     __hash__ = Group.__hash__  # Param tracks its objects by identity
 
     def changes_from(self, other: "Scenario") -> dict[str, Any]:
+        require_scenario(other)
         theirs = other.to_dict()
         return {name: value for name, value in self.to_dict().items() if value != theirs[name]}
+
+    def nearest_preset(self) -> str:
+        return min(PRESETS, key=lambda name: len(self.changes_from(self.preset(name))))
 
     def __repr__(self) -> str:
         return f"Scenario().updated({self.changes_from(Scenario())})"
@@ -181,8 +182,7 @@ class Scenario(Group):
     def _repr_html_(self) -> str:
         import pandas as pd
 
-        changes = {name: self.changes_from(self.preset(name)) for name in PRESETS}
-        nearest = min(changes, key=lambda name: len(changes[name]))
+        nearest = self.nearest_preset()
         values, usual, declared = self.to_dict(), self.preset(nearest).to_dict(), self.declarations()
         always = ["seed", "evolution.elk", "evolution.generations", "season.days", "landscape.kind"]
         rows = {
@@ -192,11 +192,18 @@ class Scenario(Group):
                 "" if usual[name] in (values[name], None) else str(usual[name]),
                 declared[name].doc,
             )
-            for name in [*always, *changes[nearest]]
+            for name in [*always, *self.changes_from(self.preset(nearest))]
         }
         table = pd.DataFrame(rows.values(), list(rows), ["value", "unit", "in the preset", "meaning"])
         note = f"The rest are as in the preset. print(scenario.to_toml()) lists all {len(values)}."
         return display.cell(f"Scenario, from the preset {nearest}", table, notes=[note], rows=None)
+
+
+FILES = [name for name, declared in Scenario.declarations().items() if isinstance(declared, File)]
+
+
+def require_scenario(scenario: object) -> None:
+    require(scenario, Scenario, 'a Scenario, such as Scenario.preset("patchy")')
 
 
 def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

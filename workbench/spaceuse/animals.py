@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, one_of
 from workbench.paths.stepping import joined, rounded
 from workbench.proj import metric_crs
 from workbench.spaceuse.settling import drift
 from workbench.tracks import Tracks
+from workbench.tracks.screening import on_the_animal
 from workbench.tracks.tracks import require_tracks
-from workbench.units import Duration, seconds
+from workbench.units import Duration, seconds, several
 
 Split = str | Sequence[str] | None
 GAP = 3.5  # usual intervals: two missed fixes in a row are bridged, and three are not
@@ -32,9 +33,7 @@ def quantile(values: np.ndarray, share: float, weights: np.ndarray) -> float:
 
 
 def by_time(weights: str) -> bool:
-    if weights not in ("time", "equal"):
-        raise WorkbenchError(f'weights must be "time" or "equal", not {weights!r}.')
-    return weights == "time"
+    return one_of(weights, "weights", ("time", "equal")) == "time"
 
 
 def around(sides: np.ndarray, end: float = 0) -> np.ndarray:
@@ -54,6 +53,7 @@ class Animal:
     activity: np.ndarray | None  # by step: its active share, or NaN
     gap_asked: float | None
     still_since: Any  # the start of a stationary ending, if the reader found one
+    off_animal: int  # fixes left out at its ends
 
     @functools.cached_property
     def lags(self) -> np.ndarray:
@@ -140,6 +140,10 @@ class Animal:
     def notes(self, part: np.ndarray) -> list[str]:
         count = self.wild[part].sum()
         notes = [f"{count} wild fix{'es' * int(count > 1)} kept, but not bridged or used for smoothing"] * bool(count)
+        if self.off_animal:
+            notes.append(
+                f"left out as off the animal: {self.off_animal:,} of the first or last fixes, over 100 km away"
+            )
         if pd.notna(self.still_since) and self.times[part][-1] > self.still_since.timestamp():
             notes.append(f"stationary since {self.still_since:%Y-%m-%d}, perhaps a dropped collar")
         return notes
@@ -169,11 +173,19 @@ def _activity(tracks: Tracks, activity: str | bool | None) -> np.ndarray | None:
     )
 
 
-def _planes(tracks: Tracks) -> list[Any]:
+def _deployments(tracks: Tracks) -> list[tuple[int, int]]:
+    """Each animal's first row and the end. A collar's tests in a far workshop are no part of a range, nor a meeting."""
+    spans = list(itertools.pairwise(tracks.starts))
+    if tracks.crs is None and not tracks.reading.columns:  # a walk's leaps are its own
+        return spans
+    kept = [on_the_animal(tracks.points[start:end]) for start, end in spans]
+    return [(start + own.start, start + own.stop) for (start, _), own in zip(spans, kept, strict=True)]
+
+
+def _planes(tracks: Tracks, spans: list[tuple[int, int]]) -> list[Any]:
     """For each animal, the tracks' CRS if it is true to scale where the animal lives, or else one that is."""
     if tracks.crs is None:
         return [None] * len(tracks.animals)
-    spans = itertools.pairwise(tracks.starts)
     some = np.array([np.linspace(start, end - 1, 9).astype(int) for start, end in spans])
     middles = np.quantile(tracks.xy[:, some], 0.5, axis=2, method="lower")
     places = tracks.replace(tracks.fixes.take(tracks.starts[:-1]).assign(x=middles[0], y=middles[1])).lon_lat
@@ -190,13 +202,16 @@ def animals(tracks: Tracks, max_gap: Duration | None = None, activity: str | boo
         raise WorkbenchError("Some fixes have no position. wb.read_tracks leaves such rows out.")
     gap = None if max_gap is None else seconds(max_gap, "max_gap")
     scheduled, shares, found = joined(tracks), _activity(tracks, activity), []
-    still, spans = tracks.animals.get("stationary_since", {}), itertools.pairwise(tracks.starts)
-    for one, crs, (start, end) in zip(tracks.animals.index, _planes(tracks), spans, strict=True):
+    still, spans = tracks.animals.get("stationary_since", {}), _deployments(tracks)
+    for (one, count), crs, (start, end) in zip(
+        tracks.animals["fixes"].items(), _planes(tracks, spans), spans, strict=True
+    ):
         rows, steps = slice(start, end), slice(start, end - 1)
         xy = tracks.xy[:, rows] if crs is tracks.crs else tracks.replace(tracks.fixes[rows]).xy_in(crs)
         xy = np.where(np.isfinite(xy), xy, 2e7)  # a wild fix that the plane cannot hold
         own = shares[steps] if shares is not None and (shares[steps] > 0).any() else None  # or it had no sensor
-        found.append(Animal(one, rows, crs, xy, tracks.seconds[rows], scheduled[steps], own, gap, still.get(one)))
+        facts = gap, still.get(one), count - (end - start)
+        found.append(Animal(one, rows, crs, xy, tracks.seconds[rows], scheduled[steps], own, *facts))
     return found
 
 
@@ -217,7 +232,7 @@ class Parts:
 
     def __init__(self, tracks: Tracks, by: Split) -> None:
         self.crs = tracks.crs
-        asked = [] if by is None else list(by) if isinstance(by, list | tuple) else [by]
+        asked = [] if by is None else several(by)
         self.names = list(dict.fromkeys(["id", *map(str, asked)]))
         self.labels = pd.DataFrame({name: _labels(tracks, name) for name in self.names[1:]})
         if len(self.names) > 1 and self.labels.dropna().empty:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, one_of
 from workbench.spaceuse.animals import Animal, Parts, Split, animals, around, by_time
 from workbench.spaceuse.densities import Densities, Estimate
 from workbench.spaceuse.density import LONE_BANDWIDTH
@@ -135,24 +136,24 @@ def bridge_density(
     Whatever is not given comes from the animal's own track, and is listed in the result's `areas()`.
     `activity` names a column with the active share of each step; one named "activity" is used unless this is False.
     """
-    if (kind := str(kind).lower()) not in ("ud", "id", "rd"):
-        raise WorkbenchError(f'kind must be "ud", "id" or "rd", not {kind!r}.')
+    kind = one_of(str(kind).lower(), "kind", ("ud", "id", "rd"))
     herd, parts, timed = animals(tracks, max_gap, activity), Parts(tracks, by), by_time(weights)
 
-    def estimates() -> Iterator[Estimate]:
-        for animal in herd:
-            pause = pause_length(animal, min_step)
-            d, notes = diffusion_of(animal, diffusion, pause, timed)
-            h = _least_smoothing(animal, d) if h_min is None else metres(h_min, "h_min")
-            settings = Settings(
-                diffusion=d,
-                h_min=h,
-                max_gap=animal.max_gap,
-                min_step=pause,
-                tau=_spacing(animal) if tau is None else seconds(tau, "tau"),
-                radius=3 * h if radius is None else metres(radius, "radius"),
-                max_absence=4 * animal.interval if max_absence is None else seconds(max_absence, "max_absence", True),
-            )
-            yield from _estimates(animal, parts, kind, settings, timed, notes)
+    given = diffusion.to_dict() if isinstance(diffusion, pd.Series) else diffusion  # which threads can share
 
-    return Densities.of(estimates(), kind, parts, cell)
+    def estimates(animal: Animal) -> Iterator[Estimate]:
+        pause = pause_length(animal, min_step)
+        d, notes = diffusion_of(animal, given, pause, timed)
+        h = _least_smoothing(animal, d) if h_min is None else metres(h_min, "h_min")
+        settings = Settings(
+            diffusion=d,
+            h_min=h,
+            max_gap=animal.max_gap,
+            min_step=pause,
+            tau=_spacing(animal) if tau is None else seconds(tau, "tau"),
+            radius=3 * h if radius is None else metres(radius, "radius"),
+            max_absence=4 * animal.interval if max_absence is None else seconds(max_absence, "max_absence", True),
+        )
+        return _estimates(animal, parts, kind, settings, timed, notes)
+
+    return Densities.of(herd, estimates, kind, parts, cell)

@@ -6,14 +6,16 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import whole_number
+from workbench.kernels import kernel
+from workbench.paths.bootstrap import ratio
 from workbench.spaceuse.animals import around
 from workbench.spaceuse.whereabouts import (
     PAIR,
     Whereabouts,
     as_times,
+    by_pair,
     norm,
     pair_index,
-    pairs_of,
     shared_moments,
     whereabouts,
 )
@@ -47,7 +49,7 @@ def contacts(tracks: Tracks, distance: float, *, max_gap: Duration | None = None
     last fix, `duration` the seconds that its fixes stand for, and `x` and `y` where the two were `closest`.
     """
     herd, distance = whereabouts(tracks, max_gap=max_gap), metres(distance, "distance")
-    found = [_contacts(first, second, distance)[0] for first, second in pairs_of(herd)]
+    found = by_pair(lambda first, second: _contacts(first, second, distance)[0], herd)
     start, end, duration, closest, *place = np.hstack(found)
     x, y = tracks.xy_of(np.column_stack(place)) if tracks.crs else place
     pairs = pair_index(tracks.animals.index).repeat([each.shape[1] for each in found]).to_frame(index=False)
@@ -58,9 +60,12 @@ def contacts(tracks: Tracks, distance: float, *, max_gap: Duration | None = None
 def contact_rates(tracks: Tracks, distance: float, *, max_gap: Duration | None = None) -> pd.DataFrame:
     """By pair: `hours` tracked together, `contacts`, their rate `per_hour`, and the `share` of that time in contact."""
     herd, distance = whereabouts(tracks, max_gap=max_gap), metres(distance, "distance")
-    each = (_contacts(first, second, distance) for first, second in pairs_of(herd))
-    rows = [(together / 3600, found.shape[1], found[2].sum() / 3600) for found, together in each]
-    table = pd.DataFrame(rows, pair_index(tracks.animals.index), ["hours", "contacts", "share"])
+
+    def totals(first: Whereabouts, second: Whereabouts) -> tuple[float, int, float]:
+        found, together = _contacts(first, second, distance)
+        return together / 3600, found.shape[1], found[2].sum() / 3600
+
+    table = pd.DataFrame(by_pair(totals, herd), pair_index(tracks.animals.index), ["hours", "contacts", "share"])
     hours = table["hours"].where(table["hours"] > 0)
     counted = table["contacts"].where(hours.notna() | (table["contacts"] > 0)).astype("Int64")
     table = table.assign(contacts=counted, per_hour=table["contacts"] / hours, share=table["share"] / hours)
@@ -81,11 +86,23 @@ def _by_day(first: Whereabouts, second: Whereabouts, day: float, distance: float
     return [one.at(times)[0].reshape(len(one.points), len(days), looks) for one in (first, second)]
 
 
-def _shifted(here: np.ndarray, there: np.ndarray, distance: float) -> np.ndarray:
-    """[looks in contact or looks at both, shift], with the second's days rotated."""
-    days = np.arange(here.shape[1])
-    apart = (norm(here - there[:, (days + shift) % len(days)]) for shift in days)
-    return np.array([((each <= distance).sum(), (each >= 0).sum()) for each in apart]).T
+@kernel
+def _shifted(here: np.ndarray, there: np.ndarray, edges: np.ndarray, distance: float) -> np.ndarray:
+    """[looks in contact or looks at both, window, shift], with the second's days rotated within each window."""
+    counts = np.zeros((2, len(edges) - 1, edges[1]))  # the first window is the longest
+    for window in range(len(edges) - 1):
+        start, days = edges[window], edges[window + 1] - edges[window]
+        for shift in range(days):
+            close = seen = 0
+            for day in range(days):
+                other = start + (day + shift) % days
+                for look in range(here.shape[2]):
+                    square = 0.0
+                    for axis in range(len(here)):
+                        square += (here[axis, start + day, look] - there[axis, other, look]) ** 2
+                    close, seen = close + (square <= distance**2), seen + (square >= 0)
+            counts[0, window, shift], counts[1, window, shift] = close, seen
+    return counts
 
 
 def _test(pair: list[np.ndarray], distance: float, window: int | None) -> list[float]:
@@ -94,17 +111,19 @@ def _test(pair: list[np.ndarray], distance: float, window: int | None) -> list[f
     if days < FEWEST:
         return [days, *[math.nan] * 4]
     windows = max(days // (window or np.clip(days // WINDOWS, FEWEST, MOST)), 1)
-    chances, score, looks, observed, expected = np.ones(1), 0, 0.0, 0.0, 0.0
-    for here, there in zip(*(np.array_split(one, windows, axis=1) for one in pair), strict=True):
-        close, seen = _shifted(here, there, distance)
-        if seen[0] and seen[1:].any():
-            # As shares, or two collars that fail together would seem to seek each other.
-            shares = close[seen > 0] / seen[seen > 0]
-            scores = np.rint(shares * seen.mean()).astype(int)
-            chances, score = np.convolve(chances, np.bincount(scores) / len(scores)), score + scores[0]
-            looks, observed, expected = looks + seen[0], observed + close[0], expected + seen[0] * shares[1:].mean()
-    if not looks:
+    lengths = days // windows + (np.arange(windows) < days % windows)
+    close, seen = _shifted(pair[0], pair[1], np.append(0, lengths.cumsum()), distance)
+    usable = (seen[:, 0] > 0) & seen[:, 1:].any(axis=1)
+    if not usable.any():
         return [days, *[math.nan] * 4]
+    close, seen, lengths = close[usable], seen[usable], lengths[usable]
+    shares = ratio(close, seen)  # or two collars that fail together would seem to seek each other
+    scores, chances = np.rint(shares * (seen.sum(axis=1) / lengths)[:, None]), np.ones(1)
+    for each in scores[close.any(axis=1)]:
+        counts = np.bincount(each[each >= 0].astype(int))
+        chances = np.convolve(chances, counts / counts.sum())
+    score, looks, observed = int(scores[:, 0].sum()), seen[:, 0].sum(), close[:, 0].sum()
+    expected = seen[:, 0] @ np.nanmean(shares[:, 1:], axis=1)
     return [days, observed / looks, expected / looks, min(chances[score:].sum(), 1), min(chances[: score + 1].sum(), 1)]
 
 
@@ -125,7 +144,7 @@ def shift_test(
 
     herd, distance, day = whereabouts(tracks, max_gap=max_gap), metres(distance, "distance"), seconds(day, "day")
     window = None if window is None else whole_number(window, "window", FEWEST, 366)
-    rows = [_test(_by_day(*pair, day, distance), distance, window) for pair in pairs_of(herd)]
+    rows = by_pair(lambda first, second: _test(_by_day(first, second, day, distance), distance, window), herd)
     table = pd.DataFrame(rows, pair_index(tracks.animals.index), ["days", "observed", "expected", "p_seek", "p_avoid"])
     tested = table.dropna()
     found = false_discovery_control(np.minimum(2 * tested[["p_seek", "p_avoid"]].min(axis=1), 1)) <= 0.05

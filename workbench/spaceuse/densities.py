@@ -2,21 +2,32 @@
 
 import itertools
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from workbench import display
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, one_of
 from workbench.files import PathLike
-from workbench.spaceuse.animals import Parts, index_of
-from workbench.spaceuse.density import KINDS, MAX_CELLS, USUAL_CELLS, Density, Levels, cut, one_level, round_down
-from workbench.spaceuse.outlines import moved
+from workbench.proj import moved
+from workbench.spaceuse.animals import Animal, Parts, index_of
+from workbench.spaceuse.density import (
+    KINDS,
+    MAX_CELLS,
+    USUAL_CELLS,
+    Density,
+    Levels,
+    contour_table,
+    cut,
+    one_level,
+    round_down,
+)
 from workbench.spaceuse.settling import evenly
 from workbench.spaceuse.tiles import Kernels, spread
 from workbench.spaceuse.writing import write_densities
+from workbench.threads import in_threads
 from workbench.tracks import Tracks
 from workbench.units import metres
 
@@ -47,7 +58,7 @@ class Estimate(NamedTuple):
         tiles = spread(kernels, wanted, min(USUAL_CELLS if cell is None else MAX_CELLS, ALL_CELLS / among))
         if cell is not None and tiles.cell != wanted:
             notes = [*notes, f"{wanted:g} m cells would be too many, so they are {tiles.cell:g} m"]
-            warnings.warn(f"For {self.key!r}, {notes[-1]}.", stacklevel=4)
+            warnings.warn(f"For {self.key!r}, {notes[-1]}.", stacklevel=1)
         if len(kernels.x) > SAMPLE:
             kernels = kernels.take(evenly(kernels.weight, SAMPLE))._replace(weight=np.ones(SAMPLE))
         return Density(self.key, names, kind, self.crs, tracks_crs, tiles, kernels, self.facts, notes)
@@ -57,13 +68,24 @@ class Densities(dict[Any, Density]):
     """By id, or by (id, label, ...) if the tracks were split."""
 
     @classmethod
-    def of(cls, estimates: Iterable[Estimate], kind: str, parts: Parts, cell: float | None) -> "Densities":
+    def of(
+        cls,
+        herd: list[Animal],
+        estimates: Callable[[Animal], Iterable[Estimate]],
+        kind: str,
+        parts: Parts,
+        cell: float | None,
+    ) -> "Densities":
+        def gridded(animal: Animal) -> list[tuple[Any, Density | None]]:
+            grid = kind, parts.names, cell, parts.count, parts.crs
+            return [(one.key, one.gridded(*grid) if one.kernels.weight.any() else None) for one in estimates(animal)]
+
         found = cls()
-        for estimate in estimates:
-            if estimate.kernels.weight.any():
-                found[estimate.key] = estimate.gridded(kind, parts.names, cell, parts.count, parts.crs)
+        for key, density in itertools.chain.from_iterable(in_threads(gridded, herd)):
+            if density:
+                found[key] = density
             else:
-                warnings.warn(f"{estimate.key!r} is never active, so it has no density.", stacklevel=3)
+                warnings.warn(f"{key!r} is never active, so it has no density.", stacklevel=3)
         if not found:
             raise WorkbenchError("No animal is ever active. Give activity=False to count all of their time.")
         return found
@@ -71,22 +93,21 @@ class Densities(dict[Any, Density]):
     def __missing__(self, key: Any) -> Density:
         raise KeyError(f"There is no density for {key!r}. The first are for {list(self)[:5]}.")
 
-    def areas(self, levels: Levels = (0.5, 0.95)) -> pd.DataFrame:
+    def areas(self, level: Levels = (0.5, 0.95)) -> pd.DataFrame:
         """Areas, whether they have levelled off, what they rest on and every setting used, in metres and seconds."""
-        return pd.DataFrame([density.summary(levels) for density in self.values()], _index(self))
+        return pd.DataFrame(in_threads(lambda density: density.summary(level), self.values()), _index(self))
 
-    def contours(self, levels: Levels = (0.5, 0.95)) -> "geopandas.GeoDataFrame":
+    def contours(self, level: Levels = (0.5, 0.95)) -> "geopandas.GeoDataFrame":
         """Every density's `contour`, in the tracks' CRS."""
-        tables = [density.contour(levels) for density in self.values()]
-        crs = next(iter(self.values())).tracks_crs
-        return pd.concat([table.to_crs(crs) if crs else table for table in tables], ignore_index=True)
+        each = list(self.values())
+        return contour_table(each, level, each[0].tracks_crs)
 
-    def save(self, path: PathLike, levels: Levels = (0.5, 0.95), overwrite: bool = False) -> None:
+    def save(self, path: PathLike, level: Levels = (0.5, 0.95), overwrite: bool = False) -> None:
         """All contours in one GeoPackage (.gpkg), or a GeoTIFF each: "ud.tif" gives "ud-YL58.tif" and so on."""
         each = {"-" + density.name.replace(", ", "-"): density for density in self.values()}
         if len(each) < len(self):
             raise WorkbenchError("Two of these densities have the same name. Save them one at a time.")
-        write_densities(path, each, lambda: self.contours(levels), overwrite)
+        write_densities(path, each, lambda: self.contours(level), overwrite)
 
     def __repr__(self) -> str:
         return "\n".join([*map(repr, itertools.islice(self.values(), 10)), *["…"] * (len(self) > 10)])
@@ -133,15 +154,16 @@ def overlap(densities: Mapping[Any, Density], method: str = "ba", level: float =
     mass that lies in the row's range.
     """
     require_densities(densities)
-    if (method := str(method).lower()) not in OVERLAPS:
-        raise WorkbenchError(f"method must be one of {', '.join(OVERLAPS)}, not {method!r}.")
+    method = one_of(str(method).lower(), "method", OVERLAPS)
     if len(densities) > MAX_OVERLAPPING:
         raise WorkbenchError(f"Overlap is for up to {MAX_OVERLAPPING:,} densities, not {len(densities):,}.")
     each = list(densities.values())
     least = [cut(one.tiles, one_level(level))[1][0] for one in each]
     found, sizes = np.zeros((len(each), len(each))), np.zeros(len(each))
     order = np.argsort([one.cell for one in each], kind="stable")
-    for place, i in enumerate(order):
+
+    def with_the_coarser(place: int) -> None:
+        i = order[place]
         column, row, p = each[i].tiles.cells()
         x, y, cell = column * each[i].cell, row * each[i].cell, each[i].cell
         sizes[i] = (p > least[i]).sum() * cell**2
@@ -151,6 +173,8 @@ def overlap(densities: Mapping[Any, Density], method: str = "ba", level: float =
             ranges = p[both] > least[i], q[both] > least[j]
             pair = _indices(method, p[both], q[both] * (cell / each[j].cell) ** 2, *ranges)
             found[i, j], found[j, i] = np.multiply(pair, cell**2 if method == "hr" else 1)
+
+    in_threads(with_the_coarser, range(len(order)))
     if method != "udoi":
         found = np.minimum(found / sizes[:, None] if method == "hr" else found, 1)
     if method == "hd":

@@ -1,8 +1,9 @@
 """One animal's density, and what can be read from it."""
 
+import itertools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,7 @@ import shapely
 import xarray as xr
 
 from workbench import display
-from workbench.errors import WorkbenchError, whole_number
+from workbench.errors import WorkbenchError, number, whole_number
 from workbench.files import PathLike
 from workbench.landscapes.grid import Grid
 from workbench.spaceuse.animals import index_of
@@ -20,6 +21,8 @@ from workbench.spaceuse.outlines import area_of, as_shape, outline, polygon_tabl
 from workbench.spaceuse.settling import FEWEST_FIXES, MOST_DRIFT
 from workbench.spaceuse.tiles import Kernels, Tiles, spread
 from workbench.spaceuse.writing import write_densities
+from workbench.threads import in_threads
+from workbench.units import rectangle, several
 
 if TYPE_CHECKING:
     import geopandas
@@ -37,7 +40,7 @@ MAX_CELLS, USUAL_CELLS = 25_000_000, 2_000_000  # of one density, with a cell th
 
 
 def levels_of(levels: Levels) -> list[float]:
-    each = np.ravel(np.array(levels, object)).tolist()
+    each = several(levels)
     if not each or not all(isinstance(one, Real) and 0 < float(one) <= 1 for one in each):
         raise WorkbenchError(f"A level is a share above 0 and up to 1, such as 0.95, not {levels!r}.")
     return [float(one) for one in each]
@@ -79,6 +82,7 @@ class Density:
     sample: Kernels  # in order of time
     facts: dict[str, Any]
     notes: Sequence[str]
+    _areas_by: dict[float, float] = field(default_factory=dict)
 
     @property
     def cell(self) -> float:
@@ -99,9 +103,7 @@ class Density:
 
     def contour(self, level: Levels = 0.95) -> "geopandas.GeoDataFrame":
         """A row for each level, with the polygons that hold that share of the mass, and their `area` in m²."""
-        shapes = [outline(self.tiles, least) for least in cut(self.tiles, level)[1]]
-        keys = index_of([self.key] * len(shapes), self.names)
-        return polygon_table(keys, levels_of(level), shapes, [self.crs] * len(shapes), self.crs)
+        return contour_table([self], level, self.crs)
 
     def share(self, area: Any) -> float:
         """Of the mass, in a circle (x, y, radius) or in polygons. Cells on the edge count by the part inside.
@@ -119,19 +121,19 @@ class Density:
         inside[edge] = shapely.area(shapely.intersection(boxes, shape)) / self.cell**2
         return min(float(mass @ inside), 1.0)
 
-    def raster(self, most: float = MAX_CELLS, bounds: Sequence[float] | None = None) -> xr.DataArray:
-        """Density per m², north up, within any `bounds` (west, south, east, north). Past `most`, cells merge."""
+    def raster(self, max_cells: float = MAX_CELLS, bounds: Sequence[float] | None = None) -> xr.DataArray:
+        """Density per m², north up, within any `bounds` (west, south, east, north). Past `max_cells`, cells merge."""
         column, row, mass = self.tiles.cells()
         if bounds is not None:
-            if np.shape(bounds) != (4,) or not all(isinstance(one, Real) for one in bounds):
-                raise WorkbenchError(f"bounds must be (west, south, east, north), not {bounds!r}.")
-            west, south, east, north = np.array(bounds) / self.cell
+            west, south, east, north = np.array(rectangle(bounds, "bounds")) / self.cell
             seen = (column >= west) & (column <= east) & (row >= south) & (row <= north)
             if not seen.any():
                 raise WorkbenchError(f"The density of {self.name} has no cell within {bounds!r}, in its own `crs`.")
             column, row, mass = column[seen], row[seen], mass[seen]
         west, north, merged = column.min(), row.max(), 1
-        while math.prod(shape := [int(np.ptp(axis)) // merged + 3 for axis in (row, column)]) > max(most, 9):
+        while math.prod(shape := [int(np.ptp(axis)) // merged + 3 for axis in (row, column)]) > max(
+            number(max_cells, "max_cells", 0, math.inf), 9
+        ):
             merged += 1 + merged // 8
         at = ((north - row) // merged + 1) * shape[1] + (column - west) // merged + 1  # inside an empty rim
         size, wkt = merged * self.cell, self.crs and self.crs.to_wkt()
@@ -148,20 +150,22 @@ class Density:
 
     def _area_by(self, share: float) -> float:
         """At 95%, from this first share of the data, with the same smoothing."""
-        running = np.cumsum(self.sample.weight)
-        first = self.sample.take(slice(np.searchsorted(running, (share - 1e-9) * running[-1]) + 1))
-        tiles = spread(first, max(self.cell, self.sample.h.min() / 1.5), USUAL_CELLS)
-        return float(cut(tiles, 0.95)[0][0] * tiles.cell**2)
+        if share not in self._areas_by:
+            running = np.cumsum(self.sample.weight)
+            first = self.sample.take(slice(np.searchsorted(running, (share - 1e-9) * running[-1]) + 1))
+            tiles = spread(first, max(self.cell, self.sample.h.min() / 1.5), USUAL_CELLS)
+            self._areas_by[share] = float(cut(tiles, 0.95)[0][0] * tiles.cell**2)
+        return self._areas_by[share]
 
     def area_curve(self, points: int = 10) -> pd.Series:
         """The 95% area, in m², as the data come in."""
         points = whole_number(points, "points", 1, 1000)
         shares = pd.Index(np.arange(1, points + 1) / points, name="share")
-        return pd.Series([self._area_by(share) for share in shares], shares, name="area")
+        return pd.Series(in_threads(self._area_by, shares), shares, name="area")
 
-    def summary(self, levels: Levels = (0.5, 0.95)) -> dict[str, Any]:
+    def summary(self, level: Levels = (0.5, 0.95)) -> dict[str, Any]:
         """Its row in a table of areas."""
-        areas = {f"area_{100 * level:g}": area for level, area in self.area(levels_of(levels)).items()}
+        areas = {f"area_{100 * share:g}": area for share, area in self.area(levels_of(level)).items()}
         return areas | {
             "levelled_off": self.facts["drift"] <= MOST_DRIFT and self.facts["fixes"] >= FEWEST_FIXES,
             "growth": self._area_by(1) / self._area_by(0.5),
@@ -170,9 +174,9 @@ class Density:
             "notes": "; ".join(self.notes),
         }
 
-    def save(self, path: PathLike, levels: Levels = (0.5, 0.95), overwrite: bool = False) -> None:
-        """The grid as a GeoTIFF (.tif), or the contours at `levels` as a GeoPackage (.gpkg)."""
-        write_densities(path, {"": self}, lambda: self.contour(levels), overwrite)
+    def save(self, path: PathLike, level: Levels = (0.5, 0.95), overwrite: bool = False) -> None:
+        """The grid as a GeoTIFF (.tif), or the contours at each `level` as a GeoPackage (.gpkg)."""
+        write_densities(path, {"": self}, lambda: self.contour(level), overwrite)
 
     def _repr_html_(self) -> str:
         return display.cell(repr(self).strip("<>"), pd.DataFrame([self.summary()], [self.name]))
@@ -181,3 +185,13 @@ class Density:
         core, whole = self.area([0.5, 0.95]) / 1e6
         areas = f"50% in {core:.4g} km², 95% in {whole:.4g} km²"
         return f"<{KINDS[self.kind].capitalize()} of {self.name}: {areas}, {self.cell:g} m cells>"
+
+
+def contour_table(densities: Sequence[Density], level: Levels, crs: Any) -> "geopandas.GeoDataFrame":
+    def outlines(density: Density) -> list[shapely.MultiPolygon]:
+        return [outline(density.tiles, least) for least in cut(density.tiles, level)[1]]
+
+    owners, levels = zip(*itertools.product(densities, levels_of(level)), strict=True)
+    shapes = list(itertools.chain.from_iterable(in_threads(outlines, densities)))
+    keys = index_of([one.key for one in owners], densities[0].names)
+    return polygon_table(keys, levels, shapes, [one.crs for one in owners], crs)

@@ -4,6 +4,7 @@ All take `diffusion` (m²/s; each animal's own unless given), `gps_error` (m, th
 `activity`. Tables have a column for each pair, and NaN wherever one of the two was not tracked.
 """
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any, TypedDict, Unpack
 
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from workbench.errors import WorkbenchError, whole_number
+from workbench.errors import WorkbenchError, seeded, whole_number
 from workbench.spaceuse.densities import Estimate
 from workbench.spaceuse.density import Density
 from workbench.spaceuse.diffusing import Diffusion
@@ -24,6 +25,7 @@ from workbench.spaceuse.whereabouts import (
     PAIR,
     Whereabouts,
     as_times,
+    by_pair,
     norm,
     pair_index,
     pairs_of,
@@ -76,7 +78,7 @@ def _simulated(
 
 def _presence(tracks: Tracks, area: Any, seed: int) -> Callable[[Whereabouts, np.ndarray, int], np.ndarray]:
     """What gives an animal's chance of being in the area at some times: Rice's for a circle, or else so many draws."""
-    shape, rng = area_of(area, tracks.crs), np.random.default_rng(whole_number(seed, "seed", 0, 2**63))
+    shape, rng = area_of(area, tracks.crs), np.random.default_rng(seeded(seed))
 
     def in_circle(one: Whereabouts, times: np.ndarray, _: int) -> np.ndarray:
         centre = tracks.replace(tracks.fixes[:1].assign(x=shape.x, y=shape.y)).points.T[: len(one.points)]
@@ -200,7 +202,7 @@ def time_within(
     """
     herd, distance = _herd(tracks, bridges), metres(distance, "distance")
     edges = periods_of(herd, period)
-    found = np.array([_time_within(first, second, distance, edges) for first, second in pairs_of(herd)])
+    found = np.array(by_pair(functools.partial(_time_within, distance=distance, edges=edges), herd))
     return _by_period(_table(found, as_times(edges), herd), period)
 
 
@@ -209,9 +211,8 @@ def difference_density(
 ) -> Density:
     """The difference UD: where `first` was, in metres east and north of `second`, while both were tracked."""
     require_tracks(tracks)
-    if first == second:
+    if len((tracks := tracks.select([first, second])).animals) < 2:
         raise WorkbenchError(f"A difference is between two animals, and both of these are {first!r}.")
-    tracks = tracks.select([first, second])
     pair = sorted(_herd(tracks, bridges), key=lambda one: one.animal.id != first)
     plane = tracks.xy_in(pair[0].animal.crs)
     pair = [one._replace(points=plane[:, one.animal.rows]) for one in pair]

@@ -41,18 +41,17 @@ def kernel_density(
     """Each animal's location-based kernel density. The bandwidth is the reference one, unless given in metres."""
     herd, parts, timed = animals(tracks), Parts(tracks, by), by_time(weights)
 
-    def estimates() -> Iterator[Estimate]:
-        for animal in herd:
-            for key, part in parts.of(animal):
-                xy, weight, notes = animal.xy[:, part], _weights(animal, part, timed), animal.notes(part)
-                if bandwidth is not None:
-                    h = metres(bandwidth, "bandwidth")
-                elif not (h := reference_bandwidth(xy, weight * ~animal.wild[part])):
-                    h, notes = LONE_BANDWIDTH, [*notes, "one place only, so the bandwidth is nominal"]
-                kernels = Kernels(xy[0], xy[1], np.full(len(weight), h), weight)
-                yield Estimate(key, animal.crs, kernels, h / 8, animal.facts(part) | {"bandwidth": h}, notes)
+    def estimates(animal: Animal) -> Iterator[Estimate]:
+        for key, part in parts.of(animal):
+            xy, weight, notes = animal.xy[:, part], _weights(animal, part, timed), animal.notes(part)
+            if bandwidth is not None:
+                h = metres(bandwidth, "bandwidth")
+            elif not (h := reference_bandwidth(xy, weight * ~animal.wild[part])):
+                h, notes = LONE_BANDWIDTH, [*notes, "one place only, so the bandwidth is nominal"]
+            kernels = Kernels(xy[0], xy[1], np.full(len(weight), h), weight)
+            yield Estimate(key, animal.crs, kernels, h / 8, animal.facts(part) | {"bandwidth": h}, notes)
 
-    return Densities.of(estimates(), "kernel", parts, cell)
+    return Densities.of(herd, estimates, "kernel", parts, cell)
 
 
 def hull(animal: Animal, part: np.ndarray, level: float, timed: bool) -> shapely.Geometry:
@@ -68,15 +67,15 @@ def hull(animal: Animal, part: np.ndarray, level: float, timed: bool) -> shapely
 
 
 def convex_polygons(
-    tracks: Tracks, levels: Levels = 0.95, *, weights: str = "time", by: Split = None
+    tracks: Tracks, level: Levels = 0.95, *, weights: str = "time", by: Split = None
 ) -> "geopandas.GeoDataFrame":
     """Each animal's minimum convex polygon at each level, with its `area` in m²."""
     herd, parts, timed = animals(tracks), Parts(tracks, by), by_time(weights)
     found = [
-        (key, level, hull(animal, part, level, timed), animal.crs)
+        (key, share, hull(animal, part, share, timed), animal.crs)
         for animal in herd
         for key, part in parts.of(animal)
-        for level in levels_of(levels)
+        for share in levels_of(level)
     ]
     keys, each_level, shapes, planes = zip(*found, strict=True)
     return polygon_table(index_of(keys, parts.names), each_level, shapes, planes, tracks.crs)

@@ -10,7 +10,7 @@ import pandas as pd
 import shapely
 
 from workbench.errors import WorkbenchError
-from workbench.proj import pyproj
+from workbench.proj import moved
 from workbench.spaceuse.tiles import SIDE, Tiles
 from workbench.units import metres
 
@@ -25,15 +25,6 @@ class Circle(NamedTuple):
     x: float
     y: float
     radius: float
-
-
-def moved(x: np.ndarray, y: np.ndarray, source: Any, target: Any) -> tuple[np.ndarray, np.ndarray]:
-    """From one CRS to another."""
-    if source is target or source == target:
-        return x, y
-    if source is None or target is None:
-        raise WorkbenchError("One of these has a CRS and the other has none, so they cannot be put on one map.")
-    return pyproj.Transformer.from_crs(source, target, always_xy=True).transform(x, y)
 
 
 def shape_in(shape: shapely.Geometry, source: Any, target: Any) -> shapely.Geometry:

@@ -5,17 +5,28 @@ coincide share a circle, and each step updates only the circles it crosses. That
 a weight can bear. `paths.visits` gives the count itself, so it keeps an exact circle for every fix.
 """
 
-import math
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from workbench.paths.residence import crossings, inner, kernel
+from workbench.kernels import kernel, tight
+from workbench.paths.residence import crossings
 
 FINE = 8  # kernels share a circle within squares of this fraction of its radius
 
 
-@inner
+class Circles(NamedTuple):
+    """In order of band and x. A band is a strip one radius high."""
+
+    x: np.ndarray
+    y: np.ndarray
+    bands: np.ndarray
+    starts: np.ndarray  # each band's first circle, then the end
+    of_kernel: np.ndarray
+
+
+@tight
 def _inside(before: float, after: float, length: float, radius: float) -> tuple[float, float]:
     """As `crossings`, but also for a step that goes nowhere."""
     return (0.0, 1.0) if max(before, after) <= radius**2 else crossings(before, after, length, radius)
@@ -23,19 +34,18 @@ def _inside(before: float, after: float, length: float, radius: float) -> tuple[
 
 @kernel
 def _sweep(
-    steps: np.ndarray, circles: np.ndarray, on_step: np.ndarray, circle: np.ndarray, radius: float, max_absence: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """`circles` is [x, y or band, circle], in order of band and x. A band is a strip one radius high."""
-    x, y, band = circles[0], circles[1], circles[2]
-    starts = np.append(np.flatnonzero(np.diff(np.append(-np.inf, band))), len(band))
-    bands, left, stay, visits = band[starts[:-1]], np.full(len(x), -np.inf), np.zeros(len(x)), np.zeros(len(x))
+    steps: np.ndarray, circles: Circles, on_step: np.ndarray, radius: float, max_absence: float
+) -> tuple[np.ndarray, ...]:
+    """Visits' seconds, where each kernel's is kept among them, and each circle's count of visits."""
+    x, y, bands, starts, circle = circles
+    left, stay, visits = np.full(len(x), -np.inf), np.zeros(len(x)), np.zeros(len(x))
     # A visit's seconds are kept under the first kernel that lies in it, or in a spare place if none does.
     spare, k = len(circle), 0
     keeper, kept_by, kept = np.full(len(x), spare), np.zeros(spare, np.int64), np.zeros(spare + 1)
     for step in range(len(steps)):
         x0, y0, t0, x1, y1, t1, credit = steps[step]
         length = (x1 - x0) ** 2 + (y1 - y0) ** 2
-        b = np.searchsorted(bands, math.floor(min(y0, y1) / radius) - 1)
+        b = np.searchsorted(bands, np.floor(min(y0, y1) / radius) - 1)
         while b < len(bands) and bands[b] <= max(y0, y1) / radius + 1:
             c = starts[b] + np.searchsorted(x[starts[b] : starts[b + 1]], min(x0, x1) - radius)
             while c < starts[b + 1] and x[c] <= max(x0, x1) + radius:
@@ -52,18 +62,18 @@ def _sweep(
         while k < spare and on_step[k] == step:
             keeper[circle[k]] = kept_by[k] = min(keeper[circle[k]], k)
             k += 1
-    kept[keeper] = stay
-    return kept[kept_by], visits[circle]
+    for c in range(len(x)):
+        kept[keeper[c]] = stay[c]
+    return kept, kept_by, visits
 
 
-def _circles(x: np.ndarray, y: np.ndarray, radius: float) -> tuple[np.ndarray, np.ndarray]:
-    """The circles as `_sweep` takes them, and each kernel's."""
+def _circles(x: np.ndarray, y: np.ndarray, radius: float) -> Circles:
     column, row = (pd.factorize(np.floor(axis * (FINE / radius)))[0] for axis in (x, y))
     square = pd.factorize(row * (column.max() + 1) + column)[0]
     x, y = (np.bincount(square, axis) / np.bincount(square) for axis in (x, y))
-    circles = np.array([x, y, np.floor(y / radius)])
-    order = np.lexsort((x, circles[2]))
-    return np.ascontiguousarray(circles[:, order]), np.argsort(order)[square]
+    order = np.lexsort((x, band := np.floor(y / radius)))
+    bands, starts = np.unique(band[order], return_index=True)
+    return Circles(x[order], y[order], bands, np.append(starts, len(x)), np.argsort(order)[square])
 
 
 def residence_and_visits(
@@ -74,5 +84,6 @@ def residence_and_visits(
     `steps` is [step, x0 y0 t0 x1 y1 t1 credit]. The credit is the share of its time that counts, in a gap little.
     """
     x, y = (steps[on_step, i] + share * (steps[on_step, i + 3] - steps[on_step, i]) for i in range(2))
-    circles, circle = _circles(x, y, radius)
-    return _sweep(steps, circles, on_step, circle, radius, max_absence)
+    circles = _circles(x, y, radius)
+    stays, kept_by, visits = _sweep(steps, circles, on_step, radius, max_absence)
+    return stays[kept_by], visits[circles.of_kernel]

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 from scipy.special import i0e
 
 from workbench.errors import WorkbenchError
+from workbench.units import numbers
 
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(24)
 FALL = 8.6  # standard deviations, over which a Gaussian falls below the rounding of its peak
@@ -31,7 +32,7 @@ def rice_probability(radius: ArrayLike, offset: ArrayLike, sigma: ArrayLike) -> 
 
     It keeps about ten digits down to 1e-300. With a `sigma` of 0 it is 0 or 1, and with any NaN it is NaN.
     """
-    given = np.broadcast_arrays(*(np.asarray(values, float) for values in (radius, offset, sigma)))
+    given = np.broadcast_arrays(numbers(radius, "radius"), numbers(offset, "offset"), numbers(sigma, "sigma"))
     if any((values < 0).any() for values in given):
         raise WorkbenchError("A radius, an offset and a standard deviation cannot be negative.")
     r, mean, sd = (values.ravel() for values in given)

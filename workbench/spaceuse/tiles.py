@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.paths.residence import inner, kernel
+from workbench.kernels import kernel, tight
 
 BITS = 5
 SIDE = 1 << BITS  # cells on a tile's side
@@ -48,13 +48,13 @@ class Tiles(NamedTuple):
         return _look_up(self.keys, self.mass, x, y, self.cell)
 
 
-@inner
+@tight
 def _key(column: int, row: int) -> int:
     """Of the tile in this column and row of tiles."""
     return (row + HALF) * 2 * HALF + column + HALF
 
 
-@inner
+@tight
 def _span(centre: float, h: float) -> tuple[int, int]:
     return math.floor(centre - REACH * h + 0.5), math.floor(centre + REACH * h + 0.5)
 
@@ -88,10 +88,10 @@ def _touched(x: np.ndarray, y: np.ndarray, h: np.ndarray, most: int) -> np.ndarr
                     keys.add(_key(column, row))
                     if len(keys) > most:
                         return np.empty(0, np.int64)
-    return np.sort(np.array(list(keys)))
+    return np.array(list(keys))
 
 
-@inner
+@tight
 def _profile(shares: np.ndarray, first: float, count: int, h: float) -> float:
     """Fill in a kernel's shares along one axis, from the cell that is `first` from its centre. Returns their sum."""
     total = 0.0
@@ -135,7 +135,7 @@ def _add(keys: np.ndarray, x: np.ndarray, y: np.ndarray, h: np.ndarray, weight: 
 def _keys(kernels: Kernels, cell: float, most: float) -> np.ndarray:
     x, y, h = (values / cell for values in kernels[:3])
     fits = max(np.abs(x).max(), np.abs(y).max()) + REACH * h.max() < HALF
-    return _touched(x, y, h, int(most) // SIDE**2) if fits else np.empty(0, np.int64)
+    return np.sort(_touched(x, y, h, int(most) // SIDE**2)) if fits else np.empty(0, np.int64)
 
 
 def _summed(kernels: Kernels, cell: float, keys: np.ndarray) -> Tiles:

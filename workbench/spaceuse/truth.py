@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from workbench.errors import WorkbenchError, whole_number
+from workbench.errors import WorkbenchError, seeded, whole_number
 from workbench.spaceuse.animals import Animal, animals
 from workbench.spaceuse.bridging import bridge_density
 from workbench.spaceuse.density import USUAL_CELLS, cut, round_down
@@ -14,7 +14,7 @@ from workbench.spaceuse.locations import hull, kernel_density
 from workbench.spaceuse.tiles import Kernels, Tiles, spread
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import require_tracks
-from workbench.units import Duration, in_words, metres, seconds
+from workbench.units import Duration, in_words, metres, seconds, several
 
 SCHEDULES = 60.0 * np.array([2, 5, 15, 30, 60, 120, 240, 480, 1440, 2880, 5760, 11_520])  # that collars keep
 FEWEST = 20  # fixes that a default interval leaves
@@ -62,25 +62,25 @@ def against_truth(
     *,
     cell: float | None = None,
     gps_error: float = 0,
-    most: int = 20,
+    max_animals: int = 20,
     seed: int = 0,
 ) -> pd.DataFrame:
     """Collar finely sampled tracks at each interval (s), and score each estimator, with its defaults, on each animal.
 
     `error` is the share of time put in the wrong cell, and `area_ratio` the 95% area over the true one. The truth
-    is the tracks' `true_x` and `true_y` if they have them. At `most` so many animals are used, taken evenly.
+    is the tracks' `true_x` and `true_y` if they have them. Up to `max_animals` are used, taken evenly.
     """
     require_tracks(tracks)
-    ids, most = tracks.animals.index, whole_number(most, "most", 1, 100_000)
+    ids, most = tracks.animals.index, whole_number(max_animals, "max_animals", 1, 100_000)
     tracks = tracks.select(ids[np.linspace(0, len(ids) - 1, min(most, len(ids))).astype(int)])
     fixes, error = tracks.fixes, metres(gps_error, "gps_error", zero=True)
     exact = tracks.replace(
         fixes.assign(x=fixes.get("true_x", fixes["x"]), y=fixes.get("true_y", fixes["y"])), tracks.interval
     )
-    herd, rng = animals(exact), np.random.default_rng(whole_number(seed, "seed", 0, 2**63))
+    herd, rng = animals(exact), np.random.default_rng(seeded(seed))
     finest, span = np.median([one.interval for one in herd]), np.median([np.ptp(one.times) for one in herd])
     intervals = _intervals(finest, span) if intervals is None else intervals
-    every = sorted({seconds(each, "interval") for each in np.ravel(np.array(intervals, object))})
+    every = sorted({seconds(each, "interval") for each in several(intervals)})
     if not every or every[0] < finest:
         raise WorkbenchError(f"Give intervals of at least the tracks' own, which is {in_words(finest)}.")
     cell = _cell(herd) if cell is None else metres(cell, "cell")

@@ -1,7 +1,7 @@
 """Where animals were at any moment: on the bridge between two fixes, and unknown in a gap."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from workbench.errors import WorkbenchError
 from workbench.spaceuse.animals import Animal, animals
 from workbench.spaceuse.bridging import bridge_variance
 from workbench.spaceuse.diffusing import Diffusion, diffusion_of
+from workbench.threads import in_threads
 from workbench.tracks import Tracks
 from workbench.units import Duration, metres
 
@@ -67,6 +68,12 @@ def whereabouts(
 
 def pairs_of(herd: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
     return itertools.combinations(herd, 2)
+
+
+def by_pair(function: Callable[[Whereabouts, Whereabouts], Any], herd: Sequence[Whereabouts]) -> list[Any]:
+    """In the order of `pairs_of`."""
+    rows = in_threads(lambda at: [function(herd[at], other) for other in herd[at + 1 :]], range(len(herd) - 1))
+    return list(itertools.chain.from_iterable(rows))
 
 
 def pair_index(ids: Sequence[Any]) -> pd.MultiIndex:

@@ -1,6 +1,5 @@
 """Densities as GeoTIFF, and polygons as GeoPackage."""
 
-import io
 import re
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -10,9 +9,9 @@ import numpy as np
 import xarray as xr
 
 from workbench.errors import WorkbenchError
-from workbench.files import PathLike, full_path, write_atomically
+from workbench.files import PathLike, full_path, place_for, write_atomically
 from workbench.landscapes.grid import Grid
-from workbench.tracks.writing import LOCAL_PLANE
+from workbench.tracks.writing import LOCAL_PLANE, as_geopackage
 
 
 def _geotiff(values: xr.DataArray) -> bytes:
@@ -30,13 +29,8 @@ def _geotiff(values: xr.DataArray) -> bytes:
 
 
 def _geopackage(polygons: Any) -> bytes:
-    import pyogrio
-
-    file = io.BytesIO()
-    polygons = polygons.sort_values("level", ascending=False, kind="stable")  # so that cores are drawn on top
-    polygons = polygons if polygons.crs else polygons.set_crs(LOCAL_PLANE)
-    pyogrio.write_dataframe(polygons, file, "ranges", "GPKG", promote_to_multi=True, dataset_options={"VERSION": "1.2"})
-    return file.getvalue()
+    cores_on_top = polygons.sort_values("level", ascending=False, kind="stable")
+    return as_geopackage(cores_on_top, "ranges", promote_to_multi=True)
 
 
 def _escaped(text: str) -> str:
@@ -55,7 +49,6 @@ def write_densities(path: PathLike, each: Mapping[str, Any], contours: Callable[
         raise WorkbenchError("Two ids differ only in case, which some disks ignore. Save them one at a time.")
     if long := [file.name for file in files if len(file.name.encode()) > 255]:
         raise WorkbenchError(f"{long[0][:40]}… is too long for a file's name. Save that density under a shorter one.")
-    if not overwrite and (taken := [file for file in files if file.exists()]):
-        raise WorkbenchError(f"{taken[0]} exists. Choose another name, or give overwrite=True.")
+    files = [place_for(file, overwrite) for file in files]
     for file, density in zip(files, each.values(), strict=False):
         write_atomically(file, _geotiff(density.grid) if rasters else _geopackage(contours()))

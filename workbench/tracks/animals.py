@@ -9,7 +9,7 @@ import pandas as pd
 from workbench.errors import WorkbenchError
 from workbench.tracks.columns import ANIMAL_ID, ANIMAL_NAME, GROUP_ID, Chosen, candidates, key, listed, named
 from workbench.tracks.screening import Fixes
-from workbench.tracks.table import Table, as_text
+from workbench.tracks.table import Table, trimmed
 
 MAX_CLASHES = 0.25  # of an animal's steps. With more, it is several animals.
 ZIGZAG = 3  # how much longer steps between two animals are than each one's own
@@ -23,7 +23,7 @@ class Animals(NamedTuple):
 
 def id_text(values: pd.Series) -> pd.Series:
     """One spelling for each animal, though a spreadsheet made 44 into 44.0 or split an accent from its letter."""
-    text = as_text(values).str.normalize("NFC").str.replace("\xa0", " ").str.rstrip("\0")
+    text = trimmed(values).str.normalize("NFC").str.replace("\xa0", " ").str.rstrip("\0")
     return text.str.replace(r"^(\d+)\.0$", r"\1", regex=True)
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from workbench.errors import WorkbenchError
 from workbench.tracks.columns import HOUR, ZONE_WORD, named
 from workbench.tracks.stamps import read_clocks, sample_of
-from workbench.tracks.table import Table, as_text
+from workbench.tracks.table import Table, trimmed
 
 LOCAL = "local|lmt"
 PARTS = (  # the name, the unit and the most there can be
@@ -24,11 +24,11 @@ NOON = np.timedelta64(12, "h")
 
 def read_time_of_day(values: pd.Series) -> tuple[np.ndarray, np.ndarray]:
     """As `read_clocks`, and also from 0700, 070000 and 07.00.00."""
-    some = as_text(sample_of(values)).dropna()
+    some = trimmed(sample_of(values)).dropna()
     if len(some) and some.str.fullmatch(r"\d\d?\.\d\d\.\d\d").mean() > 0.5:
-        values = as_text(values).str.replace(".", ":")
+        values = trimmed(values).str.replace(".", ":")
     elif len(some) and some.str.fullmatch(r"\d+(\.0)?").mean() > 0.5:
-        text = as_text(values).str.removesuffix(".0")
+        text = trimmed(values).str.removesuffix(".0")
         text = text.where(text.str.isdigit().fillna(False))
         if (width := int(text.str.len().max())) in DIGITS:
             clocks = pd.to_datetime(text.str.zfill(width), format=DIGITS[width], errors="coerce")
@@ -94,7 +94,7 @@ def with_am_pm(table: Table, times: np.ndarray, used: list[str]) -> np.ndarray:
         values = table.rows[column]
         if not any(re.match(r"(?i) *[ap]\.?m", str(value)) for value in values.iloc[:50]):
             continue
-        half = as_text(values).str.lower().str.replace(".", "")
+        half = trimmed(values).str.lower().str.replace(".", "")
         days, known = times.astype("M8[D]"), half.isin(["am", "pm"]).to_numpy(bool)
         if 2 * known.sum() > half.count() and not (times - days >= np.timedelta64(13, "h")).any():
             table.notes.append(f"Times were read as AM or PM by {column!r}.")

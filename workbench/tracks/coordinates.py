@@ -8,7 +8,7 @@ import pandas as pd
 from workbench.errors import WorkbenchError
 from workbench.proj import pyproj
 from workbench.tracks.columns import key, named
-from workbench.tracks.table import Table, as_text
+from workbench.tracks.table import Table, trimmed
 
 FAR = 50_000  # m. A walk may pass 0, 0 or 9999, but an animal that is never near there was not there.
 NINES = [sign * (10**digits - 1) for digits in range(3, 9) for sign in (-1, 1)]
@@ -19,7 +19,7 @@ def read_numbers(table: Table, column: str) -> np.ndarray:
     values = table.rows[column]
     if pd.api.types.is_numeric_dtype(values):
         return values.to_numpy(float, na_value=np.nan)
-    text = as_text(values)
+    text = trimmed(values)
     plain = text.str.normalize("NFKC").str.replace("−", "-")
     plain = plain.str.replace(r"(?:\s(\d{3})\b)|[°\s]+([NSEW]?)$", r"\1\2", regex=True)  # but not 51° 42.5
     plain = plain.str.replace(r"^([\d.,]+)[NE]$", r"\1", regex=True).str.replace(r"^([\d.,]+)[SW]$", r"-\1", regex=True)
@@ -67,7 +67,7 @@ def signed(table: Table, xy: np.ndarray, columns: tuple[str, str]) -> tuple[np.n
     for axis, (pattern, negative) in enumerate([("ew|lon.*(hem|dir).*", "W"), ("ns|lat.*(hem|dir).*", "S")]):
         values, name = xy[axis], columns[axis]
         for column in (own := named(table.rows, pattern)):
-            flip = as_text(table.rows[column]).str.upper().str.startswith(negative, na=False).to_numpy(bool)
+            flip = trimmed(table.rows[column]).str.upper().str.startswith(negative, na=False).to_numpy(bool)
             values[flip] = -np.abs(values[flip])
             used.append(column)
         if not own and _counts_backwards(table, name, axis) and (flip := (values > 0) & (values <= 360)).any():

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.proj import crs_name, metric_crs, parse_crs, pyproj
+from workbench.proj import crs_name, metric_crs, parse_crs, pyproj, transformer
 from workbench.tracks.columns import Chosen, candidates, listed, named, no_position, position_pairs
 from workbench.tracks.coordinates import FAR, mixed_zones, read_numbers, signed, without_placeholders
 from workbench.tracks.table import PLAIN_METRES, Table, picked
@@ -62,12 +62,11 @@ def _unit_vectors(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
 def _moved(xy: np.ndarray, old: Any, new: Any) -> np.ndarray:
     if old == new or not xy.size:
         return xy
-    moved = np.array(xy, float, order="C")
-    transformer = pyproj.Transformer.from_crs(old, new, always_xy=True)
-    if "proj=utm" in transformer.definition:  # twice as fast: PROJ uses its series where that is within 0.1 mm
-        transformer = pyproj.Transformer.from_pipeline(transformer.definition.replace("=utm", "=utm algo=auto"))
-    transformer.transform(moved[0], moved[1], inplace=True)
-    return moved
+    found, move = np.array(xy, float, order="C"), transformer(old, new)
+    if "proj=utm" in move.definition:  # twice as fast: PROJ uses its series where that is within 0.1 mm
+        move = pyproj.Transformer.from_pipeline(move.definition.replace("=utm", "=utm algo=auto"))
+    move.transform(found[0], found[1], inplace=True)
+    return found
 
 
 def _within_degrees(xy: np.ndarray) -> np.ndarray:

@@ -15,6 +15,7 @@ from workbench.tracks.animals import read_ids, require_told_apart
 from workbench.tracks.columns import Chosen, checked_choice, require_chosen
 from workbench.tracks.labels import flagged, outside_deployment
 from workbench.tracks.positions import is_centred, read_positions
+from workbench.tracks.saved import Saved
 from workbench.tracks.screening import Fixes
 from workbench.tracks.sources import from_file, from_frame
 from workbench.tracks.table import Table, picked, unique_names
@@ -71,6 +72,8 @@ def _understood(
         table.rows = table.rows.dropna(how="all")
     if not len(table.rows):
         raise WorkbenchError("It has no rows.")
+    if saved := Saved.among(table.rows):  # they were screened when they were first read, or are simulated
+        table.rows, keep_suspect = table.rows.drop(columns=saved.columns), True
     positions = read_positions(table, chosen, crs)
     times = read_times(table, chosen, dayfirst, zone)
     reasons = positions.unusable | {"clock_change": times.in_clock_change, "bad_time": np.isnat(times.utc)}
@@ -86,9 +89,9 @@ def _understood(
     every = Fixes(rows, picked(animal, rows), seconds, positions.points(rows, metric))
 
     repeated = screening.repeats(every)
-    if "id" not in chosen and not times.dates_only and repeated.sum() > 1:
+    if "id" not in chosen and not (saved or times.dates_only) and repeated.sum() > 1:
         require_told_apart(every, ids, id_column, table)
-    sound, spikes = _without_spikes(every.without(repeated), times.dates_only)
+    sound, spikes = _without_spikes(every.without(repeated), 0 if saved or times.dates_only else 3)
     kept = every if keep_suspect or times.dates_only else sound
     if kept is not every:
         dropped |= {"repeated_time": int(repeated.sum()), "spike": len(spikes)}
@@ -107,13 +110,16 @@ def _understood(
         first = pd.DataFrame(dict(zip(OWN_COLUMNS, own, strict=True)), copy=False)
         return pd.concat([first, others.take(rows).reset_index(drop=True)], axis="columns")
 
+    counts = {reason: count for reason, count in dropped.items() if count}
+    if saved:
+        reading = Reading(name, used, counts, tuple(table.notes))
+        return saved.restored(Tracks(frame(kept.rows, xy), metric, reading=reading), kept.rows)
     still = sound.rows[screening.stationary_endings(sound)]
     since = pd.Series(pd.DatetimeIndex(times.utc[still], tz="UTC"), ids[animal[still]], name="stationary_since")
-    leaps = sound.rows[screening.leaps(sound)]
+    leaps = sound.rows[screening.leaps(sound.steps)]
     table.notes += _deployment_notes(since, pd.Series(times.utc[leaps], ids[animal[leaps]]))
     spikes = spikes[:0] if keep_suspect else spikes
     suspect = frame(spikes, positions.projected(spikes, metric))
-    counts = {reason: count for reason, count in dropped.items() if count}
     reading = Reading(name, used, counts, tuple(table.notes), suspect)
     return Tracks(frame(kept.rows, xy), metric, since.to_frame(), reading)
 
@@ -138,10 +144,10 @@ def _in_order(rows: np.ndarray, animal: np.ndarray, times: np.ndarray) -> np.nda
     return rows[np.lexsort((times, animal))] if backwards.any() else rows
 
 
-def _without_spikes(fixes: Fixes, dates_only: bool) -> tuple[Fixes, np.ndarray]:
+def _without_spikes(fixes: Fixes, rounds: int) -> tuple[Fixes, np.ndarray]:
     """Also the spikes' rows. One spike can hide another, so it looks again. A date alone gives no speed."""
     rows = fixes.rows[:0]
-    for _ in range(0 if dates_only else 3):
+    for _ in range(rounds):
         if not (found := screening.spikes(fixes)).any():
             break
         rows, fixes = np.r_[rows, fixes.rows[found]], fixes.without(found)

@@ -1,6 +1,7 @@
 """Fixes that cannot be right, and endings that are no longer an animal's."""
 
 import functools
+import itertools
 from dataclasses import dataclass
 from typing import Self
 
@@ -18,6 +19,7 @@ STILL_RADIUS, STILL_TIME, STILL_FIXES = 50, 86_400, 5
 # A still ending is one more rest after this many, each this share of its length: by chance, the last may be longest.
 OFTEN, AS_LONG = 2, 0.5
 LEAP_LENGTH, LEAP_RATIO = 100_000, 50
+BENCH_RADIUS = 200  # m, which holds nine in ten of the fixes of a collar that lies indoors
 
 
 @dataclass
@@ -145,8 +147,19 @@ def stationary_endings(fixes: Fixes) -> np.ndarray:
     return np.array(found, np.intp)
 
 
-def leaps(fixes: Fixes) -> np.ndarray:
+def leaps(length: np.ndarray) -> np.ndarray:
     """The fixes that end steps out of all proportion to the rest, as from the workshop to the study area."""
-    length = fixes.steps
     far = np.flatnonzero(length > LEAP_LENGTH)
     return far[length[far] > LEAP_RATIO * np.nanquantile(length, 0.9)] + 1 if len(far) else far
+
+
+def on_the_animal(points: np.ndarray) -> slice:
+    """Of one collar's [fix, axis], all but those at either end where it lay still, a leap away from where it moved."""
+
+    def moves(part: np.ndarray) -> bool:
+        out = np.linalg.norm(part - np.median(part, axis=0), axis=1)
+        return len(part) > 2 and np.quantile(out, 0.9, method="lower") > BENCH_RADIUS
+
+    edges = [0, *leaps(np.linalg.norm(np.diff(points, axis=0), axis=1)), len(points)]
+    moving = [span for span in itertools.pairwise(edges) if len(edges) > 2 and moves(points[slice(*span)])]
+    return slice(moving[0][0], moving[-1][1]) if moving else slice(0, len(points))

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from workbench.errors import WorkbenchError
 from workbench.tracks.dates import are_six_digit_dates, parse_dates, parse_six_digits, stated_order
-from workbench.tracks.table import Table, as_text
+from workbench.tracks.table import Table, trimmed
 
 CLOCK = r"\d{1,2}:\d\d"
 STAND_IN = r"0 days |\S*(?:1899|1900)\S*[ T]"  # before a time of day, from pandas, Excel or Access
@@ -39,7 +39,7 @@ def sample_of(values: pd.Series) -> pd.Series:
 def _each(values: pd.Series) -> tuple[np.ndarray, pd.Series]:
     """Codes and distinct texts. Dates and clock times repeat, so each is parsed once."""
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
-    return codes, as_text(pd.Series(distinct)).fillna("")
+    return codes, trimmed(pd.Series(distinct)).fillna("")
 
 
 def read_clocks(values: pd.Series, blank_is_midnight: bool) -> tuple[np.ndarray, np.ndarray]:
@@ -89,11 +89,11 @@ def read_stamps(table: Table, column: str, dayfirst: bool | None) -> tuple[np.nd
                 table.notes.append(f"The numbers in {column!r} were read as {meaning}.")
                 since = (numbers.where(numbers.between(low, high)) * unit).round().to_numpy().astype("m8[ms]")
                 return np.datetime64(origin, "us") + since, np.full(len(values), origin == "1970-01-01")
-        values = as_text(values).str.removesuffix(".0")
+        values = trimmed(values).str.removesuffix(".0")
     for pattern, usual in REARRANGED.items():
         if written.str.removesuffix(".0").str.match(pattern).any():
-            values = as_text(values).str.replace(pattern, usual, regex=True)
-    text = pa.array(as_text(values).fillna(""), pa.large_string())
+            values = trimmed(values).str.replace(pattern, usual, regex=True)
+    text = pa.array(trimmed(values).fillna(""), pa.large_string())
     parts = pc.extract_regex(text, rf"^(?P<date>[^:]*?)(?:[T\s_]+(?P<clock>{CLOCK}.*))?$")
     date, clock = (pd.Series(pd.arrays.ArrowStringArray(pc.struct_field(parts, name))) for name in ("date", "clock"))
     codes, dates = _each(date)

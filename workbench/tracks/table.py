@@ -66,7 +66,7 @@ def units_of(names: list[str], rows: list[Sequence[object]]) -> dict[str, str]:
     return {name: str(unit) for name, unit in zip(names, rows[0] if rows else (), strict=False)}
 
 
-def as_text(values: pd.Series) -> pd.Series:
+def trimmed(values: pd.Series) -> pd.Series:
     """Trimmed, with blanks missing."""
     text = values.astype("string[pyarrow]").str.strip()
     return text.mask((text == "").fillna(False))

@@ -3,7 +3,7 @@
 import copy
 import dataclasses
 import functools
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Mapping, Sized
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -11,10 +11,15 @@ import numpy as np
 import pandas as pd
 
 from workbench import display
-from workbench.errors import WorkbenchError
-from workbench.proj import crs_name, parse_crs, pyproj
+from workbench.errors import WorkbenchError, require
+from workbench.proj import crs_name, moved, parse_crs, pyproj, transformer
+from workbench.threads import in_threads
 from workbench.tracks.sampling import nearest_to_schedule
-from workbench.units import Duration
+from workbench.units import Duration, several
+
+SPANS = ["fixes", "span", "first", "last"]  # the columns of `animals` that follow from the fixes
+GEODESICS_AT_ONCE = 20_000
+MAX_ANALYSED = 25_000_000  # fixes. Only a walk can have more, and each takes 100 to 170 bytes to analyse
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,9 @@ class Tracks:
         reading: Reading | None = None,
         interval: float | None = None,
     ) -> None:
-        self.crs = parse_crs(crs, "crs") if crs else None
+        self.crs = None if crs is None else parse_crs(crs, "crs")
+        _require_fixes(fixes, self.crs)
+        require(animals, pd.DataFrame | None, "animals as a DataFrame by id")
         self.reading, self.interval = reading or Reading(), interval
         codes, ids = pd.factorize(fixes["id"], sort=True)
         ticks = fixes["time"].dt.as_unit("us").astype("int64").to_numpy()
@@ -55,7 +62,7 @@ class Tracks:
         self.starts = np.searchsorted(codes, np.arange(len(ids) + 1))  # each animal's first fix, then the end
         self.animals = self._spans(pd.Index(ids, name="id"))
         if animals is not None:
-            self.animals = self.animals.join(animals.drop(columns=self.animals.columns, errors="ignore"))
+            self.animals = self.animals.join(animals.drop(columns=SPANS, errors="ignore"))
 
     @classmethod
     def in_step(cls, x: np.ndarray, y: np.ndarray, ticks: np.ndarray, reading: Reading, **columns: Any) -> Self:
@@ -86,7 +93,7 @@ class Tracks:
 
     def _spans(self, ids: pd.Index) -> pd.DataFrame:
         first, last = (self.fixes["time"].array[at] for at in (self.starts[:-1], self.starts[1:] - 1))
-        return pd.DataFrame({"fixes": np.diff(self.starts), "span": last - first, "first": first, "last": last}, ids)
+        return pd.DataFrame(dict(zip(SPANS, (np.diff(self.starts), last - first, first, last), strict=True)), ids)
 
     def replace(self, fixes: pd.DataFrame, interval: float | None = None) -> "Tracks":
         """The same animals and CRS, with other fixes."""
@@ -100,12 +107,14 @@ class Tracks:
 
     def where(self, keep: Any) -> "Tracks":
         """The fixes for which `keep` is true, as in `tracks.where(tracks.fixes.time.dt.month == 6)`."""
+        if not isinstance(keep, Sized) or len(keep) != len(self.fixes):
+            raise WorkbenchError(f"keep must be True or False for each of the {len(self.fixes):,} fixes.")
         return self.replace(self.fixes[np.asarray(keep, bool)], self.interval)
 
     def select(self, ids: Any) -> "Tracks":
         """One animal, or several."""
-        wanted = list(ids) if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
-        if unknown := [one for one in wanted if one not in self.animals.index]:
+        wanted = several(ids)
+        if unknown := [one for one in wanted if not isinstance(one, Hashable) or one not in self.animals.index]:
             raise WorkbenchError(f"There is no animal {unknown[0]!r}. The first are {self.animals.index[:5].tolist()}.")
         return self.where(self.animals.index.isin(wanted)[self.animal])
 
@@ -134,7 +143,7 @@ class Tracks:
         if self.crs is None:
             raise WorkbenchError("These tracks have no CRS, so they have no longitude or latitude.")
         degrees = pyproj.crs.GeographicCRS(datum=self.crs.datum)
-        return pyproj.Transformer.from_crs(self.crs, degrees, always_xy=True)
+        return transformer(self.crs, degrees)
 
     @functools.cached_property
     def _earth(self) -> Any:
@@ -142,9 +151,8 @@ class Tracks:
 
     def xy_in(self, crs: Any) -> np.ndarray:
         """[x or y, fix] in another CRS."""
-        if self.crs is None or self.crs == crs:
-            return self.xy
-        return np.array(pyproj.Transformer.from_crs(self.crs, crs, always_xy=True).transform(*self.xy))
+        x, y = self.xy
+        return self.xy if self.crs is None else np.array(moved(x, y, self.crs, parse_crs(crs, "crs")))
 
     @functools.cached_property
     def points(self) -> np.ndarray:
@@ -174,9 +182,14 @@ class Tracks:
             dx, dy = self.xy[:, end] - self.xy[:, start]
             heading = np.arctan2(dy, dx)
             return np.hypot(dx, dy), heading, heading
-        places = *self.lon_lat[:, start], *self.lon_lat[:, end]
-        *azimuths, length = self._earth.inv(*places, return_back_azimuth=False)
-        leaving, arriving = (wrapped(np.radians(90 - azimuth)) for azimuth in azimuths)
+        lon_lat, earth = self.lon_lat, self._earth
+
+        def geodesics(ends: np.ndarray) -> np.ndarray:
+            *azimuths, length = earth.inv(*lon_lat[:, ends[0]], *lon_lat[:, ends[1]], return_back_azimuth=False)
+            return np.vstack([length, wrapped(np.radians(90 - np.array(azimuths)))])
+
+        batches = np.array_split(np.array([start, end]), len(start) // GEODESICS_AT_ONCE + 1, axis=1)
+        length, leaving, arriving = np.hstack(in_threads(geodesics, batches))
         return length, leaving, arriving
 
     @functools.cached_property
@@ -206,10 +219,21 @@ class Tracks:
         return display.cell(heading, self.animals, notes=[*dropped, *reading.notes])
 
 
-def require_tracks(tracks: object) -> None:
-    if not isinstance(tracks, Tracks):
+def _require_fixes(fixes: Any, crs: Any) -> None:
+    whole = isinstance(fixes, pd.DataFrame) and all(name in fixes for name in ("id", "time", "x", "y"))
+    if not whole or not isinstance(fixes["time"].dtype, pd.DatetimeTZDtype) or (crs and crs.is_geographic):
         raise WorkbenchError(
-            f"Tracks are needed, from wb.read_tracks(...) or run.tracks(), not a {type(tracks).__name__}."
+            "Tracks need a DataFrame of id, time (with a zone), and x and y in metres. "
+            "wb.read_tracks(table) takes any other."
+        )
+
+
+def require_tracks(tracks: Any) -> None:
+    require(tracks, Tracks, "tracks, from wb.read_tracks(...) or run.tracks()")
+    if len(tracks.fixes) > MAX_ANALYSED:
+        raise WorkbenchError(
+            f"That is {len(tracks.fixes):,} fixes, and at most {MAX_ANALYSED:,} are analysed at once. "
+            "Select fewer animals."
         )
 
 

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import WorkbenchError
-from workbench.files import PathLike, full_path, write_atomically
-from workbench.proj import crs_text, pyproj
+from workbench.files import PathLike, full_path, place_for, write_atomically
+from workbench.proj import crs_text
 from workbench.tracks.delimited import NEEDS_APOSTROPHE
+from workbench.tracks.saved import flattened
 from workbench.tracks.table import PLAIN_METRES
 from workbench.tracks.tracks import Tracks
 
@@ -23,7 +24,7 @@ FIRST = ["id", "time", "x", "y"]
 def _fixes(tracks: Tracks, reserved: tuple[str, ...], spelling: Callable[[str], str] = str) -> pd.DataFrame:
     """With one type in each column, and names that differ from each other and from the reserved in `spelling`."""
     others, taken = {}, {*FIRST, *reserved}
-    for column, values in tracks.fixes.drop(columns=FIRST).items():
+    for column, values in flattened(tracks).drop(columns=FIRST).items():
         name = str(column)
         while spelling(name) in taken:
             name += "_in_file"
@@ -56,8 +57,7 @@ def as_csv(table: pd.DataFrame, encoding: str = "utf-8") -> bytes:
 def _csv(tracks: Tracks) -> bytes:
     fixes = _fixes(tracks, ("lon", "lat", "crs"))
     if tracks.crs:
-        to_degrees = pyproj.Transformer.from_crs(tracks.crs, 4326, always_xy=True)
-        for place, name, values in zip((4, 5), ("lon", "lat"), to_degrees.transform(*tracks.xy), strict=True):
+        for place, name, values in zip((4, 5), ("lon", "lat"), tracks.xy_in(4326), strict=True):
             fixes.insert(place, name, np.round(values, 8))
     fixes["crs"] = crs_text(tracks.crs).removeprefix("+") if tracks.crs else PLAIN_METRES  # + starts a formula
     return as_csv(fixes)
@@ -70,15 +70,20 @@ def _points(tracks: Tracks, fixes: pd.DataFrame) -> Any:
     return geopandas.GeoDataFrame(fixes, geometry=points)
 
 
-def _geopackage(tracks: Tracks) -> bytes:
+def as_geopackage(shapes: Any, layer: str, **options: Any) -> bytes:
     import pyogrio
 
-    file, points = io.BytesIO(), _points(tracks, _fixes(tracks, ("fid", "geom", "geometry"), str.lower))
+    file, shapes = io.BytesIO(), shapes if shapes.crs else shapes.set_crs(LOCAL_PLANE)
+    # Programs built on an older GDAL warn about later versions.
+    pyogrio.write_dataframe(shapes, file, layer, "GPKG", dataset_options={"VERSION": "1.2"}, **options)
+    return file.getvalue()
+
+
+def _geopackage(tracks: Tracks) -> bytes:
+    points = _points(tracks, _fixes(tracks, ("fid", "geom", "geometry"), str.lower))
     for name in points.select_dtypes("timedelta"):
         points[name] = points[name].dt.total_seconds()
-    # Programs built on an older GDAL warn about later versions.
-    pyogrio.write_dataframe(points, file, "fixes", "GPKG", geometry_type="Point", dataset_options={"VERSION": "1.2"})
-    return file.getvalue()
+    return as_geopackage(points, "fixes", geometry_type="Point")
 
 
 def _parquet(tracks: Tracks) -> bytes:
@@ -94,6 +99,4 @@ def write_tracks(tracks: Tracks, path: PathLike, overwrite: bool = False) -> Non
     target = full_path(path)
     if target.suffix.lower() not in FORMATS:
         raise WorkbenchError(f"Tracks are saved as .csv, .gpkg or .parquet, so the name cannot be {target.name!r}.")
-    if target.exists() and not overwrite:
-        raise WorkbenchError(f"{target} exists. Choose another name, or give overwrite=True.")
-    write_atomically(target, FORMATS[target.suffix.lower()](tracks))
+    write_atomically(place_for(path, overwrite), FORMATS[target.suffix.lower()](tracks))

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from workbench.errors import seeded, whole_number
-from workbench.paths.bootstrap import FEWEST, LEVEL
+from workbench.intervals import FEWEST, LEVEL
 from workbench.units import Duration
 from workbench.walks.prey import patchy_prey, uniform_prey
 from workbench.walks.searching import MAX_REPLICATES, Searcher, search

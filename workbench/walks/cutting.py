@@ -7,12 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, number
 from workbench.paths import steps
 from workbench.tracks import Tracks
-from workbench.tracks.tracks import require_tracks
-from workbench.units import Duration, metres
-from workbench.walks.checks import MAX_WORKED, number
+from workbench.units import Duration, metres, numbers
 
 FEWEST_MOVES, FEWEST_LENGTHS = 10, 5  # to fit; and how many of them must differ
 DIGITS = 1e-9  # lengths that differ by a smaller share are one length
@@ -25,11 +23,6 @@ def moves(tracks: Tracks, min_turn: float = math.pi / 6, max_gap: Duration | Non
 
     Each has an id, time, `length` (m, from end to end), `duration` (s) and count of `steps`.
     """
-    require_tracks(tracks)
-    if len(tracks.fixes) > MAX_WORKED:
-        raise WorkbenchError(
-            f"That is {len(tracks.fixes):,} fixes, and at most {MAX_WORKED:,} are cut at once. Select fewer animals."
-        )
     threshold = number(min_turn, "min_turn, in radians,", 0, math.pi)
     table = steps(tracks, max_gap).dropna(subset="heading")
     first = np.flatnonzero(~(table["turn"].abs() <= threshold + DIGITS))
@@ -95,12 +88,7 @@ class Sample:
 def _numbers(lengths: Any) -> np.ndarray:
     if isinstance(lengths, pd.DataFrame) and "length" in lengths:
         lengths = lengths["length"]
-    try:
-        values = np.asarray(lengths)
-        values = values.astype(float) if values.dtype.kind in "iufO" else np.empty(())  # not dates or durations
-    except (TypeError, ValueError):
-        values = np.empty(())
-    if values.ndim != 1:
+    if (values := numbers(lengths, "lengths")).ndim != 1:
         raise WorkbenchError("lengths must be a list of metres, or the table from wb.walks.moves(tracks).")
     if (bad := values[~(np.isfinite(values) & (values >= 0))]).size:
         raise WorkbenchError(f"{len(bad):,} lengths are negative, missing or infinite, such as {bad[0]}. Drop them.")

@@ -13,7 +13,7 @@ from scipy.optimize import brentq, minimize
 from scipy.special import chdtrc, chdtri, softmax
 
 from workbench.errors import whole_number
-from workbench.paths.bootstrap import LEVEL
+from workbench.intervals import LEVEL
 from workbench.walks.cutting import Sample
 from workbench.walks.lengths import levy_quantile
 from workbench.walks.models import MODELS, Model, TruncatedLevy

@@ -8,9 +8,8 @@ from typing import Literal
 
 import numpy as np
 
-from workbench.errors import WorkbenchError
-from workbench.units import Duration
-from workbench.walks.checks import length, number
+from workbench.errors import number, one_of
+from workbench.units import Duration, metres
 from workbench.walks.lengths import Composite, Levy, Steps
 from workbench.walks.steering import Patches, Steering
 from workbench.walks.theory import mean_turn
@@ -227,16 +226,15 @@ def two_scale(
 ) -> Walk:
     """A forager that winds about in a patch for some `patch_steps`, and then makes for the next."""
     given = dict(locals())
-    if large_scale not in ("diffusive", "advective", "home-ranging"):
-        raise WorkbenchError(f'large_scale must be "diffusive", "advective" or "home-ranging", not {large_scale!r}.')
+    one_of(large_scale, "large_scale", ("diffusive", "advective", "home-ranging"))
     lengths = Steps.checked(step_length, step_cv)
     patches = Patches(
-        radius=length(patch_radius, "patch_radius"),
-        distance=length(patch_distance, "patch_distance"),
+        radius=metres(patch_radius, "patch_radius"),
+        distance=metres(patch_distance, "patch_distance"),
         steps=number(patch_steps, "patch_steps", 1, 1e9),
         drift_spread=Steering.turning(MIGRATING if large_scale == "advective" else 0).spread,
         at_home=large_scale == "home-ranging",
-        slowing=length(patch_step_length, "patch_step_length") / lengths.mean,
+        slowing=metres(patch_step_length, "patch_step_length") / lengths.mean,
         spreads=(Steering.turning(INTENSIVE).spread, Steering.turning(EXTENSIVE).spread),
     )
     return Walk.simulate("two-scale forager", given, lengths, patches)

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from workbench.kernels import inner, kernel
 from workbench.walks.lengths import exponential_quantile, levy_quantile
-from workbench.walks.steering import inner, kernel
 
 STRAIGHT, LEVY, COMPOSITE, CUE_DRIVEN = range(4)
 PIECE = 2  # cells: a long move is searched so much at a time

@@ -8,8 +8,8 @@ import numpy as np
 from numba.extending import register_jitable
 from scipy.special import exprel, gammainc
 
-from workbench.errors import WorkbenchError
-from workbench.walks.checks import length, number
+from workbench.errors import WorkbenchError, number
+from workbench.units import metres
 
 # The two quantile functions serve NumPy here, and the search kernel, whose cache does not see edits to this file.
 
@@ -37,7 +37,7 @@ class Steps:
 
     @classmethod
     def checked(cls, step_length: float, step_cv: float) -> "Steps":
-        return cls(length(step_length, "step_length"), number(step_cv, "step_cv", 0, 5))
+        return cls(metres(step_length, "step_length"), number(step_cv, "step_cv", 0, 5))
 
     def moments(self) -> tuple[float, float]:
         return self.mean, self.mean**2 * (1 + self.cv**2)
@@ -57,8 +57,8 @@ class Levy:
     @classmethod
     def checked(cls, mu: float, min_length: float, max_length: float, truncated: bool) -> "Levy":
         shortest, longest = (
-            length(min_length, "min_length"),
-            length(max_length, "max_length") if truncated else math.inf,
+            metres(min_length, "min_length"),
+            metres(max_length, "max_length") if truncated else math.inf,
         )
         if longest <= shortest:
             raise WorkbenchError(f"max_length ({longest:g}) must be more than min_length ({shortest:g}).")
@@ -90,7 +90,7 @@ class Composite:
     def checked(
         cls, step_length: float, ratio: float, p_inter: float, max_length: float, truncated: bool
     ) -> "Composite":
-        intra, longest = length(step_length, "step_length"), length(max_length, "max_length") if truncated else math.inf
+        intra, longest = metres(step_length, "step_length"), metres(max_length, "max_length") if truncated else math.inf
         return cls(intra, intra * number(ratio, "ratio", 1, 1e6), number(p_inter, "p_inter", 0, 1), longest)
 
     def moments(self) -> tuple[float, float]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from workbench.errors import WorkbenchError, seeded, whole_number
-from workbench.walks.checks import length, number
+from workbench.errors import WorkbenchError, number, seeded, whole_number
+from workbench.units import metres, numbers
 
 MAX_ITEMS = 20_000_000  # a few GB while they are placed and indexed
 CELLS_PER_ITEM = 2
@@ -24,11 +24,7 @@ class Prey:
     index: tuple[np.ndarray, np.ndarray] = field(init=False)
 
     def __post_init__(self) -> None:
-        try:
-            xy = np.array(self.xy, float)
-        except (TypeError, ValueError):
-            xy = np.empty(0)
-        side = length(self.side, "side")
+        xy, side = numbers(self.xy, "xy").copy(), metres(self.side, "side")
         if xy.shape[1:] != (2,) or not 1 <= len(xy) <= MAX_ITEMS or not (xy.min() >= 0 and xy.max() <= side):
             raise WorkbenchError(f"xy must be 1 to {MAX_ITEMS:,} rows of x and y, each from 0 to side ({side:g}).")
         xy.flags.writeable = False  # or the index would go stale
@@ -85,6 +81,6 @@ def patchy_prey(
     patch = np.arange(items) // whole_number(patch_items, "patch_items", 1, MAX_ITEMS)
     rng = np.random.default_rng(seed)
     centres = side * rng.random((patch[-1] + 1, 2))
-    out, angle = length(patch_radius, "patch_radius") * np.sqrt(rng.random(items)), rng.uniform(0, 2 * np.pi, items)
+    out, angle = metres(patch_radius, "patch_radius") * np.sqrt(rng.random(items)), rng.uniform(0, 2 * np.pi, items)
     xy = centres[patch] + np.column_stack([out * np.cos(angle), out * np.sin(angle)])
     return Prey(xy % side, side, "patchy prey", seed)

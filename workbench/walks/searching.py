@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from workbench import display
-from workbench.errors import WorkbenchError, seeded, whole_number
+from workbench.errors import WorkbenchError, number, require, seeded, whole_number
+from workbench.threads import in_threads
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import Reading
-from workbench.units import Duration, seconds
+from workbench.units import Duration, metres, seconds, several
 from workbench.walks import hunting
-from workbench.walks.checks import length, number
 from workbench.walks.hunting import Rules, Tactic
 from workbench.walks.lengths import Composite, Levy
 from workbench.walks.prey import Prey, patchy_prey
@@ -71,7 +71,7 @@ class Searcher:
         mix = Composite.checked(self.step_length, self.ratio, self.p_inter, self.max_length, stops)
         kind = hunting.CUE_DRIVEN if self.kind == "cue_driven" else hunting.COMPOSITE
         tactic = Tactic(kind, stops, mix.longest, intra=mix.intra, inter=mix.inter, p_inter=mix.p_inter)
-        return tactic._replace(giving_up=length(self.giving_up, "giving_up")), min(mix.intra, mix.longest / 2)
+        return tactic._replace(giving_up=metres(self.giving_up, "giving_up")), min(mix.intra, mix.longest / 2)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -94,7 +94,7 @@ class Race:
 
 def straight_efficiency(density: float, width: float = 1, detection: float = 1) -> float:
     """Items a second on a straight line at 1 m/s, however the prey is arranged."""
-    return number(density, "density", 0, math.inf) * length(width, "width") * number(detection, "detection", 0, 1)
+    return number(density, "density", 0, math.inf) * metres(width, "width") * number(detection, "detection", 0, 1)
 
 
 Entrants = str | Searcher | Iterable[str | Searcher] | Mapping[str, Searcher]
@@ -107,8 +107,7 @@ def _named(searchers: Entrants) -> dict[str, Searcher]:
     if isinstance(searchers, Mapping):
         pairs = [(str(name), searcher(one)) for name, one in searchers.items()]
     else:
-        listed = searchers if isinstance(searchers, Iterable) and not isinstance(searchers, str) else [searchers]
-        pairs = [(one.kind, one) for one in map(searcher, listed)]
+        pairs = [(one.kind, one) for one in map(searcher, several(searchers))]
     if not pairs or len(dict(pairs)) < len(pairs):
         raise WorkbenchError('Give one or more searchers, and name any of one kind: {"bold": Searcher(...), ...}.')
     return dict(pairs)
@@ -164,8 +163,7 @@ def search(
     """
     named, seed = _named(searchers), seeded(seed)
     prey = patchy_prey(seed=seed) if prey is None else prey
-    if not isinstance(prey, Prey):
-        raise WorkbenchError(f"prey must come from uniform_prey(), patchy_prey() or Prey(xy, side), not {prey!r:.60}.")
+    require(prey, Prey, "prey, from uniform_prey(), patchy_prey() or Prey(xy, side)")
     replicates, straight = (
         whole_number(replicates, "replicates", 1, MAX_REPLICATES),
         straight_efficiency(prey.density, width, detection),
@@ -179,13 +177,15 @@ def search(
         renewal=math.inf if renewal is None else seconds(renewal, "renewal"),
     )
     _check_size(prey, named.values(), rules, replicates)
-    tables, paths, finds = {}, {}, {}
-    for name, searcher in named.items():
-        own = rules._replace(scans=rules.scans and bool(searcher.scans))
-        setting = _stream(seed, name), *prey.index, prey.side, searcher.tactic()[0], own
-        *first, paths[name], finds[name] = hunting.hunt(*setting, True)
-        rows = [first, *(list(hunting.hunt(*setting, False)[:2]) for _ in range(replicates - 1))]
-        tables[name] = pd.DataFrame(rows, columns=["found", "moves"])
+
+    def hunts(name: str) -> tuple[list[Any], np.ndarray, np.ndarray]:
+        own = rules._replace(scans=rules.scans and bool(named[name].scans))
+        setting = _stream(seed, name), *prey.index, prey.side, named[name].tactic()[0], own
+        *first, path, found = hunting.hunt(*setting, True)
+        return [first, *(list(hunting.hunt(*setting, False)[:2]) for _ in range(replicates - 1))], path, found
+
+    counts, paths, finds = (dict(zip(named, each, strict=True)) for each in zip(*in_threads(hunts, named), strict=True))
+    tables = {name: pd.DataFrame(rows, columns=["found", "moves"]) for name, rows in counts.items()}
     table = pd.concat(tables, names=["searcher", "replicate"])
     table["efficiency"] = table["found"] / rules.duration
     means = mean_with_interval(table["efficiency"].to_numpy().reshape(len(named), -1).T, "efficiency")

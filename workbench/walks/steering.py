@@ -5,10 +5,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-kernel = njit(cache=True, nogil=True, error_model="numpy")
-inner = njit(error_model="numpy", forceinline=True)
+from workbench.kernels import inner, kernel
 
 SINE = tuple((-1) ** n / math.factorial(2 * n + 1) for n in reversed(range(8)))
 COSINE = tuple((-1) ** n / math.factorial(2 * n) for n in reversed(range(9)))

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from scipy.special import binom
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, number
 from workbench.paths import tortuosity
-from workbench.walks.checks import length, number
+from workbench.units import metres, numbers
 from workbench.walks.steering import Steering, aims
 
 __all__ = [
@@ -38,14 +38,14 @@ def mean_turn(c: float, s: float = 0) -> complex:
 
 
 def step_counts(n: Any) -> np.ndarray:
-    counts = np.asarray(n)
-    if counts.dtype.kind not in "iuf" or not (np.isfinite(counts) & (counts >= 0) & (counts == np.rint(counts))).all():
+    counts = numbers(n, "n")
+    if not (np.isfinite(counts) & (counts >= 0) & (counts == np.rint(counts))).all():
         raise WorkbenchError(f"n must be whole numbers of steps, not {n!r}.")
-    return counts.astype(float)
+    return counts
 
 
 def _lengths(step: float, b: float) -> tuple[float, float]:
-    return length(step, "step"), number(b, "b", 0, math.inf)
+    return metres(step, "step"), number(b, "b", 0, 1e100)
 
 
 def _msd(n: np.ndarray, step: float, b: float, pairs: Any) -> Any:
@@ -56,8 +56,8 @@ def _msd(n: np.ndarray, step: float, b: float, pairs: Any) -> Any:
 
 def general_msd(n: Any, step: float, cosines: Any, b: float = 0) -> Any:
     """Of any walk whose headings m steps apart have the mean cosine `cosines[m − 1]`."""
-    n, cosines = step_counts(n), np.ravel(cosines)
-    if cosines.dtype.kind not in "iuf" or not (np.abs(cosines) <= 1 + 1e-12).all():
+    n, cosines = step_counts(n), numbers(cosines, "cosines").ravel()
+    if not (np.abs(cosines) <= 1 + 1e-12).all():
         raise WorkbenchError("cosines must be numbers from -1 to 1.")
     if len(cosines) < n.max(initial=0) - 1:
         raise WorkbenchError(f"{n.max():,.0f} steps need {n.max() - 1:,.0f} cosines, not {len(cosines):,}.")
@@ -92,7 +92,7 @@ def sinuosity(step: float, c: float, b: float = 0, s: float = 0) -> float:
 
 def analysis_sinuosity(step: float, c: float) -> float:
     """The analysis form, in m^-1/2, of a path rediscretised to `step`. It needs a positive `c`."""
-    step, c = length(step, "step"), number(c, "c", 0, 1)
+    step, c = metres(step, "step"), number(c, "c", 0, 1)
     return float(tortuosity.analysis_sinuosity(step, c)) if c else math.inf
 
 

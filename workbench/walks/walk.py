@@ -6,20 +6,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
-from workbench.errors import WorkbenchError, seeded, whole_number
-from workbench.paths.bootstrap import FEWEST, LEVEL
+from workbench.errors import WorkbenchError, number, require, seeded, whole_number
+from workbench.intervals import FEWEST, margin
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import Reading
 from workbench.units import Duration, in_words, seconds
 from workbench.walks import steering
 from workbench.walks import theory as formulas
-from workbench.walks.checks import MAX_WORKED, number
 from workbench.walks.lengths import Lengths
 from workbench.walks.steering import Patches, Steering
 
 MAX_FIXES = 100_000_000  # 3.2 GB
+MAX_ROWS = 25_000_000  # of a table made from a walk, at 100 to 170 bytes each
 START = 946_684_800  # s: the year 2000
 MAX_SPAN = 7900 * 365 * 86_400  # s: dates end with the year 9999
 BEHAVIOURS = ["intensive", "extensive"]
@@ -114,7 +113,7 @@ class Walk(Tracks):
         stride = number(speed, "speed", 1e-12, 1e12) * interval
         along = np.hypot(np.diff(x, prepend=0), np.diff(y, prepend=0)).cumsum(axis=1)
         fixes = np.floor(along[:, -1] / stride * (1 + 1e-12)) + 1
-        _check_size(fixes.sum(), MAX_WORKED, fixes.max() * interval, "Raise speed or every, or truncate the walk.")
+        _check_size(fixes.sum(), MAX_ROWS, fixes.max() * interval, "Raise speed or every, or truncate the walk.")
         slots = [np.arange(int(each)) for each in fixes]
         places = np.concatenate(
             [np.interp(stride * at, *path) for at, *path in zip(slots, along, x + 1j * y, strict=True)]
@@ -128,18 +127,14 @@ class Walk(Tracks):
 
 
 def require_walk(walk: object) -> None:
-    if not isinstance(walk, Walk):
-        raise WorkbenchError(
-            f"A whole walk is needed, as from wb.walks.correlated(...), not a {type(walk).__name__}. "
-            "wb.paths and wb.plots take any tracks."
-        )
+    require(walk, Walk, "a whole walk, as from wb.walks.correlated(...)")
 
 
 def mean_with_interval(values: np.ndarray, name: str) -> dict[str, np.ndarray]:
     """Down the first axis, which has independent replicates: the mean and Student's interval, not below zero."""
     mean, reach = values.mean(axis=0), np.nan
     if len(values) >= FEWEST:
-        reach = stdtrit(len(values) - 1, (1 + LEVEL) / 2) * values.std(axis=0, ddof=1) / math.sqrt(len(values))
+        reach = margin(values.std(axis=0, ddof=1), len(values))
     return {name: mean, f"{name}_low": np.maximum(mean - reach, 0), f"{name}_high": mean + reach}
 
 
@@ -149,8 +144,8 @@ def mean_squared_displacement(walk: Walk, points: int | None = None) -> pd.DataF
     x, y = walk.positions
     steps = x.shape[1] - 1
     every = 1 if points is None else math.ceil(steps / (whole_number(points, "points", 2, MAX_FIXES) - 1))
-    if steps / every > MAX_WORKED:
-        raise WorkbenchError(f"That is {steps // every:,} rows, and the limit is {MAX_WORKED:,}. Give points=1000.")
+    if steps / every > MAX_ROWS:
+        raise WorkbenchError(f"That is {steps // every:,} rows, and the limit is {MAX_ROWS:,}. Give points=1000.")
     n = np.r_[0 : steps : every | 1, steps]  # an even stride would miss the square walk's cycle
     with np.errstate(over="ignore", invalid="ignore"):
         table = mean_with_interval(x[:, n] ** 2 + y[:, n] ** 2, "msd")

@@ -5,9 +5,10 @@ from typing import Any
 import holoviews as hv
 import numpy as np
 
+from workbench.errors import require
 from workbench.experiments import Calibration
 from workbench.experiments.targets import NOT_REACHED
-from workbench.plots.experiments.parts import MEASURES, dots, laid_out, log_axis, marks, panel, parameter_label, require
+from workbench.plots.experiments.parts import MEASURES, dots, laid_out, log_axis, marks, panel, parameter_label
 from workbench.plots.style import BLUE, INK, SERIES, VERMILION, plain
 
 BINS = 20
@@ -16,7 +17,7 @@ GREEN = SERIES[2]
 
 def parameters(calibration: Calibration) -> hv.Layout:
     """For each parameter, how the support spreads over the range searched, with the best value."""
-    require(calibration, Calibration, "calibrate")
+    require(calibration, Calibration, "what wb.experiments.calibrate returns")
     space, panels = calibration.space, []
     for number, (name, found) in enumerate(calibration.parameters.iterrows()):
         (low, high), log = space.ranges[name], name in space.log
@@ -35,7 +36,9 @@ def parameters(calibration: Calibration) -> hv.Layout:
             hv.Histogram((edges, shares), kdims="x", vdims="y").opts(color=BLUE, line_color="white"),
             hv.Curve(([found["best"]] * 2, [0, top]), "x", "y", label="Best").opts(color=VERMILION, line_width=2),
         ]
-        options = {"xlim": (edges[0], edges[-1]), "ylim": (0, top), "frame_height": 170} | log_axis(low, high, log)
+        options: dict[str, Any] = {"xlim": (edges[0], edges[-1]), "ylim": (0, top), "frame_height": 170} | log_axis(
+            low, high, log
+        )
         options |= {"title": f"{found['pinned'].capitalize()} pinned down"}
         legend = number == min(3, len(space.ranges)) - 1
         panels.append(panel(layers, parameter_label(name), "Support (%)", show_legend=legend, **options))
@@ -46,7 +49,7 @@ def parameters(calibration: Calibration) -> hv.Layout:
 
 def fit(calibration: Calibration) -> hv.Layout:
     """For each pattern, in its own unit: the target, what counts as a match, and fresh runs at the best values."""
-    require(calibration, Calibration, "calibrate")
+    require(calibration, Calibration, "what wb.experiments.calibrate returns")
     panels = []
     for number, (key, row) in enumerate(calibration.fit.iterrows()):
         *scenario, pattern = np.atleast_1d(key).tolist()

@@ -7,8 +7,7 @@ from typing import Any
 import holoviews as hv
 import numpy as np
 
-from workbench.errors import WorkbenchError
-from workbench.plots.style import FIGURE, GRID, own_axes, plain
+from workbench.plots.style import GRID, framed, log_ticks, plain
 from workbench.scenario import Scenario
 
 MEASURES = {
@@ -26,13 +25,12 @@ MEASURES = {
     "weibull_shape": "Weibull shape",
     "msd_growth": "MSD growth",
 }
-PANEL: dict[str, Any] = FIGURE | GRID | {"frame_width": 260, "frame_height": 220, "shared_axes": False}
-PANEL |= {"legend_position": "right", "legend_offset": (12, 0)}
-
-
-def require(result: object, kind: type, source: str) -> None:
-    if not isinstance(result, kind):
-        raise WorkbenchError(f"This figure needs what wb.experiments.{source} returns, not a {type(result).__name__}.")
+PANEL: dict[str, Any] = GRID | {
+    "frame_width": 260,
+    "frame_height": 220,
+    "legend_position": "right",
+    "legend_offset": (12, 0),
+}
 
 
 def parameter_label(name: str) -> str:
@@ -40,10 +38,10 @@ def parameter_label(name: str) -> str:
     return f"{name} ({unit})" if unit and unit != "share" else name
 
 
-def in_words(value: Any) -> str:
+def brief(value: Any) -> str:
     """A parameter's value or a scenario's name, for a tick or a legend."""
     if isinstance(value, tuple):
-        return ", ".join(map(in_words, value))
+        return ", ".join(map(brief, value))
     if isinstance(value, numbers.Real):
         return "unset" if np.isnan(value) else f"{value:g}"  # type: ignore[call-overload]
     text = "unset" if value is None else plain(value)
@@ -51,20 +49,17 @@ def in_words(value: Any) -> str:
 
 
 def named_ticks(values: Sequence[Any]) -> list[tuple[int, str]]:
-    return list(enumerate(map(in_words, values)))
+    return list(enumerate(map(brief, values)))
 
 
 def log_axis(low: float, high: float, log: bool) -> dict[str, Any]:
-    """Bokeh's own ticks are evenly spaced numbers where a log axis spans under two decades."""
     if not log:
         return {}
-    ticks = np.outer(10.0 ** np.arange(np.floor(np.log10(low)), np.log10(high) + 1), [1, 2, 5]).ravel()
-    ticks = ticks[(ticks > 0.99 * low) & (ticks < 1.01 * high)]
-    return {"logx": True} | ({"xticks": [(tick, f"{tick:g}") for tick in ticks]} if 3 <= len(ticks) <= 7 else {})
+    return {"logx": True} | ({"xticks": ticks} if len(ticks := log_ticks(low, high)) >= 3 else {})
 
 
-def panel(layers: list[Any], x: str, y: str, **options: Any) -> hv.Overlay:
-    return own_axes(layers, f"{x} {y}").opts(xlabel=x, ylabel=y, **PANEL | {"title": ""} | options)
+def panel(layers: list[Any], x: str, y: str, title: str = "", **options: Any) -> hv.Overlay:
+    return framed(layers, title, x, y, **PANEL | options)
 
 
 def laid_out(panels: list[Any], title: str, columns: int = 3) -> hv.Layout:

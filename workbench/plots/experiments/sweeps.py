@@ -7,31 +7,32 @@ import holoviews as hv
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, require
 from workbench.experiments import Experiment
 from workbench.experiments.experiment import known_measures
-from workbench.experiments.intervals import margin, summarised
+from workbench.experiments.summaries import summarised
+from workbench.intervals import margin
 from workbench.plots.experiments.parts import (
     MEASURES,
     bars,
+    brief,
     dots,
-    in_words,
     laid_out,
     log_axis,
     marks,
     named_ticks,
     panel,
     parameter_label,
-    require,
 )
 from workbench.plots.style import SERIES
+from workbench.units import several
 
 BINS = 8  # along a parameter that a space-filling design spreads out
 
 
 def _varied(experiment: Experiment) -> tuple[pd.DataFrame, list[str]]:
     """The finished runs, and the factors that take more than one value."""
-    require(experiment, Experiment, "sweep")
+    require(experiment, Experiment, "what wb.experiments.sweep returns")
     table = experiment.table
     if table["error"].notna().all():
         raise WorkbenchError("No run has finished, so there is nothing to draw.")
@@ -39,7 +40,7 @@ def _varied(experiment: Experiment) -> tuple[pd.DataFrame, list[str]]:
 
 
 def _chosen(names: str | Sequence[str], experiment: Experiment) -> list[str]:
-    chosen = [names] if isinstance(names, str) else list(names)
+    chosen = several(names)
     if unknown := [name for name in chosen if name not in experiment.factors]:
         raise WorkbenchError(f"The experiment varies {', '.join(experiment.factors) or 'nothing'}, not {unknown[0]}.")
     return chosen
@@ -50,7 +51,7 @@ def _series(table: pd.DataFrame, by: list[str]) -> list[tuple[str, str, pd.DataF
     groups = list(table.groupby(by, sort=False, dropna=False)) if by else [((), table)]
     if len(groups) > len(SERIES):
         raise WorkbenchError(f"by={by} makes {len(groups)} series, and there are {len(SERIES)} colours. Name fewer.")
-    return [(in_words(key), colour, runs) for (key, runs), colour in zip(groups, SERIES, strict=False)]
+    return [(brief(key), colour, runs) for (key, runs), colour in zip(groups, SERIES, strict=False)]
 
 
 def _legend(by: list[str]) -> dict[str, Any]:
@@ -66,7 +67,7 @@ def _places(values: pd.Series) -> tuple[pd.Series, pd.Series, float, dict[str, A
     if not pd.api.types.is_numeric_dtype(values) or values.isna().any():
         codes, levels = pd.factorize(values, use_na_sentinel=False)
         places = pd.Series(codes, values.index, float)
-        crowded = sum(len(in_words(level)) for level in levels) > 32
+        crowded = sum(len(brief(level)) for level in levels) > 32
         return (
             places,
             places,

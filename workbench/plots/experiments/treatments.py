@@ -6,23 +6,23 @@ from typing import Any
 import holoviews as hv
 import numpy as np
 
+from workbench.errors import one_of, require
 from workbench.experiments import Comparison
 from workbench.experiments.experiment import known_measures
 from workbench.experiments.treatments import POPULATIONS, RE_EVOLVED, TODAY
 from workbench.landscapes import Grid
-from workbench.plots.experiments.parts import MEASURES, bars, dots, laid_out, marks, named_ticks, panel, require
-from workbench.plots.maps import image_of, map_frame, ramp
+from workbench.plots.experiments.parts import MEASURES, bars, dots, laid_out, marks, named_ticks, panel
+from workbench.plots.maps import COLOUR_BAR, image_of, map_frame, ramp
 from workbench.plots.style import BLUE, GREY, INK, PURPLE, VERMILION, plain
 
 WHO = {TODAY: "Today's elk", RE_EVOLVED: "Re-evolved elk"}
-BAR = {"title_text_font_style": "normal", "title_standoff": 8, "width": 12}
 
 
 def effects(
     comparison: Comparison, measures: str | Sequence[str] = ("fitness", "predation", "displacement_mean")
 ) -> hv.Layout:
     """Each treatment's paired change from the baseline: every replicate, and the mean with its 95% interval."""
-    require(comparison, Comparison, "compare")
+    require(comparison, Comparison, "what wb.experiments.compare returns")
     measures, names, panels = known_measures(measures), comparison.treatments, []
     for number, measure in enumerate(measures):
         layers = [hv.VLine(0).opts(color=INK, line_width=1), dots([0], [-1], "white")]  # zero is always in view
@@ -66,8 +66,8 @@ def change(comparison: Comparison, treatment: str | None = None, *, cell: float 
 
     Dots mark cells whose 95% interval leaves out zero, and a line the area that was edited.
     """
-    require(comparison, Comparison, "compare")
-    treatment = treatment or comparison.treatments[0]
+    require(comparison, Comparison, "what wb.experiments.compare returns")
+    treatment = one_of(treatment or comparison.treatments[0], "treatment", comparison.treatments)
     possible = comparison.effects("fitness").query("treatment == @treatment and runs > 0")["population"].tolist()
     maps = {population: comparison.change(treatment, population, cell) for population in possible or POPULATIONS}
     grid = Grid.of(next(iter(maps.values())))
@@ -85,7 +85,7 @@ def change(comparison: Comparison, treatment: str | None = None, *, cell: float 
                 clim=(-most * (layer == "change"), most),
                 colorbar=population == list(maps)[-1],
                 clabel=f"Hours per elk released, in {grid.cell_size:g} m cells",
-                colorbar_opts=BAR,
+                colorbar_opts=COLOUR_BAR,
                 clipping_colors={"NaN": GREY},
                 tools=["hover"],
             )
@@ -99,7 +99,7 @@ def change(comparison: Comparison, treatment: str | None = None, *, cell: float 
 
 def transplants(comparison: Comparison, measure: str = "fitness") -> hv.Overlay:
     """How elk evolved in each scenario fare in each: the mean across replicates, ± its 95% interval."""
-    require(comparison, Comparison, "compare")
+    require(comparison, Comparison, "what wb.experiments.compare returns")
     table, names, homes = comparison.summary([measure]), comparison.names, comparison.homes
     x, y, mean = table["living_in"].map(names.index), table["evolved_in"].map(homes.index), table["mean"]
     digits = max(0, 2 - int(np.log10(np.nan_to_num(mean.abs().max()) or 1)))

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from workbench import paths
-from workbench.errors import WorkbenchError
+from workbench.errors import require, seeded
 from workbench.plots import movement
-from workbench.plots.movement import banded, framed
-from workbench.plots.style import BLUE, GREY, GRID, INK, SERIES, VERMILION, plain
+from workbench.plots.style import BLUE, GRID, INK, SERIES, VERMILION, banded, framed, plain
 from workbench.plots.track_maps import square_around
-from workbench.replication import HERD, LANDSCAPES, Study, against_real_elk
+from workbench.replication import LANDSCAPES, Study, against_real_elk
+from workbench.replication.herd import name_of
 from workbench.tracks import Tracks
 
 NAMES = {"homogeneous": "Homogeneous", "patchy": "Patchy", "foothills": "Synthetic foothills"}
@@ -23,8 +23,7 @@ DAYS = "Days since release"
 
 
 def _checked(study: Study) -> Study:
-    if not isinstance(study, Study):
-        raise WorkbenchError(f"This figure needs what wb.replication.replicate returns, not a {type(study).__name__}.")
+    require(study, Study, "a study, from wb.replication.replicate()")
     return study
 
 
@@ -51,7 +50,7 @@ def _by_landscape(study: Study, draw: Callable[[Tracks], list[Any]]) -> hv.Layou
 
 
 def _at_random(ids: pd.Index, seed: int) -> Any:
-    return ids[np.random.default_rng(seed).integers(len(ids))]
+    return ids[np.random.default_rng(seeded(seed)).integers(len(ids))]
 
 
 def figure3(study: Study) -> hv.Overlay:
@@ -100,34 +99,13 @@ def figure6(study: Study) -> hv.Layout:
     return _by_landscape(study, draw)
 
 
-def _name(real: Tracks | None) -> str:
-    return HERD if real is None else plain(real.reading.source or "Real elk")
-
-
 def figure7(study: Study, real: Tracks | None = None) -> hv.Layout:
     """Percentiles of daily distance (A) and turning (B): foothills elk against real ones, or the Ya Ha Tinda herd's.
 
     Distributions of one shape lie along the grey line through the quartiles, and equal ones along the dashed line.
     """
-    table, panels = against_real_elk(_checked(study).tracks("foothills"), real), []
-    for quantity, unit, per in ("length", "m", 1), ("turn", "°", np.pi / 180):
-        part = table.loc[quantity].dropna(subset=["real", "simulated"]) / per
-        tenths = part.iloc[9::10].dropna()
-        crosses = (
-            ["real_low", "simulated", "real_high", "simulated"],
-            ["real", "simulated_low", "real", "simulated_high"],
-        )
-        (x0, y0), (x1, y1) = part[["real", "simulated"]].reindex([0.25, 0.75]).to_numpy()
-        slope = (y1 - y0) / (x1 - x0) if x1 > x0 else np.nan
-        beneath = {"color": GREY, "line_width": 2, "level": "underlay"}
-        layers = [
-            hv.Slope(1, 0).opts(color=INK, line_dash="dashed", line_width=1),
-            *([hv.Slope(slope, y0 - slope * x0).opts(**beneath)] if np.isfinite(slope) else []),
-            hv.Segments(np.vstack([tenths[ends] for ends in crosses]), ["x", "y", "x1", "y1"]).opts(color=VERMILION),
-            hv.Scatter(part[["real", "simulated"]].to_numpy(), "x", "y").opts(color=BLUE, size=4),
-        ]
-        axes = f"{_name(real)} ({unit})", f"Simulated elk ({unit})"
-        panels.append(framed(layers, quantity, *axes, padding=0.04, xticks=4))
+    table = against_real_elk(_checked(study).tracks("foothills"), real)
+    panels = movement.percentile_panels(table, {"real": name_of(real), "simulated": "Simulated elk"})
     return _lettered(panels, ["Daily distance", "Daily turn"], 2)
 
 

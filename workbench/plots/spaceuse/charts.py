@@ -12,7 +12,7 @@ from workbench import spaceuse
 from workbench.errors import WorkbenchError
 from workbench.plots.maps import COLOUR_BAR, ramp
 from workbench.plots.spaceuse.maps import LEGEND
-from workbench.plots.style import BLUE, FIGURE, GREY, INK, SERIES, VERMILION, own_axes, plain
+from workbench.plots.style import BLUE, GREY, INK, SERIES, VERMILION, framed, plain, require_table
 from workbench.spaceuse.densities import require_densities
 from workbench.spaceuse.density import one_level
 from workbench.spaceuse.whereabouts import PAIR
@@ -37,8 +37,7 @@ ESTIMATORS = {"bridges": "Bridges", "kernel": "Kernel", "polygon": "Convex polyg
 
 
 def _chart(layers: list[Any], title: str, x: str, y: str, **options: Any) -> hv.Overlay:
-    frame = FIGURE | LEGEND | {"frame_width": 340, "frame_height": 280, "shared_axes": False}
-    return own_axes(layers, title).opts(title=title, xlabel=x, ylabel=y, **frame | options)
+    return framed(layers, title, x, y, **LEGEND | {"frame_width": 340, "frame_height": 280} | options)
 
 
 def _name(key: Any, between: str = ", ") -> str:
@@ -51,7 +50,7 @@ def _ticks(keys: pd.Index) -> list[tuple[int, str]]:
 
 def _require(ok: bool, source: str) -> None:
     if not ok:
-        raise WorkbenchError(f"This draws the result of wb.spaceuse.{source}.")
+        raise WorkbenchError(f"This figure needs the result of wb.spaceuse.{source}.")
 
 
 def areas(densities: Mapping[Any, spaceuse.Density], level: float = 0.95) -> hv.Overlay:
@@ -135,7 +134,7 @@ def over_time(table: pd.DataFrame, title: str = "Encounter probability") -> hv.O
 
 def shift_test(table: pd.DataFrame) -> hv.Overlay:
     """A dot for each pair of `spaceuse.shift_test`. On the dashed line, shifting their days changes nothing."""
-    _require(isinstance(table, pd.DataFrame) and "verdict" in table, "shift_test")
+    require_table(table, ["verdict"], "wb.spaceuse.shift_test")
     looks = {"no evidence": ("#8a94a0", "circle"), "seek": (VERMILION, "triangle"), "avoid": (BLUE, "square")}
     layers = [hv.Slope(1, 0).opts(color=GREY, line_dash="dashed", line_width=1)]
     for verdict, (colour, marker) in looks.items():
@@ -152,7 +151,7 @@ def shift_test(table: pd.DataFrame) -> hv.Overlay:
 
 def against_truth(table: pd.DataFrame) -> hv.Layout:
     """Each estimator's median error by fix interval, in a band that holds the middle half of the animals."""
-    _require(isinstance(table, pd.DataFrame) and "area_ratio" in table, "against_truth")
+    require_table(table, ["area_ratio"], "wb.spaceuse.against_truth")
     intervals, panels = table.index.unique("interval"), []
     ticks = [(each, _brief(each)) for each in intervals]
     frame = {"logx": True, "xticks": ticks, "xlim": (intervals.min() / 1.2, intervals.max() * 1.2), "ylim": (0, None)}

@@ -10,10 +10,10 @@ import pandas as pd
 import shapely
 
 from workbench import spaceuse
-from workbench.errors import WorkbenchError
+from workbench.errors import require
 from workbench.plots import track_maps
 from workbench.plots.maps import COLOUR_BAR, image_of, ramp
-from workbench.plots.style import BLUE, INK, SERIES, VERMILION, own_axes, plain
+from workbench.plots.style import BLUE, INK, SERIES, VERMILION, own_axes, plain, require_table
 from workbench.spaceuse.densities import require_densities
 from workbench.spaceuse.density import KINDS, Levels, cut, levels_of
 from workbench.spaceuse.outlines import area_of, as_shape, outline
@@ -41,12 +41,11 @@ def _corners(shapes: Any) -> np.ndarray:
 
 
 def density(
-    source: spaceuse.Density, levels: Levels = (0.5, 0.95), circle: float | None = None, size: int = 400
+    source: spaceuse.Density, level: Levels = (0.5, 0.95), circle: float | None = None, size: int = 400
 ) -> hv.Overlay:
     """One density, coloured by the contour that each cell lies on. `circle` draws a distance on a difference UD."""
-    if not isinstance(source, spaceuse.Density):
-        raise WorkbenchError('This maps one density, such as ranges["YL58"]. wb.plots.spaceuse.ranges maps several.')
-    each = sorted(levels_of(levels))
+    require(source, spaceuse.Density, 'one density, such as ranges["YL58"] (wb.plots.spaceuse.ranges maps several)')
+    each = sorted(levels_of(level))
     *least, faintest = cut(source.tiles, [*each, max(SHOWN, *each)])[1]
     shapes = [outline(source.tiles, mass) for mass in least]
     corners = _corners([outline(source.tiles, np.sqrt(least[-1] * faintest))])
@@ -62,8 +61,8 @@ def density(
     look = {"cmap": ramp("#08306b", BLUE, "#8cc3e0", "#e3f0f8"), "clim": (0, 99), "clipping_colors": {"max": "white"}}
     image = hv.Image((grid.x.values, grid.y.values[::-1], percent), ["x", "y"], "contour")
     layers = [image.opts(**look, colorbar=True, clabel="Contour (% of the mass)", colorbar_opts=COLOUR_BAR)]
-    for level, shape, colour in zip(each[::-1], shapes[::-1], itertools.cycle([INK, SERIES[4], SERIES[3]])):
-        label = f"{100 * level:g}%: {source.area(level) / 1e6:.3g} km²"
+    for share, shape, colour in zip(each[::-1], shapes[::-1], itertools.cycle([INK, SERIES[4], SERIES[3]])):
+        label = f"{100 * share:g}%: {source.area(share) / 1e6:.3g} km²"
         layers.append(hv.Curve(_lines([shape], 4000), "x", "y", label=label).opts(color=colour, line_width=1))
     if circle is not None:
         ring = _lines([as_shape(area_of((0, 0, circle), None))])
@@ -102,8 +101,7 @@ def meeting_area(tracks: Tracks, area: Any) -> hv.Overlay:
 
 def contacts(table: pd.DataFrame) -> hv.Overlay:
     """Where the animals of `spaceuse.contacts` met, coloured by how long."""
-    if not isinstance(table, pd.DataFrame) or not {"x", "y", "duration"} <= set(table):
-        raise WorkbenchError("This maps the table from wb.spaceuse.contacts.")
+    require_table(table, ["x", "y", "duration"], "wb.spaceuse.contacts")
     shown = table.iloc[:: len(table) // MAX_CONTACTS + 1].sort_values("duration")
     hours = shown["duration"] / 3600
     dots = hv.Points((shown["x"], shown["y"], hours), ["x", "y"], "hours")

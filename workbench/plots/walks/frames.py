@@ -5,8 +5,8 @@ from typing import Any
 import holoviews as hv
 import numpy as np
 
-from workbench.plots.movement import framed
-from workbench.plots.style import plain
+from workbench.plots.maps import pixels
+from workbench.plots.style import framed, plain
 
 CHART: dict[str, Any] = {
     "frame_width": 360,
@@ -27,7 +27,7 @@ NAMES = {
 }
 
 
-def named(name: str) -> str:
+def label_of(name: str) -> str:
     return NAMES.get(name, plain(name))
 
 
@@ -44,6 +44,6 @@ def box_around(xy: np.ndarray, least: float = 0) -> tuple[np.ndarray, np.ndarray
 
 def plane(layers: list[Any], title: str, box: tuple[np.ndarray, np.ndarray], size: int, **options: Any) -> hv.Overlay:
     """A map in metres, since a walk may be of any size."""
-    xlim, ylim = zip(*box, strict=True)
+    (xlim, ylim), size = zip(*box, strict=True), pixels(size)
     frame = {"frame_width": size, "frame_height": size, "xlim": xlim, "ylim": ylim, "xticks": 4, "yticks": 4}
     return chart(layers, title, "East (m)", "North (m)", **frame | options)

@@ -7,19 +7,11 @@ import numpy as np
 import pandas as pd
 
 from workbench import walks
-from workbench.errors import WorkbenchError
-from workbench.plots.style import BLUE, GREY, INK, SERIES, VERMILION
-from workbench.plots.walks.frames import chart, named
+from workbench.plots.style import BLUE, GREY, INK, SERIES, VERMILION, log_ticks, require_table
+from workbench.plots.walks.frames import chart, label_of
 
 DOTS = 400
 DASHES = ["dotted", "solid", "dashed", "dotdash"]
-
-
-def _ticks(low: float, high: float) -> list[tuple[float, str]]:
-    """Bokeh spaces its own evenly on a short log axis, where they run together."""
-    decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.log10(high))
-    places = np.outer(decades, [1, 2, 5]).ravel() if high / low < 300 else decades[:: len(decades) // 8 + 1]
-    return [(place, f"{place:g}") for place in places.tolist() if low <= place <= high]
 
 
 def _log_log(
@@ -32,7 +24,7 @@ def _log_log(
         curves = walks.fitted_curves(lengths, min_length)[column].groupby("model", sort=False)
         for (model, curve), colour, dash in zip(curves, SERIES, DASHES, strict=False):
             seen = curve.droplevel("model")[lambda values: values > y.min() / 1000]
-            line = hv.Curve((seen.index, seen), "x", "y", label=named(model))
+            line = hv.Curve((seen.index, seen), "x", "y", label=label_of(model))
             layers.append(line.opts(color=colour, line_dash=dash))
     else:
         naive, ends = walks.naive_exponents(lengths, min_length).loc[plot], x[[0, -1]]
@@ -40,7 +32,7 @@ def _log_log(
         line = hv.Curve((ends, np.exp(naive["intercept"] + naive["slope"] * np.log(ends))), "x", "y", label=text)
         layers.append(line.opts(color=VERMILION))
     xlim, ylim = (x.min() / 1.3, x.max() * 1.3), (y.min() / 3, y.max() * 3)
-    limits = {"xlim": xlim, "ylim": ylim, "xticks": _ticks(*xlim), "yticks": _ticks(*ylim)}
+    limits = {"xlim": xlim, "ylim": ylim, "xticks": log_ticks(*xlim), "yticks": log_ticks(*ylim)}
     return chart(layers, f"{plot.capitalize()} of moves", "Move length (m)", label, logx=True, logy=True, **limits)
 
 
@@ -61,8 +53,7 @@ def move_survival(lengths: Any, min_length: float | None = None, fits: bool = Fa
 
 def model_weights(fits: pd.DataFrame) -> hv.Overlay:
     """`fit_move_lengths`: each model's AIC weight, and whether it fits at all."""
-    if not isinstance(fits, pd.DataFrame) or not {"weight", "fit", "p_value"} <= set(fits):
-        raise WorkbenchError("fits must be the table from wb.walks.fit_move_lengths(lengths).")
+    require_table(fits, ["weight", "fit", "p_value"], "wb.walks.fit_move_lengths(lengths)")
     rows, weights = -np.arange(len(fits)), fits["weight"].to_numpy()
     colours = np.where(fits["fit"] == "good", BLUE, GREY)
     bars = hv.Rectangles((0 * rows, rows - 0.3, weights, rows + 0.3, colours), ["x", "y", "x1", "y1"], "colour")
@@ -75,6 +66,9 @@ def model_weights(fits: pd.DataFrame) -> hv.Overlay:
         bars.opts(fill_color="colour", line_color="colour"),
         words.opts(text_align="left", text_font_size="9pt", text_color=INK),
     ]
-    ticks = {"yticks": list(zip(rows.tolist(), map(named, fits.index), strict=True)), "xticks": [0, 0.25, 0.5, 0.75, 1]}
+    ticks = {
+        "yticks": list(zip(rows.tolist(), map(label_of, fits.index), strict=True)),
+        "xticks": [0, 0.25, 0.5, 0.75, 1],
+    }
     limits = {"xlim": (0, 1.5), "ylim": (0.4 - len(fits), 0.6), "frame_height": 160, "show_legend": False}
     return chart(layers, "Which is best, and is it good?", "AIC weight", "", **ticks | limits)

@@ -7,11 +7,11 @@ import holoviews as hv
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError
+from workbench.errors import one_of, require
 from workbench.plots.maps import scale_bar
-from workbench.plots.style import BLUE, FIGURE, INK, VERMILION
+from workbench.plots.style import BLUE, FIGURE, INK, VERMILION, require_table
 from workbench.plots.track_maps import MAX_POINTS
-from workbench.plots.walks.frames import box_around, chart, named, plane
+from workbench.plots.walks.frames import box_around, chart, label_of, plane
 from workbench.units import Duration, in_words, seconds
 from workbench.walks import Race
 from workbench.walks.walk import START
@@ -21,8 +21,7 @@ PREY = "#009e73"
 
 
 def _require_race(race: object) -> None:
-    if not isinstance(race, Race):
-        raise WorkbenchError(f"A race is needed, from wb.walks.search(...), not a {type(race).__name__}.")
+    require(race, Race, "a race, from wb.walks.search(...)")
 
 
 def _intervals(
@@ -45,13 +44,12 @@ def _intervals(
 def efficiency(race: Race) -> hv.Overlay:
     _require_race(race)
     table, mark = 1000 * race.efficiency, (1000 * race.straight, "Straight, in theory")
-    labels = f"Search efficiency among {named(race.prey.name)}", "Items found in 1,000 s"
-    return _intervals(table, "efficiency", map(named, table.index), mark, *labels)
+    labels = f"Search efficiency among {label_of(race.prey.name)}", "Items found in 1,000 s"
+    return _intervals(table, "efficiency", map(label_of, table.index), mark, *labels)
 
 
 def cue_driven_advantage(table: pd.DataFrame) -> hv.Overlay:
-    if not isinstance(table, pd.DataFrame) or "ratio" not in table:
-        raise WorkbenchError("table must come from wb.walks.cue_driven_advantage().")
+    require_table(table, ["ratio"], "wb.walks.cue_driven_advantage()")
     rows = [", ".join(map(str, row)).capitalize() for row in table.index.to_frame().to_numpy()]
     labels = "Cue-driven against scale-free search", "Best cue-driven efficiency over best scale-free"
     return _intervals(table, "ratio", rows, (1, "No advantage"), *labels)
@@ -60,8 +58,7 @@ def cue_driven_advantage(table: pd.DataFrame) -> hv.Overlay:
 def search_map(race: Race, searcher: str, until: Duration = 3000, size: int = 300) -> hv.Overlay:
     """The start of a searcher's first replicate. On a wide map, a random share of the prey is drawn."""
     _require_race(race)
-    if searcher not in race.searchers:
-        raise WorkbenchError(f"This race has no {searcher!r}. It has {', '.join(race.searchers)}.")
+    one_of(searcher, "searcher", race.searchers)
     own = race.tracks.select(searcher)
     elapsed = own.seconds - START
     end = min(seconds(until, "until"), elapsed[min(len(elapsed), MAX_POINTS) - 1])
@@ -79,7 +76,7 @@ def search_map(race: Race, searcher: str, until: Duration = 3000, size: int = 30
         ),
         hv.Scatter(xy.T[:1], "x", "y", label="Start").opts(marker="square", size=8, color=INK, line_color="white"),
     ]
-    title = f"{named(searcher)}: {len(finds):,} in {in_words(round(end, 3))}"
+    title = f"{label_of(searcher)}: {len(finds):,} in {in_words(round(end, 3))}"
     bare = {"xaxis": None, "yaxis": None, "hooks": [*FIGURE["hooks"], scale_bar], "fontsize": {"title": 9, "legend": 8}}
     return plane(layers, title, box, size, backend_opts={}, **bare)
 

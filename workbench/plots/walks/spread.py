@@ -5,8 +5,7 @@ import numpy as np
 
 from workbench import walks
 from workbench.errors import whole_number
-from workbench.plots.movement import banded
-from workbench.plots.style import BLUE, INK, SERIES, VERMILION, plain
+from workbench.plots.style import BLUE, INK, SERIES, VERMILION, banded, plain
 from workbench.plots.track_maps import MAX_POINTS
 from workbench.plots.walks.frames import box_around, chart, plane
 from workbench.walks.walk import Walk, require_walk

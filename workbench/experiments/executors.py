@@ -1,13 +1,13 @@
 """Where runs are done: this machine's threads, a Dask cluster, or any `concurrent.futures` executor."""
 
 import contextlib
-import os
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 from workbench.errors import WorkbenchError, whole_number
+from workbench.threads import usable_cores
 
 MAX_WORKERS = 1024
 CONNECT_SECONDS = 10
@@ -16,11 +16,6 @@ CONNECT_SECONDS = 10
 class Pool(NamedTuple):
     executor: Executor
     send: Callable[[Any], Any] = lambda maps: maps  # gives what stands for the maps in a job's arguments
-
-
-def usable_cores() -> int:
-    """On a shared machine, only those that this job was given."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextlib.contextmanager

@@ -1,17 +1,8 @@
 """Means across replicate runs, with Student's intervals."""
 
-from typing import Any
-
-import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
-from workbench.paths.bootstrap import LEVEL
-
-
-def margin(sd: Any, runs: Any) -> Any:
-    """Half the width of a mean's 95% interval. NaN with fewer than two runs."""
-    return stdtrit(runs - 1, (1 + LEVEL) / 2) * sd / np.sqrt(runs)
+from workbench.intervals import margin
 
 
 def summarised(table: pd.DataFrame, by: list[str], measures: list[str]) -> pd.DataFrame:
