@@ -210,6 +210,9 @@ def test_a_collar_file_is_settled_and_set_beside_the_run(page, tmp_path, monkeyp
         click(page, topic)
         expect(page.locator(".results")).to_contain_text(said)
     assert len(remade(page, tmp_path, monkeypatch)["tracks"].fixes) == 4 and (tmp_path / "report.html").exists()
+    page.reload()
+    click(page, "Analyse")
+    expect(page.locator(".results")).to_contain_text("1 animal and 4 fixes")  # and so still day first
 
 
 def test_walks_follow_their_sliders_and_searchers_race(page, tmp_path, monkeypatch):

@@ -173,7 +173,7 @@ def test_analyse_shows_nothing_of_what_was_taken_away_and_keeps_saying_why(live)
         view._form._received(name, b"id,time,lon,lat\na,03/04/2004,-115,51\na,04/03/2004,-115,51.1")
     settled(view).guarded(view.opened)()
     assert "date order" in settled(view).alert.object
-    assert [path.name for path in view.desk.uploads.iterdir()] == ["second.csv"]
+    assert {path.name for path in view.desk.uploads.iterdir()} == {"second.csv", ".collars.json"}
 
 
 @pytest.mark.parametrize("name", ["a.gpkg", "a.shp", "a.gpx"])

@@ -65,7 +65,9 @@ class AnalyseView(View):
         if not isinstance(source, Run | Desk | None):
             require_tracks(source)
             self._collars = Subject.of(source)
-        if not self.desk.served:
+        if self.desk.served:
+            self.guarded(self._read)()
+        else:
             self.opened()
 
     def worded(self, error: Exception) -> str:
@@ -85,7 +87,7 @@ class AnalyseView(View):
         run = self.desk.run
         self._with_run.disabled = not run.generations
         wanted = (run, run.generations) if run.generations and self._with_run.value else None
-        if wanted != self._of or not self._results.objects:
+        if wanted != self._of or not (self._results.objects or self.asking()):
             self._of, self._simulated = wanted, None
             try:
                 self._simulated = Subject.of(run.copy(), SIMULATED) if wanted else None

@@ -1,6 +1,7 @@
 """A collar file, and a control for each thing that such a file can leave open."""
 
 import contextlib
+import json
 import re
 import zoneinfo
 from collections.abc import Callable
@@ -12,6 +13,7 @@ import panel as pn
 from workbench.app import parts, uploads
 from workbench.app.view import View
 from workbench.errors import WorkbenchError
+from workbench.files import write_atomically
 from workbench.tracks.sources import from_file
 
 NO_COLUMN = "(none)"
@@ -53,12 +55,15 @@ def headings(path: Path, options: dict[str, Any]) -> list[str]:
 class CollarForm:
     def __init__(self, view: View, changed: Callable[[], None]) -> None:
         self.path: Path | None = None
-        self._view, self._changed = view, changed
+        self._view, self._read = view, changed
+        self._kept = view.desk.uploads / ".collars.json"  # for after a reload. No upload's name begins with a dot
 
         def box(label: str, options: list[str], **more: Any) -> Any:
             suggest = {"restrict": False, "case_sensitive": False, "search_strategy": "includes", "min_characters": 0}
             look = {"width": 116, "margin": (2, 5), "placeholder": "as in the file"} | more
-            return view.control(pn.widgets.AutocompleteInput(label=label, options=options, **suggest, **look), changed)
+            return view.control(
+                pn.widgets.AutocompleteInput(label=label, options=options, **suggest, **look), self._changed
+            )
 
         wide = {"width": 242, "margin": (2, 10)}
         self._boxes = {
@@ -70,8 +75,8 @@ class CollarForm:
             "layer": box("Layer", []),
         }
         self._columns = {role: box(f"{label} column", [NO_COLUMN] * (role == "id")) for role, label in ROLES.items()}
-        self._order = view.control(pn.widgets.Select(label="Date order", options=list(ORDERS), **wide), changed)
-        self._spikes = view.control(pn.widgets.Checkbox(label="Keep spikes", margin=(8, 10)), changed)
+        self._order = view.control(pn.widgets.Select(label="Date order", options=list(ORDERS), **wide), self._changed)
+        self._spikes = view.control(pn.widgets.Checkbox(label="Keep spikes", margin=(8, 10)), self._changed)
         small = pn.GridBox(*self._columns.values(), self._boxes["sheet"], self._boxes["layer"], ncols=2, margin=(0, 5))
         self._fold = parts.folded(
             "How the file is read",
@@ -83,6 +88,23 @@ class CollarForm:
             self._fold,
         ]
 
+        self._controls = [*self._boxes.values(), *self._columns.values(), self._order, self._spikes]
+        self._blank = [control.value for control in self._controls]
+        if self._kept.exists():
+            name, values = json.loads(self._kept.read_bytes())
+            self.path = self._kept.with_name(name)
+            self._fill(values)
+
+    def _fill(self, values: list[Any]) -> None:
+        with self._view.quietly():
+            for control, value in zip(self._controls, values, strict=False):
+                control.value = value
+
+    def _changed(self) -> None:
+        if self.path:
+            write_atomically(self._kept, json.dumps([self.path.name, [one.value for one in self._controls]]).encode())
+        self._read()
+
     def _received(self, name: str, content: bytes) -> None:
         path = self._view.desk.keep(name, content, uploads.COLLARS)
         if path.suffix.lower() in uploads.COLLARS and path != self.path:
@@ -90,10 +112,7 @@ class CollarForm:
                 with contextlib.suppress(OSError):  # or files tried once would use up the visitor's room
                     self.path.unlink()
             self.path = path
-            with self._view.quietly():  # what settled one file could misread the next
-                for box in *self._boxes.values(), *self._columns.values():
-                    box.value = ""
-                self._order.value, self._spikes.value = next(iter(ORDERS)), False
+            self._fill(self._blank)  # what settled one file could misread the next
         self._changed()
 
     def options(self) -> dict[str, Any]:

@@ -32,9 +32,12 @@ def token_from(cookie: str | None) -> str:
 class _Seat:
     desk: Desk
     leave: Callable[[], None] | None = None  # closes the page that has it
-    saved: dict[str, object] = field(default_factory=dict)  # what each file holds
+    saved: dict[str, tuple[object, ...]] = field(default_factory=dict)  # the very objects that each file was made from
     rested_at: float = 0
     saved_at: float = field(default_factory=time.monotonic)
+
+    def has_saved(self, name: str, state: tuple[object, ...]) -> bool:
+        return name in self.saved and list(map(id, self.saved[name])) == list(map(id, state))
 
 
 class Visitors:
@@ -77,7 +80,7 @@ class Visitors:
                 runs[name] = desk.read(path, capped=False) if (path := folder / f"{name}.nc").exists() else None
             except WorkbenchError as error:
                 print(f"A visitor's run could not be read: {error}", file=sys.stderr)
-                runs[name] = seat.saved[name] = None  # so its file is left alone
+                runs[name], seat.saved[name] = None, ()  # so its file is left alone
         run, settings = runs["run"], folder / f"{self._offer}.toml"
         if settings.exists():
             with contextlib.suppress(WorkbenchError):
@@ -95,20 +98,19 @@ class Visitors:
     def _save(self, token: str, seat: _Seat) -> None:
         desk, folder = seat.desk, self._folder_of(token)
         runs = {"previous": desk.previous, "pinned": desk.pinned, "run": desk.run if desk.run.generations else None}
-        states = {name: run and (run.last, run.world.scenario) for name, run in runs.items()}
         if not seat.saved and not any(runs.values()) and desk.source == self.host.source and not folder.exists():
             return
         folder.mkdir(exist_ok=True)
         for name, run in runs.items():
-            if name not in seat.saved or not _same(states[name], seat.saved[name]):
+            if not seat.has_saved(name, state := (run.last, run.world.scenario) if run else ()):
                 path = folder / f"{name}.nc"
                 write_atomically(path, run.to_bytes(names_only=True)) if run else path.unlink(missing_ok=True)
-                seat.saved[name], seat.saved_at = states[name], time.monotonic()
-        if seat.saved.get("source") is not (source := desk.source):
+                seat.saved[name], seat.saved_at = state, time.monotonic()
+        if not seat.has_saved("source", (source := desk.source,)):
             for earlier in set(folder.glob("*.toml")) - {path := folder / f"{self._offer}.toml"}:
                 earlier.unlink()
             write_atomically(path, scenario_of(source).to_toml(names_only=True).encode())
-            seat.saved["source"] = source
+            seat.saved["source"] = (source,)
 
     def save(self, everything: bool = False) -> None:
         """Also lets go of the desks of those who have left. One that cannot be saved stays in memory."""
@@ -151,7 +153,3 @@ class Visitors:
 
 def _continues(run: Run, served: Run) -> bool:
     return same_study(run, served) and run.fitness[: served.generations].equals(served.fitness)
-
-
-def _same(a: object, b: object) -> bool:
-    return a is b or (isinstance(a, tuple) and isinstance(b, tuple) and all(x is y for x, y in zip(a, b, strict=True)))

@@ -58,10 +58,10 @@ class Scenario(Group):
     def updated(self, changes: Mapping[str, Any]) -> Self:
         """A copy with these values, by full name."""
         require(changes, Mapping, 'changes by full name, such as {"grass.maturing": 0.1}')
-        copy, values = type(self)(), self.to_dict()
-        for name in changes.keys() - values.keys():
-            raise UnknownParameterError(f"There is no parameter {name}.{did_you_mean(str(name), values)}")
-        for name, value in (values | dict(changes)).items():
+        copy, known = type(self)(), self.declarations()
+        for name in changes.keys() - known.keys():
+            raise UnknownParameterError(f"There is no parameter {name}.{did_you_mean(str(name), known)}")
+        for name, value in (self.changes_from(copy) | dict(changes)).items():
             group, _, leaf = name.rpartition(".")
             setattr(getattr(copy, group) if group else copy, leaf, value)
         return copy
