@@ -169,4 +169,5 @@ def season(
     marks = herd_marks(world, frame, colour_by) if elk is None else elk_marks(world, frame, replay.bouts(elk))
     some = f", paths of {MAX_PATHS} elk" if world.scenario.evolution.elk > MAX_PATHS else ""
     title = f"Generation {replay.generation:,}, day {frame.day}{some if elk is None else f', elk {elk}'}"
-    return season_map(world, frame, marks, size).opts(title=title)
+    drawn = {label: xy for label, xy in marks.items() if len(xy[0])}  # or the legend would have a name with no key
+    return season_map(world, frame, drawn, size).opts(title=title, legend_cols=3 if size < 400 else 0)
