@@ -107,3 +107,11 @@ def test_a_migrants_two_ranges_both_count():
     migrant = pd.concat([fixes_of("a", hours, X, Y), fixes_of("a", 2000 + hours, X + 300_000, Y)])
     found = spaceuse.bridge_density(wb.read_tracks(migrant, crs="metres"))["a"]
     assert found.facts["fixes"] == 3000 and found.share((300_000, 0, 100_000)) == pytest.approx(0.5, abs=0.02)
+
+
+def test_a_sedentary_animal_is_not_taken_for_its_collars_tests():
+    rng = np.random.default_rng(1)
+    delivery = fixes_of("a", np.arange(6), *rng.normal(300_000, 800, (2, 6)))
+    home = fixes_of("a", 100 + np.arange(2000), *rng.normal(0, 60, (2, 2000)))
+    found = spaceuse.bridge_density(wb.read_tracks(pd.concat([delivery, home]), crs="metres"))["a"]
+    assert found.share((0, 0, 500)) > 0.99

@@ -185,3 +185,14 @@ def test_geojson_does_not_pass_under_another_name(tmp_path, name):
 def test_real_vector_files_pass(tmp_path, shared):
     for name in "fishers.gpkg", "wolves_date_only.shp", "garmin_two_tracks.gpx":
         assert uploads.keep(tmp_path, name, (shared / "data/forms" / name).read_bytes(), uploads.COLLARS, 1).exists()
+
+
+def test_a_reloaded_page_still_says_why_its_collar_file_is_not_read(live):
+    view = AnalyseView(live.desk)
+    view._form._received("collars.csv", b"id,time,x,y\na,2004-05-01,500000,5700000")
+    view._form._boxes["crs"].value = "+proj=utm +zone=11"
+    again = AnalyseView(live.desk)
+    again.guarded(again.opened)()
+    assert "as a code" in settled(again).alert.object
+    (live.desk.uploads / ".collars.json").write_text("")
+    assert AnalyseView(live.desk)._form.path is None

@@ -7,7 +7,7 @@ import pytest
 
 from workbench import paths, walks
 from workbench.errors import WorkbenchError
-from workbench.tracks import Tracks, read_tracks
+from workbench.tracks import Reading, Tracks, read_tracks
 
 ENDINGS = pytest.mark.parametrize("ending", ["csv", "gpkg", "parquet"])
 NAMES = ["=1+1", "<b>", "'=x", "-5", "@home", "007", 'Åsa, "the elder"', "NA"]
@@ -61,23 +61,39 @@ def test_a_rediscretised_path_keeps_every_step(tmp_path, ending):
 
 
 @ENDINGS
-def test_saved_fixes_are_not_screened_again_but_pasted_ones_are(tmp_path, ending):
+def test_a_walks_leaps_and_rests_are_its_own_but_a_collars_are_screened_again(tmp_path, ending):
     x = np.r_[np.arange(60) * 10.0, np.full(40, 600)]  # it ends by lying still
     x[30] = 90_000
-    rows = pd.DataFrame({"id": "a", "time": pd.date_range("2004-05-01", periods=100, freq="h"), "x": x, "y": 0.5})
-    for name, tracks in ("screened", read_tracks(rows)), ("all", read_tracks(rows, keep_suspect=True)):
-        tracks.save(tmp_path / f"{name}.{ending}")
-        back = read_tracks(tmp_path / f"{name}.{ending}")
-        pd.testing.assert_frame_equal(back.animals, tracks.animals)
-        assert len(back.fixes) == 99 + (name == "all") and back.animals["stationary_since"].notna().all()
-    assert len(read_tracks(rows.assign(**{"tracks.interval": np.where(rows.index < 10, 0, np.nan)})).fixes) == 99
+    rows = pd.DataFrame({"id": "a", "time": pd.date_range("2004", periods=100, freq="h", tz="UTC"), "x": x, "y": 0.5})
+    Tracks(rows, reading=Reading(simulated=True)).save(tmp_path / f"walk.{ending}")
+    read_tracks(rows, keep_suspect=True).save(tmp_path / f"collar.{ending}")
+    walk, collar = (read_tracks(tmp_path / f"{name}.{ending}") for name in ("walk", "collar"))
+    assert len(walk.fixes) == 100 and walk.reading.simulated and "stationary_since" not in walk.animals
+    assert len(collar.fixes) == 99 and collar.animals["stationary_since"].notna().all()
+
+
+def test_saved_files_that_were_joined_or_edited_lose_nothing(tmp_path, run):
+    def saved(tracks):
+        tracks.save(tmp_path / "a.csv", overwrite=True)
+        return pd.read_csv(tmp_path / "a.csv")
+
+    with pytest.raises(WorkbenchError, match="several animals"):
+        read_tracks(pd.concat([saved(walks.brownian(2, 100, seed=seed)) for seed in (1, 2)]))
+    elk = saved(run.tracks(every="6h"))
+    assert read_tracks(pd.concat([elk, elk])).reading.dropped == {"repeated_time": len(elk)}
+    edited = read_tracks(elk.assign(slot="morning", **{"tracks.animal.fat": elk.index}))
+    assert edited.interval is None and "sample them again" in edited.reading.notes[-1]
+    assert set(edited.fixes["slot"]) == {"morning"} and edited.fixes["tracks.animal.fat"].is_unique
+    own = collars().fixes.assign(slot=3, **{"animal.mass": range(16)})
+    saved(collars().replace(own))
+    assert read_tracks(tmp_path / "a.csv").fixes[["slot", "animal.mass"]].equals(own[["slot", "animal.mass"]])
 
 
 def test_no_cell_of_a_csv_is_a_formula(tmp_path):
     collars(spread=30).save(tmp_path / "a.csv")
     header, *rows = csv.reader((tmp_path / "a.csv").read_text(encoding="utf-8").splitlines())
-    assert header == ["id", "time", "x", "y", "lon", "lat", "'=dop", "note", "tracks.interval", "crs"]
-    assert not [row for row in rows for at in (0, 1, 7, 8, 9) if row[at][0] in "=+-@"]
+    assert header == ["id", "time", "x", "y", "lon", "lat", "'=dop", "note", "crs"]
+    assert not [row for row in rows for at in (0, 1, 7, 8) if row[at][0] in "=+-@"]
     assert {"'=1+1", "<b>"} <= {row[0] for row in rows}
 
 

@@ -49,6 +49,7 @@ def metres(length: object, name: str, zero: bool = False) -> float:
 
 def several(values: Any) -> list[Any]:
     """An argument that takes one value, or any number of them."""
+    values = values.tolist() if isinstance(values, np.ndarray) and not values.ndim else values
     return list(values) if np.iterable(values) and not isinstance(values, str) else [values]
 
 

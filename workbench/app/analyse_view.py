@@ -66,7 +66,7 @@ class AnalyseView(View):
             require_tracks(source)
             self._collars = Subject.of(source)
         if self.desk.served:
-            self.guarded(self._read)()
+            self._read()
         else:
             self.opened()
 
@@ -97,9 +97,15 @@ class AnalyseView(View):
     def _read(self) -> None:
         if not (path := self._form.path):
             return
-        options = self._form.options()
         self._collars = self._unread = None
         self._clear()
+        try:
+            options = self._form.options()
+        except WorkbenchError as error:
+            self.forget("reading")
+            self._unread = error
+            self._form.suggest([], {}, unsettled=True)
+            return self._show()
 
         def read() -> Subject | tuple[WorkbenchError, list[str]]:
             try:

@@ -88,21 +88,24 @@ class CollarForm:
             self._fold,
         ]
 
-        self._controls = [*self._boxes.values(), *self._columns.values(), self._order, self._spikes]
-        self._blank = [control.value for control in self._controls]
-        if self._kept.exists():
+        self._controls = self._boxes | self._columns | {"order": self._order, "spikes": self._spikes}
+        self._blank = self._values()
+        with contextlib.suppress(OSError, ValueError):
             name, values = json.loads(self._kept.read_bytes())
-            self.path = self._kept.with_name(name)
             self._fill(values)
+            self.path = self._kept.with_name(name)
 
-    def _fill(self, values: list[Any]) -> None:
+    def _values(self) -> dict[str, Any]:
+        return {name: control.value for name, control in self._controls.items()}
+
+    def _fill(self, values: dict[str, Any]) -> None:
         with self._view.quietly():
-            for control, value in zip(self._controls, values, strict=False):
-                control.value = value
+            for name, control in self._controls.items():
+                control.value = values.get(name, control.value)
 
     def _changed(self) -> None:
         if self.path:
-            write_atomically(self._kept, json.dumps([self.path.name, [one.value for one in self._controls]]).encode())
+            write_atomically(self._kept, json.dumps([self.path.name, self._values()]).encode())
         self._read()
 
     def _received(self, name: str, content: bytes) -> None:

@@ -79,7 +79,9 @@ class Mystery:
             time = pd.date_range("2001-05-01 07:00", periods=len(path), freq="h", tz="UTC")
             fixes.append(pd.DataFrame({"id": letter, "time": time, "x": x, "y": y}))
         whose = f"They are {self.name}'s." if self.name else "Without a name, they change each time you run this cell."
-        self.tracks = Tracks(pd.concat(fixes), reading=Reading(notes=(f"These tracks are simulated. {whose}",)))
+        self.tracks = Tracks(
+            pd.concat(fixes), reading=Reading(notes=(f"These tracks are simulated. {whose}",), simulated=True)
+        )
 
     def reveal(self) -> dict[str, str]:
         """The answer, for a teacher."""
@@ -101,7 +103,7 @@ class Neighbours:
         x, y = np.concatenate([follower, paths[:, :, behind:]], axis=1)
         names, time = rng.permutation(self.NAMES).tolist(), walk.fixes["time"][: steps + 1]
         fixes = [pd.DataFrame({"id": name, "time": time, "x": x[n], "y": y[n]}) for n, name in enumerate(names)]
-        self.tracks = Tracks(pd.concat(fixes), reading=Reading(notes=("These tracks are simulated.",)))
+        self.tracks = Tracks(pd.concat(fixes), reading=Reading(notes=("These tracks are simulated.",), simulated=True))
         self._pair = set(names[:2])
 
     def reveal(self) -> set[str]:

@@ -176,7 +176,7 @@ def _activity(tracks: Tracks, activity: str | bool | None) -> np.ndarray | None:
 def _deployments(tracks: Tracks) -> list[tuple[int, int]]:
     """Each animal's first row and the end. A collar's tests in a far workshop are no part of a range, nor a meeting."""
     spans = list(itertools.pairwise(tracks.starts))
-    if tracks.crs is None and not tracks.reading.columns:  # a walk's leaps are its own
+    if tracks.reading.simulated:  # its leaps are its own
         return spans
     kept = [on_the_animal(tracks.points[start:end]) for start, end in spans]
     return [(start + own.start, start + own.stop) for (start, _), own in zip(spans, kept, strict=True)]

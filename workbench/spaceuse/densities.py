@@ -58,10 +58,14 @@ class Estimate(NamedTuple):
         tiles = spread(kernels, wanted, min(USUAL_CELLS if cell is None else MAX_CELLS, ALL_CELLS / among))
         if cell is not None and tiles.cell != wanted:
             notes = [*notes, f"{wanted:g} m cells would be too many, so they are {tiles.cell:g} m"]
-            warnings.warn(f"For {self.key!r}, {notes[-1]}.", stacklevel=1)
         if len(kernels.x) > SAMPLE:
             kernels = kernels.take(evenly(kernels.weight, SAMPLE))._replace(weight=np.ones(SAMPLE))
         return Density(self.key, names, kind, self.crs, tracks_crs, tiles, kernels, self.facts, notes)
+
+
+def warn_if_coarsened(density: Density, cell: float | None, stacklevel: int) -> None:
+    if cell not in (None, density.cell):
+        warnings.warn(f"For {density.key!r}, {density.notes[-1]}.", stacklevel=stacklevel)
 
 
 class Densities(dict[Any, Density]):
@@ -84,6 +88,7 @@ class Densities(dict[Any, Density]):
         for key, density in itertools.chain.from_iterable(in_threads(gridded, herd)):
             if density:
                 found[key] = density
+                warn_if_coarsened(density, cell, stacklevel=4)
             else:
                 warnings.warn(f"{key!r} is never active, so it has no density.", stacklevel=3)
         if not found:

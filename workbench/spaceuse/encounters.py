@@ -13,7 +13,7 @@ import pandas as pd
 import shapely
 
 from workbench.errors import WorkbenchError, seeded, whole_number
-from workbench.spaceuse.densities import Estimate
+from workbench.spaceuse.densities import Estimate, warn_if_coarsened
 from workbench.spaceuse.density import Density
 from workbench.spaceuse.diffusing import Diffusion
 from workbench.spaceuse.moments import moments_at, periods_of, through
@@ -225,4 +225,5 @@ def difference_density(
     facts = {"drift": drift(mean, weights), "fixes": len(moments), "duration": spans.sum(), "bandwidth": bandwidth}
     fine = max(bandwidth / 4, float(np.median(norm(mean))) / 200) or 1.0
     estimate = Estimate((first, second), None, Kernels(mean[0], mean[1], sd, weights), fine, facts, [])
-    return estimate.gridded("difference", PAIR, cell)
+    warn_if_coarsened(density := estimate.gridded("difference", PAIR, cell), cell, stacklevel=3)
+    return density

@@ -15,7 +15,7 @@ from workbench.tracks.animals import read_ids, require_told_apart
 from workbench.tracks.columns import Chosen, checked_choice, require_chosen
 from workbench.tracks.labels import flagged, outside_deployment
 from workbench.tracks.positions import is_centred, read_positions
-from workbench.tracks.saved import Saved
+from workbench.tracks.saved import are_simulated, restored
 from workbench.tracks.screening import Fixes
 from workbench.tracks.sources import from_file, from_frame
 from workbench.tracks.table import Table, picked, unique_names
@@ -72,8 +72,6 @@ def _understood(
         table.rows = table.rows.dropna(how="all")
     if not len(table.rows):
         raise WorkbenchError("It has no rows.")
-    if saved := Saved.among(table.rows):  # they were screened when they were first read, or are simulated
-        table.rows, keep_suspect = table.rows.drop(columns=saved.columns), True
     positions = read_positions(table, chosen, crs)
     times = read_times(table, chosen, dayfirst, zone)
     reasons = positions.unusable | {"clock_change": times.in_clock_change, "bad_time": np.isnat(times.utc)}
@@ -89,9 +87,10 @@ def _understood(
     every = Fixes(rows, picked(animal, rows), seconds, positions.points(rows, metric))
 
     repeated = screening.repeats(every)
-    if "id" not in chosen and not (saved or times.dates_only) and repeated.sum() > 1:
+    if "id" not in chosen and not times.dates_only and repeated.sum() > 1:
         require_told_apart(every, ids, id_column, table)
-    sound, spikes = _without_spikes(every.without(repeated), 0 if saved or times.dates_only else 3)
+    simulated = are_simulated(table.rows)  # if so, its leaps and rests are its own
+    sound, spikes = _without_spikes(every.without(repeated), 0 if simulated or times.dates_only else 3)
     kept = every if keep_suspect or times.dates_only else sound
     if kept is not every:
         dropped |= {"repeated_time": int(repeated.sum()), "spike": len(spikes)}
@@ -111,9 +110,11 @@ def _understood(
         return pd.concat([first, others.take(rows).reset_index(drop=True)], axis="columns")
 
     counts = {reason: count for reason, count in dropped.items() if count}
-    if saved:
-        reading = Reading(name, used, counts, tuple(table.notes))
-        return saved.restored(Tracks(frame(kept.rows, xy), metric, reading=reading), kept.rows)
+    if simulated:
+        notes = ("These tracks are simulated.", *table.notes)
+        return restored(
+            Tracks(frame(kept.rows, xy), metric, reading=Reading(name, used, counts, notes, simulated=True))
+        )
     still = sound.rows[screening.stationary_endings(sound)]
     since = pd.Series(pd.DatetimeIndex(times.utc[still], tz="UTC"), ids[animal[still]], name="stationary_since")
     leaps = sound.rows[screening.leaps(sound.steps)]
@@ -121,7 +122,7 @@ def _understood(
     spikes = spikes[:0] if keep_suspect else spikes
     suspect = frame(spikes, positions.projected(spikes, metric))
     reading = Reading(name, used, counts, tuple(table.notes), suspect)
-    return Tracks(frame(kept.rows, xy), metric, since.to_frame(), reading)
+    return restored(Tracks(frame(kept.rows, xy), metric, since.to_frame(), reading))
 
 
 def _usable(reasons: dict[str, np.ndarray], cut_short: int) -> tuple[np.ndarray, dict[str, int]]:

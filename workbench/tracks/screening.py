@@ -19,6 +19,7 @@ STILL_RADIUS, STILL_TIME, STILL_FIXES = 50, 86_400, 5
 # A still ending is one more rest after this many, each this share of its length: by chance, the last may be longest.
 OFTEN, AS_LONG = 2, 0.5
 LEAP_LENGTH, LEAP_RATIO = 100_000, 50
+LEAST_WORN = 1 / 3  # of the fixes. With fewer, what moved may be the collar on its way to a sedentary animal
 BENCH_RADIUS = 200  # m, which holds nine in ten of the fixes of a collar that lies indoors
 
 
@@ -162,4 +163,5 @@ def on_the_animal(points: np.ndarray) -> slice:
 
     edges = [0, *leaps(np.linalg.norm(np.diff(points, axis=0), axis=1)), len(points)]
     moving = [span for span in itertools.pairwise(edges) if len(edges) > 2 and moves(points[slice(*span)])]
-    return slice(moving[0][0], moving[-1][1]) if moving else slice(0, len(points))
+    start, end = (moving[0][0], moving[-1][1]) if moving else (0, 0)
+    return slice(start, end) if end - start >= LEAST_WORN * len(points) else slice(0, len(points))

@@ -31,6 +31,7 @@ class Reading:
     dropped: Mapping[str, int] = field(default_factory=dict)  # rows, by reason
     notes: tuple[str, ...] = ()  # each assumption made, and each thing flagged, as a sentence
     suspect: pd.DataFrame | None = None  # the spikes that were set aside, with the columns of `fixes`
+    simulated: bool = False
 
 
 class Tracks:
@@ -47,7 +48,7 @@ class Tracks:
         reading: Reading | None = None,
         interval: float | None = None,
     ) -> None:
-        self.crs = None if crs is None else parse_crs(crs, "crs")
+        self.crs = parse_crs(crs, "crs") if crs else None
         _require_fixes(fixes, self.crs)
         require(animals, pd.DataFrame | None, "animals as a DataFrame by id")
         self.reading, self.interval = reading or Reading(), interval

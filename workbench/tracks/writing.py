@@ -43,7 +43,7 @@ def _iso(times: pd.Series) -> pd.Series:
 
 def as_csv(table: pd.DataFrame, encoding: str = "utf-8") -> bytes:
     """The columns, with ISO times, and with text that a spreadsheet will not take for a formula."""
-    table, file = table.copy(deep=False), io.BytesIO()
+    table, file = table.infer_objects(), io.BytesIO()
     for place, (_, values) in enumerate(list(table.items())):
         if isinstance(values.dtype, pd.DatetimeTZDtype):
             table.isetitem(place, _iso(values))

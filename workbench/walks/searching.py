@@ -1,5 +1,6 @@
 """The race between searchers: how much prey each finds in the same time."""
 
+import functools
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, fields
@@ -31,6 +32,7 @@ KINDS = {  # and what tunes each
 }
 MAX_EVENTS = 10_000_000  # moves and encounters in one replicate, each of which may have to be remembered
 MAX_WORK = 2e10  # the same and cells crossed, in all
+WORK_AT_ONCE = 1e7  # between chances to hear Ctrl-C
 MAX_REPLICATES = 1_000_000
 
 
@@ -113,7 +115,8 @@ def _named(searchers: Entrants) -> dict[str, Searcher]:
     return dict(pairs)
 
 
-def _check_size(prey: Prey, searchers: Iterable[Searcher], rules: Rules, replicates: int) -> None:
+def _work(prey: Prey, searchers: Iterable[Searcher], rules: Rules, replicates: int) -> float:
+    """Of the whole race, or a refusal."""
     swath = 2 * rules.reach * prey.density
     moves = rules.duration / np.array([one.tactic()[1] for one in searchers])
     events = moves + swath * (rules.duration + 2 * rules.reach)
@@ -130,6 +133,7 @@ def _check_size(prey: Prey, searchers: Iterable[Searcher], rules: Rules, replica
         raise WorkbenchError(
             f"That is {work / MAX_WORK:.2g} times the most work allowed. Lower duration, replicates or width."
         )
+    return max(float(work), replicates)
 
 
 def _stream(seed: int, name: str) -> np.random.Generator:
@@ -176,15 +180,22 @@ def search(
         scan_cost=0.0 if scan_cost is None else seconds(scan_cost, "scan_cost", zero=True),
         renewal=math.inf if renewal is None else seconds(renewal, "renewal"),
     )
-    _check_size(prey, named.values(), rules, replicates)
+    batch = math.ceil(WORK_AT_ONCE / _work(prey, named.values(), rules, replicates) * replicates)
+    streams, counts = {name: _stream(seed, name) for name in named}, {name: list[Any]() for name in named}
 
-    def hunts(name: str) -> tuple[list[Any], np.ndarray, np.ndarray]:
+    def hunts(name: str, count: int, keep: bool) -> Any:
         own = rules._replace(scans=rules.scans and bool(named[name].scans))
-        setting = _stream(seed, name), *prey.index, prey.side, named[name].tactic()[0], own
-        *first, path, found = hunting.hunt(*setting, True)
-        return [first, *(list(hunting.hunt(*setting, False)[:2]) for _ in range(replicates - 1))], path, found
+        setting = streams[name], *prey.index, prey.side, named[name].tactic()[0], own
+        for _ in range(count):
+            found, moves, *kept = hunting.hunt(*setting, keep)
+            counts[name].append((found, moves))
+        return kept
 
-    counts, paths, finds = (dict(zip(named, each, strict=True)) for each in zip(*in_threads(hunts, named), strict=True))
+    paths, finds = {}, {}
+    for name in named:
+        paths[name], finds[name] = hunts(name, 1, True)
+    for done in range(1, replicates, batch):
+        in_threads(functools.partial(hunts, count=min(batch, replicates - done), keep=False), named)
     tables = {name: pd.DataFrame(rows, columns=["found", "moves"]) for name, rows in counts.items()}
     table = pd.concat(tables, names=["searcher", "replicate"])
     table["efficiency"] = table["found"] / rules.duration
@@ -192,7 +203,7 @@ def search(
     # With no find at all there is no spread to go by, and the bound is that of a Poisson count of zero.
     means["efficiency_high"][means["efficiency"] == 0] = -math.log(0.025) / (replicates * rules.duration)
     efficiency = pd.DataFrame(means, pd.Index(named, name="searcher"))
-    tracks = Tracks(_timed(paths), reading=Reading("searchers"), interval=math.inf)
+    tracks = Tracks(_timed(paths), reading=Reading("searchers", simulated=True), interval=math.inf)
     parameters = {"replicates": replicates, "duration": duration, "width": width, "detection": detection}
     given = parameters | {"scan_cost": scan_cost, "renewal": renewal, "seed": seed}
     return Race(efficiency, table, tracks, _timed(finds), prey, named, given, straight)

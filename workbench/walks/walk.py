@@ -65,7 +65,7 @@ class Walk(Tracks):
             columns["behaviour"] = pd.Categorical.from_codes(between.ravel().view(np.int8), BEHAVIOURS, validate=False)
         tick = round(interval * 1e6)
         ticks = np.arange(START * 10**6, START * 10**6 + steps * tick + tick, tick)
-        walk = cls.in_step(x, y, ticks, Reading(name), **columns)
+        walk = cls.in_step(x, y, ticks, Reading(name, simulated=True), **columns)
         walk.parameters, walk._lengths, walk._rule = parameters | {"seed": seed}, lengths, rule
         return walk
 
