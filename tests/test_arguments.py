@@ -11,7 +11,7 @@ import workbench as wb
 from workbench import experiments, paths, plots, replication, spaceuse, walks
 
 WRONG = [object(), "wrong", -1.5, 1e300, [[], 1]]
-INTERNAL = {"of", "in_step", "simulate", "between", "xy_of", "snapshot", "start", "replace"}
+INTERNAL = {"of", "in_step", "simulate", "geodesics", "lag", "xy_of", "snapshot", "start", "replace"}
 SLOW = "workbench.live", "workbench.analyse", "workbench.replication.replicate"  # when an argument does no harm
 STARRED = inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD
 SMALLER = {"progress": False, "replicates": 3, "starts": 1, "duration": 100, "generations": 6, "every": "6h"}
@@ -40,6 +40,7 @@ def calls():
         experiments.space_filling: {"ranges": {"grass.maturing": (0.1, 0.2)}, "points": 2},
         experiments.Edit: {"layer": "risk", "value": 0},
         experiments.compare: {"baseline": scenario, "treatments": {"safe": {"predation.hazard": 0}}},
+        plots.save: {"figure": plots.tracks(walk), "path": "figure.html"},
         plots.along_track: {"values": paths.visits(walk, 50)},
         plots.by_scale: {"table": paths.by_radius(walk, [50]), "measure": "visits"},
         plots.vegetation: {"grass": replay.grass(1)},

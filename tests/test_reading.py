@@ -32,7 +32,7 @@ def daily(**columns):
 
 def lengths(tracks):
     start = np.flatnonzero(np.diff(tracks.animal) == 0)
-    return tracks.between(start, start + 1)[0]
+    return tracks.geodesics(start, start + 1)[0]
 
 
 def notes(tracks):

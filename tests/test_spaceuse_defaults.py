@@ -4,6 +4,7 @@ import geopandas
 import numpy as np
 import pandas as pd
 import pytest
+import shapely
 from ranging import fixes_of, hourly, residents, tracks_of
 
 import workbench as wb
@@ -115,3 +116,34 @@ def test_a_sedentary_animal_is_not_taken_for_its_collars_tests():
     home = fixes_of("a", 100 + np.arange(2000), *rng.normal(0, 60, (2, 2000)))
     found = spaceuse.bridge_density(wb.read_tracks(pd.concat([delivery, home]), crs="metres"))["a"]
     assert found.share((0, 0, 500)) > 0.99
+
+
+def test_a_winter_is_not_cut_at_new_year_nor_joined_to_the_one_before():
+    days = pd.date_range("2004-02-01", "2005-01-31", freq="D", tz="UTC")
+    tracks = wb.Tracks(pd.DataFrame({"id": "a", "time": days, "x": X[: len(days)], "y": Y[: len(days)]}))
+    ranges = spaceuse.kernel_density(tracks, by=["year", "season"])
+    assert [ranges["a", year, "winter"].facts["fixes"] for year in (2004, 2005)] == [29, 62]
+    assert spaceuse.kernel_density(tracks, by="year")["a", 2005].facts["fixes"] == 31
+    with pytest.raises(KeyError, match=r"Try .*2004, 'spring'"):
+        ranges["a"]
+
+
+def test_ranges_by_mode():
+    forager = wb.walks.two_scale(2, 600, seed=1)
+    modes = wb.paths.hidden_markov(forager, starts=2).states
+    fixes = spaceuse.kernel_density(forager, by=modes["mode"]).areas()["fixes"]
+    assert fixes.to_dict() == modes.groupby(["id", "mode"], observed=True).size().to_dict()
+
+
+def test_an_area_in_degrees_or_a_gap_in_bare_hours_is_refused():
+    fixes = hourly(residents(2, 50)).fixes
+    herd = wb.Tracks(fixes.assign(x=fixes["x"] + 600_000, y=fixes["y"] + 5_730_000), 32611)
+    box = shapely.box(-115.6, 51.7, -115.5, 51.8)
+    for area in box, geopandas.GeoSeries([box]), (-115.55, 51.74, 2000):
+        with pytest.raises(wb.WorkbenchError, match="longitudes and latitudes"):
+            spaceuse.sharing_area(herd, area)
+    assert spaceuse.sharing_area(herd, geopandas.GeoSeries([box.buffer(1)], crs=4326)).iloc[0] == pytest.approx(1)
+    for ask in spaceuse.bridge_density, wb.paths.steps, lambda tracks, max_gap: tracks.sample(max_gap):
+        with pytest.raises(wb.WorkbenchError, match=r'6 seconds.*1 h apart.*"6h"'):
+            ask(herd, max_gap=6)
+    assert len(wb.paths.steps(herd, max_gap=3600)) == 98

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import workbench as wb
 from workbench import paths, walks
 from workbench.errors import WorkbenchError
 from workbench.tracks import Reading, Tracks, read_tracks
@@ -126,4 +127,20 @@ def test_a_file_is_replaced_only_when_asked(tmp_path, ending):
 def test_a_bad_name_is_refused(tmp_path, name, message):
     with pytest.raises(WorkbenchError, match=message):
         collars().save(tmp_path / name)
+    assert not list(tmp_path.iterdir())
+
+
+def test_tracks_between_dates_take_in_the_whole_last_day():
+    hourly = walks.brownian(2, 100, seed=1)
+    assert len(hourly.between("2000-01-02", "2000-01-03").fixes) == 2 * 48
+    assert len(hourly.between(end="2000-01-01 06:00").fixes) == 2 * 7
+    assert collars().select([-5]).animals.index.tolist() == ["-5"]
+    with pytest.raises(WorkbenchError, match="start needs dates like"):
+        hourly.between("1/2/2000")
+
+
+def test_nothing_is_written_under_another_formats_ending(tmp_path, run):
+    for save in run.save, run.scenario.save, lambda path: wb.analyse(run, path):
+        with pytest.raises(WorkbenchError, match=r"cannot end in \.PDF"):
+            save(tmp_path / "mine.PDF")
     assert not list(tmp_path.iterdir())

@@ -7,9 +7,12 @@ import time
 import uuid
 from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 
 from workbench.errors import WorkbenchError, require
 
+# A file under one of these would be opened by a program that cannot read it.
+OTHERS_ENDINGS = r"\.(csv|txt|xlsx|docx|pdf|png|jpg|svg|tif|gpkg|shp|parquet|json|pkl|toml|html|nc)"
 PathLike = str | os.PathLike[str]
 
 
@@ -31,20 +34,27 @@ def existing_file(path: PathLike) -> Path:
     return found
 
 
-def place_for(
-    path: PathLike, overwrite: bool, replaceable: str = "", is_replaceable: Callable[[Path], object] = lambda _: False
-) -> Path:
-    """Where a file may be written. Unless told to overwrite, it takes the place only of what is `replaceable`."""
-    place = full_path(path)
+class Kind(NamedTuple):
+    """Of file that may take the place of another like it."""
+
+    name: str
+    ending: str
+    recognises: Callable[[Path], object]
+
+
+def place_for(path: PathLike, overwrite: bool, kind: Kind | None = None) -> Path:
+    """Where a file may be written. Unless told to overwrite, it takes the place only of its own `kind`."""
+    place, free = full_path(path), False
     if place.is_dir() or not place.parent.is_dir():
         raise WorkbenchError(f"Cannot write {path}: it is a folder, or its folder does not exist.")
     with contextlib.suppress(WorkbenchError):
-        if overwrite or not place.exists() or is_replaceable(place):
-            return place
-    raise WorkbenchError(
-        f"{path} already exists{f', and is not {replaceable}' * bool(replaceable)}. "
-        "Choose another name, or give overwrite=True."
-    )
+        free = bool(overwrite or not place.exists() or (kind and kind.recognises(place)))
+    if not free:
+        other = f", and is not {kind.name}" if kind else ""
+        raise WorkbenchError(f"{path} already exists{other}. Choose another name, or give overwrite=True.")
+    if kind and place.suffix.lower() != kind.ending and re.fullmatch(OTHERS_ENDINGS, place.suffix.lower()):
+        raise WorkbenchError(f"This is written as {kind.ending}, so its name cannot end in {place.suffix}.")
+    return place
 
 
 def _replace(part: Path, path: Path) -> None:

@@ -14,7 +14,7 @@ from workbench.errors import WorkbenchError
 os.environ["PROJ_NETWORK"] = "OFF"
 pyproj.network.set_network_enabled(False)
 
-__all__ = ["crs_name", "crs_text", "metric_crs", "moved", "parse_crs", "pyproj", "transformer"]
+__all__ = ["crs_name", "crs_text", "is_centred", "metric_crs", "moved", "parse_crs", "pyproj", "transformer"]
 
 MAX_SCALE_ERROR = 0.005
 
@@ -73,3 +73,8 @@ def metric_crs(preferred: list[pyproj.CRS], lon: np.ndarray, lat: np.ndarray) ->
         if _is_true_to_scale(crs, lon, lat):
             return crs
     return pyproj.CRS(proj="aeqd", lon_0=lon[0], lat_0=lat[0], datum="WGS84")
+
+
+def is_centred(crs: pyproj.CRS | None) -> bool:
+    """The last resort of `metric_crs`, which is true only from its centre."""
+    return bool(crs and crs.coordinate_operation and "Azimuthal Equidistant" in crs.coordinate_operation.method_name)

@@ -68,6 +68,25 @@ def rectangle(edges: Any, name: str) -> tuple[float, float, float, float]:
     return finite[0], finite[1], finite[2], finite[3]
 
 
+def moment(value: Any, name: str, zone: datetime.tzinfo | None, end: bool) -> np.datetime64:
+    """The start or the `end` of a period, in UTC. With no value, the period is open there."""
+    if pd.isna(value) is True:
+        return np.datetime64("9999" if end else "0001", "us")
+    try:
+        if not re.match(r"\d{4}-\d\d-\d\d", str(value)):
+            raise ValueError(value)
+        time = pd.Timestamp(value)
+    except ValueError as error:
+        raise WorkbenchError(
+            f'{name} needs dates like "2004-05-01" or "2004-05-01 07:00", not {value!r:.60}.'
+        ) from error
+    is_date = ":" not in value if isinstance(value, str) else time == time.normalize()  # as pandas holds dates
+    if end and is_date:  # the whole of that day
+        time = time + pd.DateOffset(days=1) - pd.Timedelta(microseconds=1)
+    time = time if time.tz else time.tz_localize(zone or "UTC", ambiguous=not end, nonexistent="shift_forward")
+    return time.tz_convert(None).as_unit("us").to_datetime64()
+
+
 def in_words(duration: float) -> str:
     """Seconds, in the largest unit that leaves at least one."""
     unit, size = next(((u, s) for u, s in (("d", 86_400), ("h", 3600), ("min", 60)) if duration >= s), ("s", 1))

@@ -38,5 +38,5 @@ def script(lines: list[str], figures: list[str]) -> str:
         *(f"    {figure}," for figure in figures),
         "]).cols(2).opts(shared_axes=False)",
     ]
-    saved = ['hv.save(figures, "figures.html", resources="inline")  # in a notebook, just write: figures']
+    saved = ['wb.plots.save(figures, "figures.html", overwrite=True)  # in a notebook, just write: figures']
     return "\n".join([*head, *lines, *(shown + saved if figures else [])]) + "\n"

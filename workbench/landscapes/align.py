@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import warnings
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from workbench.scenario.groups import Landscape
 
 # Values beyond these are no-data codes that the file does not declare, or are in another unit.
 PLAUSIBLE = {"forage": (0, 30_000), "elevation": (-500, 9000), "risk": (0, 1e6)}
+LUSH = 1000  # g/m², which few grasslands reach anywhere
 UNITS = {"forage": "g/m²", "elevation": "m", "risk": ""}
 
 Bounds = tuple[float, float, float, float]
@@ -136,6 +138,9 @@ def _check_values(source: Source, values: np.ndarray) -> None:
                 f"{' ' + UNITS[source.layer] if UNITS[source.layer] else ''}. If that value means no data, declare "
                 f"it in the file. If the unit differs, set landscape.{source.layer}_factor."
             )
+    if source.layer == "forage" and (least := float(np.nanmin(values)) * source.factor) > LUSH:
+        problem = f"{source.name} is {least:,.0f} g/m² or more everywhere. Is it the right file, and in that unit?"
+        warnings.warn(problem, stacklevel=1)
 
 
 def resampled(source: Source, grid: Grid) -> np.ndarray:

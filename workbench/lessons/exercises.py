@@ -93,7 +93,7 @@ def break_even(answer: Any, bold: Mapping[str, float], wary: Mapping[str, float]
     return f"Below {hazard:.2g} an hour it pays to be bold, and above it to be wary."
 
 
-@exercise('With by_history = herds.groupby("evolved")["exposure"].mean(), divide its "hunted" by its "safe".')
+@exercise('by_history.loc["hunted", "exposure"] is the mean for the hunted herds. Divide it by that for the safe.')
 def avoidance(answer: Any, herds: pd.DataFrame) -> str:
     means = herds.groupby("evolved")["exposure"].mean()
     ratio = means["hunted"] / means["safe"]

@@ -36,7 +36,7 @@ def net_displacement(tracks: Tracks) -> pd.DataFrame:
     first, slots = tracks.starts[tracks.animal], tracks.fixes["slot"].array
     day = np.rint((slots - slots[first]).total_seconds() / DAY).astype(int)
     table = np.full((day.max(initial=-1) + 1, len(tracks.animals)), np.nan)
-    table[day, tracks.animal] = tracks.between(first, np.arange(len(first)))[0]
+    table[day, tracks.animal] = tracks.geodesics(first, np.arange(len(first)))[0]
     return pd.DataFrame(table, pd.RangeIndex(len(table), name="day"), tracks.animals.index)
 
 

@@ -28,7 +28,7 @@ def _offsets(tracks: Tracks) -> np.ndarray:
     """True metres from each animal's first position: along the map's axes, where the map is true to scale."""
     first = tracks.starts[tracks.animal]
     offsets = tracks.xy - tracks.xy[:, first]
-    distance, heading, _ = tracks.between(first, np.arange(len(first)))
+    distance, heading, _ = tracks.geodesics(first, np.arange(len(first)))
     true, mapped = (np.bincount(tracks.animal, each) for each in (distance, np.hypot(*offsets)))
     distorted = (np.abs(mapped - true) > 0.01 * true)[tracks.animal]
     return np.where(distorted, distance * [np.cos(heading), np.sin(heading)], offsets)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, special
 
+from workbench import display
 from workbench.errors import WorkbenchError, one_of, seeded, whole_number
 from workbench.paths import stepping
 from workbench.paths.hmm_likelihood import PER_STATE, STEPS, TURNS, Likelihood
@@ -39,6 +40,11 @@ class HiddenMarkov:
     log_likelihood: float
     aic: float
     notes: tuple[str, ...]
+
+    def _repr_html_(self) -> str:
+        heading = f"Hidden Markov model, {self.steps} steps and {self.turns} turns: AIC {self.aic:,.1f}"
+        notes = [*self.notes, "Metres and radians. fit.states has each step's mode."]
+        return display.cell(heading, self.parameters, self.transitions, notes=notes)
 
     def step_density(self, lengths: np.ndarray) -> pd.DataFrame:
         """Per metre, among steps that are not zero: a row for each length and a column for each state."""

@@ -8,7 +8,7 @@ import pandas as pd
 from workbench.errors import WorkbenchError
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import require_tracks, wrapped
-from workbench.units import Duration, seconds
+from workbench.units import Duration
 
 STILL = 1e-6  # m; a shorter step has no heading
 AROUND = 25  # lags on one side, which show the schedule there
@@ -24,7 +24,7 @@ def joined(tracks: Tracks, max_gap: Duration | None = None) -> np.ndarray:
     require_tracks(tracks)
     same, lags = np.diff(tracks.animal) == 0, np.diff(tracks.seconds)
     if max_gap is not None:
-        return same & (lags <= seconds(max_gap, "max_gap"))
+        return same & (lags <= tracks.lag(max_gap, "max_gap"))
     if tracks.interval == math.inf:  # a path that is not on a clock
         return same & (np.diff(tracks.fixes["burst"]) == 0) if "burst" in tracks.fixes else same
     if tracks.interval:

@@ -40,7 +40,7 @@ def straightness(tracks: Tracks) -> pd.Series:
     """Each animal's distance from first to last fix, over the length of its path. A gap counts as straight."""
     moves = steps(tracks, np.inf)
     walked = pd.Series(np.bincount(tracks.animal[moves.index], moves["length"], len(tracks.animals)))
-    beeline = tracks.between(tracks.starts[:-1], tracks.starts[1:] - 1)[0]
+    beeline = tracks.geodesics(tracks.starts[:-1], tracks.starts[1:] - 1)[0]
     return (beeline / walked).set_axis(tracks.animals.index).rename("straightness")
 
 

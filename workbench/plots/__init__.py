@@ -19,6 +19,7 @@ from workbench.plots.movement import (
     returns,
     turning_angles,
 )
+from workbench.plots.saving import save
 from workbench.plots.seasons import season
 from workbench.plots.track_maps import along_track, tracks
 
@@ -41,6 +42,7 @@ __all__ = [
     "redistribution_kernels",
     "replication",
     "returns",
+    "save",
     "season",
     "spaceuse",
     "style",

@@ -35,6 +35,11 @@ def scale_bar(plot: Any, _: Any) -> None:
         plot.state.add_layout(ScaleBar(unit="m", location="bottom_left", margin=4, padding=4, **look))
 
 
+def _in_km(plot: Any, _: Any) -> None:
+    """A hook, because a Bokeh model among the options would tie the figure to the first page that shows it."""
+    plot.state.axis.formatter = CustomJSTickFormatter(code="return String(tick / 1000)")
+
+
 def pixels(size: int) -> int:
     return whole_number(size, "size, in pixels,", 60, 10_000)
 
@@ -43,13 +48,11 @@ def map_frame(width: float, height: float, size: int) -> dict[str, Any]:
     """True to shape, with axes in km."""
     longest, size = max(width, height), pixels(size)
     return FIGURE | {
-        "hooks": [*FIGURE["hooks"], scale_bar],
+        "hooks": [*FIGURE["hooks"], scale_bar, _in_km],
         "frame_width": max(60, round(size * width / longest)),
         "frame_height": max(60, round(size * height / longest)),
         "xlabel": "East (km)",
         "ylabel": "North (km)",
-        "xformatter": CustomJSTickFormatter(code="return String(tick / 1000)"),
-        "yformatter": CustomJSTickFormatter(code="return String(tick / 1000)"),
     }
 
 

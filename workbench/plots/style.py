@@ -20,6 +20,7 @@ def _calm(plot: Any, _: Any) -> None:
     figure.axis.axis_label_text_font_style = "normal"
     figure.axis.minor_tick_line_color = None
     figure.outline_line_color = GREY
+    figure.frame_align = False  # to line frames up in a grid, Bokeh clips figures
     for legend in figure.legend:
         legend.update(border_line_color=None, margin=0, spacing=14)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench import paths
-from workbench.files import PathLike, place_for, write_atomically
+from workbench.files import Kind, PathLike, place_for, write_atomically
 from workbench.report.page import GENERATOR
 from workbench.report.subjects import Subject
 from workbench.report.topics import report
@@ -22,7 +22,7 @@ def _is_a_report(path: Path) -> bool:
 
 
 def place_for_report(out: PathLike, overwrite: bool = False) -> Path:
-    return place_for(out, overwrite, "a report", _is_a_report)
+    return place_for(out, overwrite, Kind("a report", ".html", _is_a_report))
 
 
 def analyse(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from workbench import paths
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, require
 from workbench.runs import Run
 from workbench.tracks import Tracks
 
@@ -23,8 +23,7 @@ class Subject:
 
     @classmethod
     def of(cls, source: Run | Tracks, name: str | None = None) -> "Subject":
-        if not isinstance(source, Run | Tracks):
-            raise WorkbenchError(f"A report is of a run or of tracks, not {source!r}.")
+        require(source, Run | Tracks, "a run or tracks, as from wb.load_run(...) or wb.read_tracks(...)")
         tracks = source.tracks() if isinstance(source, Run) else source
         if tracks.fixes.empty:
             raise WorkbenchError(

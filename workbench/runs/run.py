@@ -14,7 +14,7 @@ from workbench import display, landscapes
 from workbench.engine.genetics import genes_of
 from workbench.engine.season import Season
 from workbench.errors import Interrupted, ReplayError, WorkbenchError, require, whole_number
-from workbench.files import PathLike, existing_file, place_for, write_atomically
+from workbench.files import Kind, PathLike, existing_file, place_for, write_atomically
 from workbench.runs import store
 from workbench.runs.generation import Generation, history_table
 from workbench.runs.interrupts import interrupts_held
@@ -23,6 +23,7 @@ from workbench.runs.replay import Replay
 from workbench.runs.world import World
 from workbench.scenario import Scenario
 from workbench.tracks import Tracks
+from workbench.units import Duration
 
 CHECKPOINT_SECONDS = 15
 
@@ -83,16 +84,29 @@ class Run:
         """[elk, gene] for the last generation, or another."""
         return genes_of(self.last.genomes if generation is None else self.replay(generation).end.genomes).copy()
 
-    def tracks(self, survivors_only: bool = True, *, generation: int | None = None, **collar: Any) -> Tracks:
+    def tracks(
+        self,
+        survivors_only: bool = True,
+        *,
+        generation: int | None = None,
+        every: Duration | None = None,
+        gps_error: float = 0,
+        missed: float = 0,
+        seed: int | None = None,
+    ) -> Tracks:
         """The last generation's positions at the start of each day, which need no replay.
 
-        With `generation`, `every`, `gps_error`, `missed` or `seed`, virtual collars: see `Replay.tracks`.
+        With any of the other arguments, virtual collars: see `Replay.tracks`.
         """
         if not isinstance(survivors_only, bool | np.bool_):
-            raise WorkbenchError(f"survivors_only must be True or False. Did you mean generation={survivors_only!r}?")
-        if generation is None and not collar:
+            meant = "every" if isinstance(survivors_only, str) else "generation"
+            raise WorkbenchError(f"survivors_only must be True or False. Did you mean {meant}={survivors_only!r}?")
+        if generation is None and every is None and seed is None and not (gps_error or missed):
             return self.last.tracks(self.world, survivors_only)
-        return self.replay(generation).tracks(survivors_only, **collar)
+        every = "1D" if every is None else every
+        return self.replay(generation).tracks(
+            survivors_only, every=every, gps_error=gps_error, missed=missed, seed=seed
+        )
 
     def replay(self, generation: int | None = None) -> Replay:
         """The last generation, or another, lived again and checked against what the run recorded."""
@@ -187,7 +201,7 @@ class Run:
         def is_earlier(place: Path) -> bool:
             return store.holds_earlier_state(place, self.world, self._lineage)
 
-        return place_for(path, overwrite, "an earlier state of this run", is_earlier)
+        return place_for(path, overwrite, Kind("an earlier state of this run", ".nc", is_earlier))
 
     def save(self, path: PathLike, overwrite: bool = False) -> None:
         """Write one NetCDF file. It replaces only an earlier state of this same run, unless told to overwrite."""
@@ -241,6 +255,7 @@ def require_run(run: object) -> None:
 
 def evolve(
     scenario: Scenario,
+    generations: int | None = None,
     *,
     population: Run | PathLike | None = None,
     out: PathLike | None = None,
@@ -248,7 +263,7 @@ def evolve(
     progress: bool = True,
 ) -> Run:
     """Evolve elk from random networks, or from the last generation of `population`. With `out`, save as it goes."""
-    return Run.start(scenario, population).resume(out=out, overwrite=overwrite, progress=progress)
+    return Run.start(scenario, population).resume(generations, out=out, overwrite=overwrite, progress=progress)
 
 
 def load_run(path: PathLike) -> Run:

@@ -102,7 +102,7 @@ def _plain(declared: Any, value: Any) -> Any:
         case PerClass():
             return _numbers(value, 3, declared.bounds)
         case Coordinates():
-            return tuple(_numbers(pair, 2) for pair in np.asarray(value, dtype=object))
+            return tuple(_numbers(pair, 2) for pair in np.asarray(() if value is None else value, dtype=object))
         case File() if isinstance(value, os.PathLike) or value:
             return str(full_path(value))
         case File():

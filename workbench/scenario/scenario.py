@@ -11,7 +11,7 @@ import tomlkit
 
 from workbench import display
 from workbench.errors import MAX_SEED, UnknownParameterError, WorkbenchError, require
-from workbench.files import PathLike, existing_file, file_name, place_for, write_atomically
+from workbench.files import Kind, PathLike, existing_file, file_name, place_for, write_atomically
 from workbench.scenario import groups
 from workbench.scenario.declare import YOURS, File, Group, count, did_you_mean
 from workbench.scenario.presets import PRESETS
@@ -161,7 +161,7 @@ class Scenario(Group):
 
     def save(self, path: PathLike, overwrite: bool = False) -> None:
         """Write TOML. It replaces only another scenario, unless told to overwrite."""
-        write_atomically(place_for(path, overwrite, "a scenario", self.load), self.to_toml().encode())
+        write_atomically(place_for(path, overwrite, Kind("a scenario", ".toml", self.load)), self.to_toml().encode())
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Scenario) and self.to_dict() == other.to_dict()
@@ -203,7 +203,7 @@ FILES = [name for name, declared in Scenario.declarations().items() if isinstanc
 
 
 def require_scenario(scenario: object) -> None:
-    require(scenario, Scenario, 'a Scenario, such as Scenario.preset("patchy")')
+    require(scenario, Scenario, 'a Scenario, such as Scenario.preset("patchy") or Scenario.load("study.toml")')
 
 
 def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -4,7 +4,7 @@ import functools
 import itertools
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,9 +16,9 @@ from workbench.spaceuse.settling import drift
 from workbench.tracks import Tracks
 from workbench.tracks.screening import on_the_animal
 from workbench.tracks.tracks import require_tracks
-from workbench.units import Duration, seconds, several
+from workbench.units import Duration, several
 
-Split = str | Sequence[str] | None
+Split: TypeAlias = str | pd.Series | Sequence[str | pd.Series] | None
 GAP = 3.5  # usual intervals: two missed fixes in a row are bridged, and three are not
 BURST = 10  # times as quick as the usual interval
 LONGEST_SCHEDULE = 43_200  # s; between bouts of far quicker fixes, a longer lag is a collar switched off
@@ -200,7 +200,7 @@ def animals(tracks: Tracks, max_gap: Duration | None = None, activity: str | boo
         raise WorkbenchError("These tracks have no fixes.")
     if not np.isfinite(tracks.xy).all():
         raise WorkbenchError("Some fixes have no position. wb.read_tracks leaves such rows out.")
-    gap = None if max_gap is None else seconds(max_gap, "max_gap")
+    gap = None if max_gap is None else tracks.lag(max_gap, "max_gap")
     scheduled, shares, found = joined(tracks), _activity(tracks, activity), []
     still, spans = tracks.animals.get("stationary_since", {}), _deployments(tracks)
     for (one, count), crs, (start, end) in zip(
@@ -215,16 +215,24 @@ def animals(tracks: Tracks, max_gap: Duration | None = None, activity: str | boo
     return found
 
 
-def _labels(tracks: Tracks, name: str) -> pd.Series:
+def _labels(tracks: Tracks, name: str, seasonal: bool) -> pd.Series:
     if name in tracks.fixes:
         return tracks.fixes[name]
     time = tracks.fixes["time"].dt
     if name == "season":
         south = tracks.crs is not None and pd.Series(tracks.lon_lat[1]).groupby(tracks.animal).transform("median") < 0
         return pd.Series(pd.Categorical.from_codes((time.month // 3 + 2 * south) % 4, SEASONS))
+    if name == "year" and seasonal:  # a season is not cut at New Year
+        return time.year + (time.month == 12)
     if name in ("year", "month"):
         return getattr(time, name)
     raise WorkbenchError(f'by must be "season", "year", "month" or one of {list(tracks.fixes)}, not {name!r}.')
+
+
+def _by_fix(tracks: Tracks, labels: pd.Series) -> pd.Series:
+    if not (labels.index.is_unique and labels.index.isin(tracks.fixes.index).all()):
+        raise WorkbenchError("Labels for by= must be indexed like tracks.fixes, as the modes of these same tracks are.")
+    return labels.reindex(tracks.fixes.index)
 
 
 class Parts:
@@ -232,13 +240,18 @@ class Parts:
 
     def __init__(self, tracks: Tracks, by: Split) -> None:
         self.crs = tracks.crs
-        asked = [] if by is None else several(by)
-        self.names = list(dict.fromkeys(["id", *map(str, asked)]))
-        self.labels = pd.DataFrame({name: _labels(tracks, name) for name in self.names[1:]})
+        asked = [] if by is None else [by] if isinstance(by, pd.Series) else several(by)
+        own = {str(one.name or "part"): _by_fix(tracks, one) for one in asked if isinstance(one, pd.Series)}
+        names = [str(one.name or "part") if isinstance(one, pd.Series) else str(one) for one in asked]
+        self.names, seasonal = list(dict.fromkeys(["id", *names])), "season" in names and "season" not in tracks.fixes
+        labels = {name: own[name] if name in own else _labels(tracks, name, seasonal) for name in self.names[1:]}
+        self.labels = pd.DataFrame(labels)
         if len(self.names) > 1 and self.labels.dropna().empty:
-            raise WorkbenchError(f"No fix has a value of {by!r}.")
+            raise WorkbenchError(f"No fix has a value of {self.names[1:]}.")
         if len(self.names) > 1 and (count := len(self.labels.assign(id=tracks.animal).drop_duplicates())) > 20_000:
-            raise WorkbenchError(f"by={by!r} makes {count:,} parts, past the limit of 20,000. Group its values first.")
+            raise WorkbenchError(
+                f"by={self.names[1:]} makes {count:,} parts, past the limit of 20,000. Group its values first."
+            )
         self.count = count if len(self.names) > 1 else len(tracks.animals)
 
     def of(self, animal: Animal) -> Iterator[tuple[Any, np.ndarray]]:

@@ -96,7 +96,9 @@ class Densities(dict[Any, Density]):
         return found
 
     def __missing__(self, key: Any) -> Density:
-        raise KeyError(f"There is no density for {key!r}. The first are for {list(self)[:5]}.")
+        animal = str(key[0] if isinstance(key, tuple) else key)
+        near = [one for one in self if str(one[0] if isinstance(one, tuple) else one) == animal] or list(self)
+        raise KeyError(f"There is no density for {key!r}. Try {', '.join(map(repr, near[:8]))}.")
 
     def areas(self, level: Levels = (0.5, 0.95)) -> pd.DataFrame:
         """Areas, whether they have levelled off, what they rest on and every setting used, in metres and seconds."""

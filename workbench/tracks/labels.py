@@ -12,6 +12,7 @@ import pandas as pd
 from workbench.errors import WorkbenchError
 from workbench.tracks.animals import id_text
 from workbench.tracks.columns import candidates, listed, named
+from workbench.units import moment
 
 TRUE, FALSE = r"true|t|yes|1(\.0)?|wahr|vrai", r"false|f|no|0(\.0)?|falsch|faux"
 FIX_STATUS = "(gps)?(fix(status|type|attempt)?|nav|navigation)|gpsstatus"
@@ -43,24 +44,6 @@ def flagged(rows: pd.DataFrame, animal: np.ndarray) -> dict[str, np.ndarray]:
         "failed_fix": _failed(rows, animal),
         "marked_outlier": marked | _says(rows, "visible", FALSE),
     }
-
-
-def _moment(value: Any, zone: datetime.tzinfo | None, end: bool) -> np.datetime64:
-    if pd.isna(value) is True:
-        return np.datetime64("9999" if end else "0001", "us")
-    try:
-        if not re.match(r"\d{4}-\d\d-\d\d", str(value)):
-            raise ValueError(value)
-        moment = pd.Timestamp(value)
-    except ValueError as error:
-        raise WorkbenchError(
-            f'deployments needs dates like "2004-05-01" or "2004-05-01 07:00", not {value!r}.'
-        ) from error
-    is_date = ":" not in value if isinstance(value, str) else moment == moment.normalize()  # as pandas holds dates
-    if end and is_date:  # the whole of that day
-        moment = moment + pd.DateOffset(days=1) - pd.Timedelta(microseconds=1)
-    moment = moment if moment.tz else moment.tz_localize(zone or "UTC", ambiguous=not end, nonexistent="shift_forward")
-    return moment.tz_convert(None).as_unit("us").to_datetime64()
 
 
 def _periods(deployments: Any, ids: pd.Index) -> list[tuple[Any, Any]]:
@@ -97,7 +80,7 @@ def outside_deployment(
     for name, (_, period) in itertools.compress(zip(names, periods, strict=True), known):
         if not isinstance(period, list | tuple) or len(period) != 2:
             raise WorkbenchError(f'deployments must be like {{"YL93": ("2004-05-01", None)}}, not {period!r}.')
-        start, end = _moment(period[0], zone, end=False), _moment(period[1], zone, end=True)
+        start, end = moment(period[0], "deployments", zone, end=False), moment(period[1], "deployments", zone, end=True)
         if end < start:
             raise WorkbenchError(f"The deployment of {name!r} ends before it starts.")
         rows = rows_of[ids.get_loc(name)]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.proj import crs_name, metric_crs, parse_crs, pyproj, transformer
+from workbench.proj import crs_name, is_centred, metric_crs, parse_crs, pyproj, transformer
 from workbench.tracks.columns import Chosen, candidates, listed, named, no_position, position_pairs
 from workbench.tracks.coordinates import FAR, mixed_zones, read_numbers, signed, without_placeholders
 from workbench.tracks.table import PLAIN_METRES, Table, picked
@@ -46,11 +46,6 @@ class Positions:
 
     def projected(self, rows: np.ndarray, crs: pyproj.CRS | None) -> np.ndarray:
         return _moved(picked(self.xy, rows), self.crs, crs)
-
-
-def is_centred(crs: pyproj.CRS | None) -> bool:
-    """The last resort of `metric_crs`, which is true only from its centre."""
-    return bool(crs and crs.coordinate_operation and "Azimuthal Equidistant" in crs.coordinate_operation.method_name)
 
 
 def _unit_vectors(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:

@@ -10,11 +10,12 @@ import pandas as pd
 
 from workbench.errors import WorkbenchError
 from workbench.files import PathLike, existing_file
+from workbench.proj import is_centred
 from workbench.tracks import screening
 from workbench.tracks.animals import read_ids, require_told_apart
 from workbench.tracks.columns import Chosen, checked_choice, require_chosen
 from workbench.tracks.labels import flagged, outside_deployment
-from workbench.tracks.positions import is_centred, read_positions
+from workbench.tracks.positions import read_positions
 from workbench.tracks.saved import are_simulated, restored
 from workbench.tracks.screening import Fixes
 from workbench.tracks.sources import from_file, from_frame

@@ -157,6 +157,8 @@ def from_file(path: Path, chosen: Chosen, sheet: Any, layer: Any) -> Table:
                 return _layer(path, layer)
             case ".parquet" | ".geoparquet" | ".pq":
                 return _parquet(path)
+            case ".toml":
+                raise WorkbenchError("It is a scenario, which has no tracks until it is evolved.")
             case ".xls" | ".ods" | ".zip" | ".kml" | ".kmz" | ".dbf" | ".shx" | ".rds" | ".rda" | ".tif" | ".nc":
                 raise WorkbenchError("Tracks are read from CSV, xlsx, GPX, shapefile (.shp), GeoPackage or Parquet.")
         return _text(path, chosen)

@@ -3,8 +3,9 @@
 import copy
 import dataclasses
 import functools
-from collections.abc import Hashable, Mapping, Sized
+from collections.abc import Mapping, Sized
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from workbench.errors import WorkbenchError, require
 from workbench.proj import crs_name, moved, parse_crs, pyproj, transformer
 from workbench.threads import in_threads
 from workbench.tracks.sampling import nearest_to_schedule
-from workbench.units import Duration, several
+from workbench.units import Duration, in_words, moment, seconds, several
 
 SPANS = ["fixes", "span", "first", "last"]  # the columns of `animals` that follow from the fixes
 GEODESICS_AT_ONCE = 20_000
@@ -114,10 +115,30 @@ class Tracks:
 
     def select(self, ids: Any) -> "Tracks":
         """One animal, or several."""
-        wanted = several(ids)
-        if unknown := [one for one in wanted if not isinstance(one, Hashable) or one not in self.animals.index]:
+        known, wanted = self.animals.index.astype(str), several(ids)  # 4049 is "4049" in a file
+        if unknown := [one for one in wanted if str(one) not in known]:
             raise WorkbenchError(f"There is no animal {unknown[0]!r}. The first are {self.animals.index[:5].tolist()}.")
-        return self.where(self.animals.index.isin(wanted)[self.animal])
+        return self.where(known.isin(list(map(str, wanted)))[self.animal])
+
+    def between(self, start: Any = None, end: Any = None) -> "Tracks":
+        """The fixes from `start` to `end`, in UTC. An `end` such as "2004-08-31" takes in all of that day."""
+        first, last = (moment(value, name, None, name == "end") for name, value in (("start", start), ("end", end)))
+        if last < first:
+            raise WorkbenchError(f"end, {end!r}, is before start, {start!r}.")
+        times = self.fixes["time"].dt.tz_convert(None).to_numpy("M8[us]")
+        return self.where((times >= first) & (times <= last))
+
+    def lag(self, duration: Duration, name: str) -> float:
+        """In seconds. A small bare number, far below the time between these fixes, was meant in another unit."""
+        value = seconds(duration, name)
+        if isinstance(duration, Real) and value < 50:
+            lags = np.diff(self.seconds)[np.diff(self.animal) == 0]
+            if len(lags) and np.quantile(lags, 0.1) > 20 * value:
+                raise WorkbenchError(
+                    f"{name}={duration!r} is {value:g} seconds, but these fixes are {in_words(np.median(lags))} apart. "
+                    f'Give a unit, as in "{value:g}h".'
+                )
+        return value
 
     def sample(self, every: Duration, at: str | None = None, tolerance: Duration | None = None) -> "Tracks":
         """The fix nearest to each time of a schedule, if it is within `tolerance` (an eighth of `every` unless given).
@@ -126,7 +147,7 @@ class Tracks:
         animal on another clock has its own.
         Fixes keep their own times, and the column `slot` has the scheduled ones.
         """
-        rows, slots, interval = nearest_to_schedule(self.animal, self.seconds, every, at, tolerance)
+        rows, slots, interval = nearest_to_schedule(self.animal, self.seconds, self.lag(every, "every"), at, tolerance)
         return self.replace(self.fixes.take(rows).assign(slot=slots), interval)
 
     @functools.cached_property
@@ -174,10 +195,10 @@ class Tracks:
         lon, lat = np.arctan2(y, x), np.arctan2(z, np.hypot(x, y) * (1 - self._earth.es))
         return self._to_degrees.transform(np.degrees(lon), np.degrees(lat), direction="INVERSE")
 
-    def between(self, start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def geodesics(self, start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """From fixes to fixes: metres, and the headings on leaving and on arriving, anticlockwise from east.
 
-        With a CRS, these follow the geodesic.
+        With no CRS, they are straight lines.
         """
         if self.crs is None:
             dx, dy = self.xy[:, end] - self.xy[:, start]
@@ -185,19 +206,19 @@ class Tracks:
             return np.hypot(dx, dy), heading, heading
         lon_lat, earth = self.lon_lat, self._earth
 
-        def geodesics(ends: np.ndarray) -> np.ndarray:
+        def measured(ends: np.ndarray) -> np.ndarray:
             *azimuths, length = earth.inv(*lon_lat[:, ends[0]], *lon_lat[:, ends[1]], return_back_azimuth=False)
             return np.vstack([length, wrapped(np.radians(90 - np.array(azimuths)))])
 
         batches = np.array_split(np.array([start, end]), len(start) // GEODESICS_AT_ONCE + 1, axis=1)
-        length, leaving, arriving = np.hstack(in_threads(geodesics, batches))
+        length, leaving, arriving = np.hstack(in_threads(measured, batches))
         return length, leaving, arriving
 
     @functools.cached_property
     def legs(self) -> np.ndarray:
-        """`between` each fix and the next, as [length or heading, fix]. Geodesics are slow, so they are kept."""
+        """`geodesics` from each fix to the next, as [length or heading, fix]. Geodesics are slow, so they are kept."""
         start = np.arange(max(len(self.fixes) - 1, 0))
-        return np.array(self.between(start, start + 1))
+        return np.array(self.geodesics(start, start + 1))
 
     def summary(self) -> dict[str, Any]:
         from workbench.tracks.summary import summarise

@@ -29,7 +29,7 @@ def moves(tracks: Tracks, min_turn: float = math.pi / 6, max_gap: Duration | Non
     counts = np.diff(first, append=len(table))
     start = table.index.to_numpy()[first]
     end = start + counts
-    length, duration = tracks.between(start, end)[0], tracks.seconds[end] - tracks.seconds[start]
+    length, duration = tracks.geodesics(start, end)[0], tracks.seconds[end] - tracks.seconds[start]
     return table[["id", "time"]].take(first).assign(length=length, duration=duration, steps=counts)
 
 

@@ -54,19 +54,32 @@ def _require(ok: bool, source: str) -> None:
 
 
 def areas(densities: Mapping[Any, spaceuse.Density], level: float = 0.95) -> hv.Overlay:
-    """Each area, from the smallest up. It is hollow if the range has not levelled off."""
+    """Each area, from the smallest up. It is hollow if the range has not levelled off.
+
+    If the tracks were split in a few parts, such as seasons, an animal has one row and each part a colour.
+    """
     require_densities(densities)
     table = spaceuse.Densities(densities).areas(one_level(level))
-    table = table.assign(km2=table.iloc[:, 0] / 1e6).sort_values("km2").assign(row=np.arange(len(table)))
+    split = table.index.nlevels > 1 and len(table.index.droplevel(0).unique()) <= len(SERIES)
+    owners = table.index.get_level_values(0) if split else table.index.to_flat_index()
+    km2, settled = table.iloc[:, 0].to_numpy() / 1e6, table["levelled_off"].to_numpy(bool)
+    order = pd.Series(km2, owners).groupby(level=0, sort=False).median().sort_values().index
+    rows = order.get_indexer(owners)
+    if split:
+        parts, names = table.index.droplevel(0).factorize()
+        groups = [(_name(name), parts == place, SERIES[place]) for place, name in enumerate(names)]
+    else:
+        groups = [("Moves on, or too brief", ~settled, VERMILION), ("Settled range", settled, BLUE)]
     layers = [
-        hv.Scatter(
-            part[["km2", "row"]].to_numpy(), "x", "y", label="Settled range" if levelled else "Moves on, or too brief"
-        ).opts(size=7, fill_color=BLUE if levelled else "white", line_color=BLUE if levelled else VERMILION)
-        for levelled, part in table.groupby("levelled_off")
+        hv.Scatter((km2[own], rows[own]), "x", "y", label=label).opts(size=7, line_color=colour, fill_color=fill)
+        for label, among, colour in groups
+        for own, fill in ((among & ~settled, "white"), (among & settled, colour))
+        if own.any()
     ]
-    frame = {"yticks": _ticks(table.index), "frame_height": int(np.clip(14 * len(table), 100, 440)), "show_grid": True}
-    limits = {"xlim": (0, 1.06 * table["km2"].max()), "ylim": (-0.7, len(table) - 0.3)}
-    return _chart(layers, f"{100 * level:g}% areas", "Area (km²)", "", **frame | limits, show_legend=True)
+    frame = {"yticks": _ticks(order), "frame_height": int(np.clip(14 * len(order), 100, 440)), "show_grid": True}
+    limits = {"xlim": (0, 1.06 * km2.max()), "ylim": (-0.7, len(order) - 0.3)}
+    title = f"{100 * level:g}% areas" + " (hollow: not levelled off)" * split
+    return _chart(layers, title, "Area (km²)", "", **frame | limits, show_legend=True)
 
 
 def area_curves(densities: Mapping[Any, spaceuse.Density]) -> hv.Overlay:

@@ -13,8 +13,6 @@ CHART: dict[str, Any] = {
     "frame_height": 300,
     "legend_position": "bottom",
     "legend_cols": 3,
-    # In a grid, Bokeh clips a figure whose tick labels are narrower than those of the one above.
-    "backend_opts": {"plot.min_border_left": 85, "plot.min_border_right": 20},
 }
 NAMES = {
     "exponential": "Exponential",

@@ -78,7 +78,7 @@ def search_map(race: Race, searcher: str, until: Duration = 3000, size: int = 30
     ]
     title = f"{label_of(searcher)}: {len(finds):,} in {in_words(round(end, 3))}"
     bare = {"xaxis": None, "yaxis": None, "hooks": [*FIGURE["hooks"], scale_bar], "fontsize": {"title": 9, "legend": 8}}
-    return plane(layers, title, box, size, backend_opts={}, **bare)
+    return plane(layers, title, box, size, **bare)
 
 
 def search_maps(race: Race, until: Duration = 3000, size: int = 300) -> hv.Layout:
