@@ -21,7 +21,8 @@ def in_threads(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
 
     Items may share arrays, but no table: pandas builds an index's look-up unguarded, on first use.
     """
-    if len(items := list(items)) < 2:
+    items = list(items)
+    if (threads := min(len(items), usable_cores(), MOST_THREADS)) < 2:
         return list(map(function, items))
-    with ThreadPoolExecutor(min(usable_cores(), MOST_THREADS)) as pool:
+    with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(function, items))

@@ -66,7 +66,7 @@ def lab(
 def check(as_json: bool) -> None:
     """Confirm that this install works, and compile all that the lessons and the dashboard use.
 
-    Run it once before a class. The first time takes a minute or two.
+    Run it once before a class. The first time takes about a minute.
     """
     results = []
     for name, attempt in CHECKS.items():
