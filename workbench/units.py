@@ -62,8 +62,9 @@ def numbers(values: Any, name: str) -> np.ndarray:
 
 
 def rectangle(edges: Any, name: str) -> tuple[float, float, float, float]:
-    finite = [float(edge) for edge in several(edges) if isinstance(edge, Real) and math.isfinite(edge)]
-    if not len(finite) == len(several(edges)) == 4 or not (finite[0] < finite[2] and finite[1] < finite[3]):
+    given = several(edges)
+    finite = [float(edge) for edge in given if isinstance(edge, Real) and math.isfinite(edge)]
+    if not len(finite) == len(given) == 4 or not (finite[0] < finite[2] and finite[1] < finite[3]):
         raise WorkbenchError(f"{name} must be (west, south, east, north), not {edges!r:.60}.")
     return finite[0], finite[1], finite[2], finite[3]
 

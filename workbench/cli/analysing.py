@@ -16,14 +16,14 @@ from workbench.files import existing_file
 @as_json
 def describe(file: str, as_json: bool, **reading: Any) -> None:
     """Say what is read from a run, a scenario, a track file or a raster."""
-    if existing_file(file).suffix.lower() == ".toml":
+    if (suffix := existing_file(file).suffix.lower()) == ".toml":
         scenario = wb.Scenario.load(file)
         preset = scenario.nearest_preset()
         report(
             {"kind": "scenario", "preset": preset, "changes": scenario.changes_from(wb.Scenario.preset(preset))},
             as_json,
         )
-    elif existing_file(file).suffix.lower() in RASTER_SUFFIXES:
+    elif suffix in RASTER_SUFFIXES:
         from workbench.landscapes.rasters import describe_raster
 
         report(describe_raster(file), as_json)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
+from workbench.units import several
+
 
 class Unanswered(Exception):
     """The dots are still there."""
@@ -76,5 +78,4 @@ def choice(answer: Any, truth: str, options: Collection[str]) -> None:
 
 
 def words(answer: Any, options: Collection[str]) -> set[str]:
-    several = isinstance(given(answer), Iterable) and not isinstance(answer, str)
-    return {word(one, options) for one in (answer if several else [answer])}
+    return {word(one, options) for one in several(answer)}

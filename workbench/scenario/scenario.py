@@ -182,8 +182,8 @@ class Scenario(Group):
     def _repr_html_(self) -> str:
         import pandas as pd
 
-        nearest = self.nearest_preset()
-        values, usual, declared = self.to_dict(), self.preset(nearest).to_dict(), self.declarations()
+        preset = self.preset(nearest := self.nearest_preset())
+        values, usual, declared = self.to_dict(), preset.to_dict(), self.declarations()
         always = ["seed", "evolution.elk", "evolution.generations", "season.days", "landscape.kind"]
         rows = {
             name: (
@@ -192,7 +192,7 @@ class Scenario(Group):
                 "" if usual[name] in (values[name], None) else str(usual[name]),
                 declared[name].doc,
             )
-            for name in [*always, *self.changes_from(self.preset(nearest))]
+            for name in [*always, *self.changes_from(preset)]
         }
         table = pd.DataFrame(rows.values(), list(rows), ["value", "unit", "in the preset", "meaning"])
         note = f"The rest are as in the preset. print(scenario.to_toml()) lists all {len(values)}."

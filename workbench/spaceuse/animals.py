@@ -241,8 +241,8 @@ class Parts:
     def __init__(self, tracks: Tracks, by: Split) -> None:
         self.crs = tracks.crs
         asked = [] if by is None else [by] if isinstance(by, pd.Series) else several(by)
-        own = {str(one.name or "part"): _by_fix(tracks, one) for one in asked if isinstance(one, pd.Series)}
         names = [str(one.name or "part") if isinstance(one, pd.Series) else str(one) for one in asked]
+        own = {name: _by_fix(tracks, one) for name, one in zip(names, asked, strict=True) if isinstance(one, pd.Series)}
         self.names, seasonal = list(dict.fromkeys(["id", *names])), "season" in names and "season" not in tracks.fixes
         labels = {name: own[name] if name in own else _labels(tracks, name, seasonal) for name in self.names[1:]}
         self.labels = pd.DataFrame(labels)

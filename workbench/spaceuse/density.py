@@ -131,9 +131,8 @@ class Density:
                 raise WorkbenchError(f"The density of {self.name} has no cell within {bounds!r}, in its own `crs`.")
             column, row, mass = column[seen], row[seen], mass[seen]
         west, north, merged = column.min(), row.max(), 1
-        while math.prod(shape := [int(np.ptp(axis)) // merged + 3 for axis in (row, column)]) > max(
-            number(max_cells, "max_cells", 0, math.inf), 9
-        ):
+        most, spans = max(number(max_cells, "max_cells", 0, math.inf), 9), (int(np.ptp(row)), int(np.ptp(column)))
+        while math.prod(shape := [span // merged + 3 for span in spans]) > most:
             merged += 1 + merged // 8
         at = ((north - row) // merged + 1) * shape[1] + (column - west) // merged + 1  # inside an empty rim
         size, wkt = merged * self.cell, self.crs and self.crs.to_wkt()
