@@ -10,6 +10,7 @@ from browsing import choose, click, download, drawn, generation, server, status,
 from playwright.sync_api import expect
 
 import workbench as wb
+from workbench.cli.teaching import OFFLINE
 
 NOTEBOOK = Path(__file__).parents[1] / "notebooks" / "a-first-evolution.ipynb"
 
@@ -17,11 +18,10 @@ NOTEBOOK = Path(__file__).parents[1] / "notebooks" / "a-first-evolution.ipynb"
 @contextlib.contextmanager
 def lab(page, notebook):
     folder = notebook.parent
-    options = "--ip=127.0.0.1", "--allow-root", "--expose-app-in-browser", "--IdentityProvider.token=test"
-    offline = "--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"
+    options = "--allow-root", "--expose-app-in-browser", "--IdentityProvider.token=test"
     names = "_CONFIG", "_RUNTIME", "LAB_SETTINGS", "LAB_WORKSPACES"
     folders = {f"JUPYTER{name}_DIR": str(folder / name) for name in names}
-    with server("jupyterlab", f"--notebook-dir={folder}", *options, *offline, **folders) as process:
+    with server("jupyterlab", f"--notebook-dir={folder}", *options, *OFFLINE, **folders) as process:
         page.goto(f"{process.url}/lab/tree/{notebook.name}?token=test")
         expect(page.get_by_text("| Idle")).to_be_visible()
         yield lambda command: page.evaluate(f"jupyterapp.commands.execute('notebook:{command}')")

@@ -19,6 +19,8 @@ def test_the_manuals_examples_run(page, tmp_path, monkeypatch):
     names = {}
     exec("\n".join(re.findall(r"```python\n(.*?)```", PAGES[page], re.DOTALL)), names)
     assert names["wb"] is wb
+    if page.stem in ("README", "scenarios", "runs", "tracks", "paths"):
+        assert list(tmp_path.iterdir()), "each of these pages saves something"
 
 
 def test_the_manuals_links_lead_somewhere_and_the_readme_lists_every_page():

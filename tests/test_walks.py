@@ -211,9 +211,8 @@ def test_work_on_a_walk_that_would_not_fit_is_refused(monkeypatch):
     monkeypatch.setattr("workbench.walks.walk.MAX_ROWS", 50)
     monkeypatch.setattr("workbench.tracks.tracks.MAX_ANALYSED", 50)
     for ask in walks.mean_squared_displacement, walks.moves, paths.steps, paths.patterns, wb.spaceuse.kernel_density:
-        with pytest.raises(
-            wb.WorkbenchError, match="points=" if ask is walks.mean_squared_displacement else "fewer an"
-        ):
+        words = "points=" if ask is walks.mean_squared_displacement else "fewer animals"
+        with pytest.raises(wb.WorkbenchError, match=words):
             ask(walk)
     assert len(walks.mean_squared_displacement(walk, 11)) == 11
 
