@@ -14,7 +14,17 @@ from workbench.errors import WorkbenchError
 os.environ["PROJ_NETWORK"] = "OFF"
 pyproj.network.set_network_enabled(False)
 
-__all__ = ["crs_name", "crs_text", "is_centred", "metric_crs", "moved", "parse_crs", "pyproj", "transformer"]
+__all__ = [
+    "crs_name",
+    "crs_text",
+    "is_centred",
+    "metric_crs",
+    "moved",
+    "parse_crs",
+    "pyproj",
+    "reprojected",
+    "transformer",
+]
 
 MAX_SCALE_ERROR = 0.005
 
@@ -54,6 +64,17 @@ def moved(x: Any, y: Any, source: Any, target: Any) -> tuple[Any, Any]:
     if source is None or target is None:
         raise WorkbenchError("One of these has a CRS and the other has none, so they cannot be put on one map.")
     return transformer(source, target).transform(x, y)
+
+
+def reprojected(xy: np.ndarray, old: Any, new: Any) -> np.ndarray:
+    """Move many points, as [x or y, point], from one CRS to another."""
+    if old == new or not xy.size:
+        return xy
+    found, move = np.array(xy, float, order="C"), transformer(old, new)
+    if "proj=utm" in move.definition:  # twice as fast: PROJ uses its series where that is within 0.1 mm
+        move = pyproj.Transformer.from_pipeline(move.definition.replace("=utm", "=utm algo=auto"))
+    move.transform(found[0], found[1], inplace=True)
+    return found
 
 
 def _is_true_to_scale(crs: pyproj.CRS, lon: np.ndarray, lat: np.ndarray) -> bool:

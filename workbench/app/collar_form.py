@@ -14,7 +14,7 @@ from workbench.app import parts, uploads
 from workbench.app.view import View
 from workbench.errors import WorkbenchError
 from workbench.files import write_atomically
-from workbench.tracks.sources import from_file
+from workbench.io.sources import from_file
 
 NO_COLUMN = "(none)"
 ROLES = {"id": "Animal", "time": "Time", "date": "Date", "lon": "Longitude", "lat": "Latitude", "x": "x", "y": "y"}

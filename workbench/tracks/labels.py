@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import WorkbenchError
-from workbench.tracks.animals import id_text
-from workbench.tracks.columns import candidates, listed, named
+from workbench.io.columns import candidates, listed, named
+from workbench.io.ids import id_text
 from workbench.units import moment
 
 TRUE, FALSE = r"true|t|yes|1(\.0)?|wahr|vrai", r"false|f|no|0(\.0)?|falsch|faux"

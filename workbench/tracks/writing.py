@@ -10,10 +10,10 @@ import pandas as pd
 
 from workbench.errors import WorkbenchError
 from workbench.files import PathLike, full_path, place_for, write_atomically
+from workbench.io.delimited import NEEDS_APOSTROPHE
+from workbench.io.table import PLAIN_METRES
 from workbench.proj import crs_text
-from workbench.tracks.delimited import NEEDS_APOSTROPHE
 from workbench.tracks.saved import flattened
-from workbench.tracks.table import PLAIN_METRES
 from workbench.tracks.tracks import Tracks
 
 # Without it, GIS programs would take a plane's metres for degrees.

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import WorkbenchError
-from workbench.tracks.clocks import (
+from workbench.io.clocks import (
     LOCAL,
     is_duration,
     is_time_of_day,
@@ -18,9 +18,9 @@ from workbench.tracks.clocks import (
     read_time_of_day,
     with_am_pm,
 )
-from workbench.tracks.columns import HOUR, ZONE_WORD, Chosen, candidates, key, listed, named
-from workbench.tracks.stamps import CLOCK, STAND_IN, read_stamps, sample_of
-from workbench.tracks.table import Table
+from workbench.io.columns import HOUR, ZONE_WORD, Chosen, candidates, key, listed, named
+from workbench.io.stamps import CLOCK, STAND_IN, read_stamps, sample_of
+from workbench.io.table import Table
 
 MIDNIGHT = r"[ T](0?0:00(:00)?(\.0+)?(Z|[+-]\d\d:\d\d)?|12:00(:00)? AM)$"  # as databases write a date
 PLAIN_TIME = f"{ZONE_WORD}(time|(uhr)?zeit|hora|heure){ZONE_WORD}(hhmm(ss)?)?"

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.proj import crs_name, is_centred, metric_crs, parse_crs, pyproj, transformer
-from workbench.tracks.columns import Chosen, candidates, listed, named, no_position, position_pairs
-from workbench.tracks.coordinates import FAR, mixed_zones, read_numbers, signed, without_placeholders
-from workbench.tracks.table import PLAIN_METRES, Table, picked
+from workbench.io.columns import Chosen, candidates, listed, named, no_position, position_pairs
+from workbench.io.coordinates import FAR, mixed_zones, read_numbers, signed, without_placeholders
+from workbench.io.table import PLAIN_METRES, Table
+from workbench.proj import crs_name, parse_crs, pyproj, reprojected
 
-EARTH_RADIUS = 6_371_000
 UNITS = {"km": 1000, "ft|feet": 0.3048}
 WGS84 = "EPSG:4326"
 
@@ -26,42 +25,6 @@ class Positions:
     columns: dict[str, str]
     redundant: list[str]  # columns that only repeat these
     unusable: dict[str, np.ndarray]  # rows, by reason
-
-    def points(self, rows: np.ndarray, crs: pyproj.CRS | None) -> np.ndarray:
-        """[axis, row], with distances true to 0.5%: x and y, or around the Earth's centre if no plane is true."""
-        if self.lon_lat is None or not is_centred(crs):
-            return self.projected(rows, crs)
-        return EARTH_RADIUS * _unit_vectors(*picked(self.lon_lat, rows))
-
-    def true_crs(self, rows: np.ndarray) -> pyproj.CRS | None:
-        if self.lon_lat is None:
-            return None
-        lon, lat = picked(self.lon_lat, rows)
-        some = np.arange(0, len(lon), len(lon) // 500 + 1)
-        x, y, z = _unit_vectors(lon[some], lat[some]).mean(axis=1)
-        centre = np.degrees([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))]).round(2)
-        east = lon if np.ptp(lon) < 180 else (lon - centre[0] + 180) % 360
-        some = np.r_[some, east.argmin(), east.argmax(), lat.argmin(), lat.argmax()]
-        return metric_crs(self.preferred, np.r_[centre[0], lon[some]], np.r_[centre[1], lat[some]])
-
-    def projected(self, rows: np.ndarray, crs: pyproj.CRS | None) -> np.ndarray:
-        return _moved(picked(self.xy, rows), self.crs, crs)
-
-
-def _unit_vectors(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
-    lon, lat = np.radians(lon), np.radians(lat)
-    from_axis = np.cos(lat)
-    return np.array([from_axis * np.cos(lon), from_axis * np.sin(lon), np.sin(lat)])
-
-
-def _moved(xy: np.ndarray, old: Any, new: Any) -> np.ndarray:
-    if old == new or not xy.size:
-        return xy
-    found, move = np.array(xy, float, order="C"), transformer(old, new)
-    if "proj=utm" in move.definition:  # twice as fast: PROJ uses its series where that is within 0.1 mm
-        move = pyproj.Transformer.from_pipeline(move.definition.replace("=utm", "=utm algo=auto"))
-    move.transform(found[0], found[1], inplace=True)
-    return found
 
 
 def _within_degrees(xy: np.ndarray) -> np.ndarray:
@@ -168,7 +131,7 @@ def read_positions(table: Table, chosen: Chosen, crs: Any) -> Positions:
         zero &= others.size > 0 and others.min() > FAR
     unusable, lon_lat = {"no_position": missing, "zero_zero": zero}, None
     if source:
-        lon_lat = _moved(xy, source, WGS84)
+        lon_lat = reprojected(xy, source, WGS84)
         off = unusable["impossible_position"] = ~_within_degrees(lon_lat) & ~missing & ~zero
         if 2 * off.sum() > (~missing & ~zero).sum():
             x, y = xy[:, off.argmax()]

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import WorkbenchError
-from workbench.tracks.columns import ANIMAL_ID, ANIMAL_NAME, GROUP_ID, Chosen, candidates, key, listed, named
-from workbench.tracks.screening import Fixes
-from workbench.tracks.table import Table, trimmed
+from workbench.io.columns import ANIMAL_ID, ANIMAL_NAME, GROUP_ID, Chosen, candidates, key, listed, named
+from workbench.io.table import Table, trimmed
 
 MAX_CLASHES = 0.25  # of an animal's steps. With more, it is several animals.
 ZIGZAG = 3  # how much longer steps between two animals are than each one's own
@@ -19,6 +18,17 @@ class Animals(NamedTuple):
     codes: np.ndarray  # for each row, −1 for none
     ids: pd.Index
     column: str | None
+
+
+class Fixes(NamedTuple):
+    rows: np.ndarray
+    animal: np.ndarray
+    seconds: np.ndarray
+    points: np.ndarray
+
+    @property
+    def steps(self) -> np.ndarray:
+        return np.where(np.diff(self.animal) == 0, np.hypot(*np.diff(self.points)), np.nan)
 
 
 def id_text(values: pd.Series) -> pd.Series:

@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from workbench.errors import WorkbenchError
-from workbench.tracks.columns import (
+from workbench.io.columns import (
     HOUR,
     Chosen,
     candidates,
@@ -21,7 +21,7 @@ from workbench.tracks.columns import (
     position_pairs,
     require_chosen,
 )
-from workbench.tracks.table import HEAD_ROWS, MAX_ROWS, Table, check_size, unique_names, unit_rows, units_of
+from workbench.io.table import HEAD_ROWS, MAX_ROWS, Table, check_size, unique_names, unit_rows, units_of
 
 SHORTEST_ROW = 12  # bytes, for a date and a position
 SEPARATORS = ",;\t| "

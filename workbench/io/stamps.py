@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.errors import WorkbenchError
-from workbench.tracks.dates import are_six_digit_dates, parse_dates, parse_six_digits, stated_order
-from workbench.tracks.table import Table, trimmed
+from workbench.io.dates import are_six_digit_dates, parse_dates, parse_six_digits, stated_order
+from workbench.io.table import Table, trimmed
 
 CLOCK = r"\d{1,2}:\d\d"
 STAND_IN = r"0 days |\S*(?:1899|1900)\S*[ T]"  # before a time of day, from pandas, Excel or Access

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import WorkbenchError
-from workbench.tracks.columns import HOUR, ZONE_WORD, named
-from workbench.tracks.stamps import read_clocks, sample_of
-from workbench.tracks.table import Table, trimmed
+from workbench.io.columns import HOUR, ZONE_WORD, named
+from workbench.io.stamps import read_clocks, sample_of
+from workbench.io.table import Table, trimmed
 
 LOCAL = "local|lmt"
 PARTS = (  # the name, the unit and the most there can be

@@ -14,9 +14,9 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import WorkbenchError
-from workbench.tracks.columns import Chosen, is_header, listed, no_position, require_chosen
-from workbench.tracks.delimited import read_delimited
-from workbench.tracks.table import (
+from workbench.io.columns import Chosen, is_header, listed, no_position, require_chosen
+from workbench.io.delimited import read_delimited
+from workbench.io.table import (
     HEAD_ROWS,
     MAX_BYTES,
     MAX_ROWS,
