@@ -23,7 +23,8 @@ def test_each_fix_has_the_place_and_behaviour_of_its_bout(run):
         assert list(fixes[name]) == list(truth[name])
     lived = bouts.groupby("id")["duration"].sum()
     assert list(fixes.groupby("id").size()) == list(np.ceil(lived / 420).astype(int))
-    assert set(fixes["behaviour"]) == {"forage", "explore", "rest"}
+    assert set(fixes["behaviour"]) == {"forage", "idle", "explore", "rest"}
+    assert list(fixes["behaviour"] == "forage") == list(truth["intake"] > 0)
 
 
 def test_error_and_missed_fixes_are_as_asked_and_repeatable(run):

@@ -116,8 +116,8 @@ def test_appendix_1(γ, encounters, handled, rate):
 
 
 @njit
-def meal(elk, grass, hours, p):
-    grams = feeding.meal_size(elk, lanes(grass), lanes((1.0, 1.0, 1.0)), hours, p)
+def meal(elk, grass, hours, p, γ=(1.0, 1.0, 1.0)):
+    grams = feeding.meal_size(elk, lanes(grass), lanes(γ), hours, p)
     feeding.swallow(elk, grams, p)
     return lane(grams, 0), lane(grams, 1), lane(grams, 2)
 
@@ -137,6 +137,33 @@ def test_a_meal_is_split_by_encounters_and_size_and_sets_the_guts_fibre():
     assert grams / grams.sum() == pytest.approx(np.array([0.5, 7, 5.9]) / 13.4)
     assert elk["gut_fibre"] == pytest.approx((17.5 + 385 + 442.5) / 13.4)
     assert elk["gut_capacity"] == pytest.approx(7630.5 - 49 * (845 / 13.4 - 55), abs=0.2)
+
+
+@pytest.mark.parametrize(
+    ("gut", "fibre", "grass", "grams"),
+    [
+        # Eq. 3 is 10,325.5 − 49 NDF grams: 8,610.5 of young grass alone, and 6,650.5 of mature.
+        (0, 55, (50.0, 0.0, 0.0), 8610.5),
+        (0, 55, (0.0, 0.0, 50.0), 6650.5),
+        # 4,000 g of young and 3,672.4 g of mature grass have an NDF of 54.146, for which eq. 3 gives their 7,672.4 g.
+        (4000, 35, (0.0, 0.0, 50.0), 3672.4),
+        (4000, 75, (50.0, 0.0, 0.0), 3575.6),  # an NDF of 56.120
+    ],
+)
+def test_eq3_follows_the_fibre_of_a_meal_as_it_is_eaten(gut, fibre, grass, grams):
+    elk = awake()
+    elk["gut"], elk["gut_fibre"], elk["gut_capacity"], elk["growth"] = gut, fibre, 10_325.5 - 49 * fibre, 1e6
+    assert sum(meal(elk, grass, 10.0, P)) == pytest.approx(grams, abs=0.3)
+    assert elk["gut"] == pytest.approx(10_325.5 - 49 * elk["gut_fibre"], abs=0.2)
+    assert not call(feeding.is_hungry, elk, P)
+
+
+def test_eq3_holds_when_young_grass_runs_out_and_leaves_a_more_fibrous_meal():
+    calf = an_elk(lean=25, fat=5)
+    call(body.wake, calf, 1.0, P)
+    # A diet that is a fifth young grass would fill the gut at 519 g, but the cell has only 8 g of it.
+    young, _, mature = meal(calf, (0.01, 0.0, 0.6), 10.0, P, (1.0, 1.0, 0.15))
+    assert young + mature == pytest.approx(3802.3 - 49 * (35 * young + 75 * mature) / (young + mature), abs=0.2)
 
 
 def test_fig2_network():

@@ -58,20 +58,33 @@ def test_paths_are_coloured_by_what_each_day_was_spent_on(replay):
     counts = pd.crosstab([bouts["id"], bouts["day"]], bouts["behaviour"])
     x, y = replay.end.positions(replay.world)
     marks = herd_marks(replay.world, replay.snapshot(Look()), "behaviour")
-    for label, days in counts.groupby(np.where(counts["explore"] > counts["forage"], "Exploring", "Foraging")):
+    exploring = counts["explore"] > counts["forage"] + counts["idle"]
+    labels = np.select([exploring, counts["forage"] > 0], ["Exploring", "Foraging"], "Idle")
+    for label, days in counts.groupby(labels):
         assert steps_of(*marks[label]) == sorted((x[d, e], y[d, e], x[d + 1, e], y[d + 1, e]) for e, d in days.index)
     own = replay.bouts(2).query("behaviour != 'rest'")
     marks = elk_marks(replay.world, replay.snapshot(Look()), replay.bouts(2))
-    assert {*steps_of(*marks["Foraging"]), *steps_of(*marks["Exploring"])} == {
-        *steps_of(own["x"].values, own["y"].values)
-    }
+    steps = np.column_stack([own[["x", "y"]][:-1], own[["x", "y"]][1:]])
+    for behaviour, label in {"forage": "Foraging", "idle": "Idle", "explore": "Exploring"}.items():
+        assert set(steps_of(*marks[label])) == set(map(tuple, steps[own["behaviour"][:-1] == behaviour]))
 
 
 def test_a_diary_adds_up(replay):
     diary = replay.diary(4)
-    np.testing.assert_allclose(diary[["forage", "explore", "rest"]].sum(axis=1), 24)
+    np.testing.assert_allclose(diary[["forage", "idle", "explore", "rest"]].sum(axis=1), 24)
     np.testing.assert_allclose(diary[["young", "medium", "mature"]].sum(axis=1), diary["gut"], rtol=1e-5)
     assert diary["fat"][0] == 20
+
+
+def test_an_elk_with_nothing_to_eat_is_idle_and_says_so():
+    replay = evolved({"landscape.peak_forage": 0, "landscape.edge": "barrier"}).replay()
+    first = replay.bouts().query("behaviour == 'idle'").iloc[0]
+    diary, decision = replay.diary(first["id"]), replay.decisions(first["id"], 0)[0]
+    assert diary["forage"].sum() == 0 < diary["idle"].sum()
+    marks = herd_marks(replay.world, replay.snapshot(Look()), "behaviour")
+    assert steps_of(*marks["Idle"]) and not steps_of(*marks["Foraging"])
+    assert decision.choice == "forage" and "chose to forage but ate nothing, stood idle for" in repr(decision)
+    assert set(decision.senses.index.get_level_values("network")) == {"switch", "diet", "forage"}
 
 
 def test_a_decision_shows_the_map_as_it_is_and_the_step_that_was_taken(replay):
@@ -84,10 +97,8 @@ def test_a_decision_shows_the_map_as_it_is_and_the_step_that_was_taken(replay):
         way = {"N": (-1, 0), "S": (1, 0), "E": (0, 1), "W": (0, -1)}
         step = np.sum([way[letter] for letter in bout["direction"]], axis=0)
         assert (after["row"] - bout["row"], after["column"] - bout["column"]) == tuple(step)
-        assert list(decision.outputs.query("chosen").index) == [
-            ("switch", bout["behaviour"]),
-            (bout["behaviour"], bout["direction"]),
-        ]
+        choice = "explore" if bout["behaviour"] == "explore" else "forage"
+        assert list(decision.outputs.query("chosen").index) == [("switch", choice), (choice, bout["direction"])]
         for square in decision.surroundings.itertuples():
             row, column, half = bout["row"] - square.north, bout["column"] + square.east, square.side // 2
             block = np.pad(risk, 13)[row + 13 - half : row + 14 + half, column + 13 - half : column + 14 + half]

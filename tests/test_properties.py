@@ -67,6 +67,24 @@ def test_energy_is_conserved(changes):
         assert stored == pytest.approx(eaten - maintenance - walking, abs=1.0)
 
 
+@given(scenarios, st.floats(30, 280), st.tuples(*[st.floats(20, 75)] * 3))
+def test_the_gut_never_holds_more_than_eq3_allows(changes, lean, fibre):
+    bouts = evolved(changes | {"body.start_lean": lean, "body.start_fat": 2, "grass.fibre": fibre}).replay().bouts()
+    fat = bouts["fat"].astype(float)
+    mass = fat + lean + (fat - 2) * 38_120 * (1 / changes["body.fat_share"] - 1) / 22_640
+    so_far = bouts[["young", "medium", "mature"]].astype(float).groupby([bouts["id"], bouts["day"]]).cumsum()
+    eaten = so_far.sum(axis=1)
+    limit = 1000 * (2.5 - 0.049 * (so_far @ fibre) / eaten + 0.061 * mass**0.9)
+    assert (eaten <= limit + 0.05)[eaten > 0].all()
+
+
+@given(scenarios)
+def test_only_a_bout_with_a_meal_is_foraging(changes):
+    bouts = evolved(changes).replay().bouts()
+    foraging = bouts["behaviour"] == "forage"
+    assert (bouts["intake"][foraging] >= 0.5).all() and (bouts["intake"][~foraging] == 0).all()
+
+
 @given(scenarios)
 def test_bouts_fill_every_day_and_join_neighbouring_cells(changes):
     run = evolved(changes)

@@ -42,7 +42,7 @@ def test_a_run_opens_whole_without_its_rasters_and_in_xarray_alone(path, tmp_pat
     assert loaded.scenario == run.scenario and loaded.tracks().crs == "EPSG:26911"
     assert_same(loaded.resume(8, progress=False), run.resume(8, progress=False))
     data = xr.load_dataset(path)
-    assert data.attrs["format_version"] == 1 and "numba" in data.attrs["provenance"]
+    assert data.attrs["format_version"] == 2 and "numba" in data.attrs["provenance"]
     np.testing.assert_array_equal(data["history_mean"], run.fitness["mean"][:6])
     assert data["forage"].rio.crs == "EPSG:26911"
     assert data["forage"].rio.bounds() == (581_460, 5_739_400, 582_600, 5_740_540)
@@ -160,5 +160,5 @@ def test_files_that_are_not_whole_runs_are_refused(run, path, tmp_path):
             wb.load_run(bad)
     with pytest.raises(wb.WorkbenchError, match="not a saved run"):
         wb.load_run(edited(path, bad, lambda data: data.attrs.clear()))
-    with pytest.raises(wb.WorkbenchError, match="has format 2"):
-        wb.load_run(edited(path, bad, lambda data: data.attrs.update(format_version=2)))
+    with pytest.raises(wb.WorkbenchError, match="has format 3"):
+        wb.load_run(edited(path, bad, lambda data: data.attrs.update(format_version=3)))

@@ -114,6 +114,8 @@ def test_numpy_values_become_plain_ones():
         {"landscape.risk_factor": 0.5},
         {"landscape.crs": "EPSG:26911"},
         {"release.crs": "EPSG:4326"},
+        {"season.start_hour": 14, "season.solar_start_hour": 6},
+        {"season.first_day": 335},
     ],
 )
 def test_an_impossible_combination_is_refused_by_name(changes):
@@ -127,7 +129,7 @@ def test_an_impossible_combination_is_refused_by_name(changes):
     [
         (b"", "sets nothing"),
         (b"seed = ", "not valid TOML"),
-        (b"format = 2", "format 2"),
+        (b"format = 3", "format 3"),
         ("seed = 1".encode("utf-16"), "UTF-8"),
         (b'[landscape]\nforage = "C:\\Users\\maps.tif"', "single quotes"),
         (b'[landscape]\nforage = "C:\\new\\forage.tif"', "single quotes"),

@@ -12,11 +12,15 @@ import pytest
 from conftest import evolved, write_raster
 from twin import STEPS, Twin, network, sigmoid
 
+from workbench.scenario.formats import FORMAT_1_DEFAULTS
+
 CROWDED = {"evolution.elk": 14, "season.days": 6, "season.active_hours": 5, "body.exploring_speed": 0.4}
 CROWDED |= {"release.square": 0.5, "evolution.generations": 4, "predation.hazard": 0.01}
 OTHER_CONSTANTS = {
     "landscape.cell_size": 20,
     "season.first_day": 362,
+    "season.hemisphere": "south",
+    "feeding.min_meal": 20,
     "grass.maturing": 0.6,
     "grass.regrowth": 0.1,
     "grass.head_start": 3,
@@ -38,6 +42,8 @@ CASES = {
     "barrier edge": {"landscape.edge": "barrier", "seed": 2},
     "full grown": {"body.max_mass": 220.3, "body.maintenance": 100, "grass.usable_share": 0.3, "seed": 3},
     "other constants": OTHER_CONSTANTS | {"landscape.edge": "barrier"},
+    "small guts": {"body.start_lean": 40, "body.start_fat": 8, "grass.usable_share": 0.02, "landscape.edge": "barrier"},
+    "format 1": FORMAT_1_DEFAULTS | {"season.first_day": 362, "body.start_lean": 80, "grass.usable_share": 0.3},
     "other networks": {
         f"networks.{name}_nodes": n for name, n in {"switch": 3, "diet": 7, "forage": 1, "explore": 21}.items()
     },
@@ -60,7 +66,7 @@ class Lockstep:
         self.bouts = bouts.assign(turn=bouts.groupby("id").cumcount())
         self.networks = [self.replay.networks(elk) for elk in run.elk.index]
         starts = bouts.groupby("id")[["row", "column"]].first().to_numpy()
-        self.twin = Twin(run.scenario, run.maps, run.genomes(), starts)
+        self.twin = Twin(run.scenario, run.maps, run.genomes(), starts, run.scenario.season.hemisphere == "south")
         self.release_time = bouts["time"].min()
         self.seen = Counter()
 
@@ -91,15 +97,17 @@ class Lockstep:
             24 * twin.day + elk.clock, abs=1e-6
         )
         senses, sums = self.think(elk, bout, "switch")
-        assert bout.behaviour in twin.best(sums, *[("forage", "explore")] * 2, 1e-6)
+        choice = "forage" if bout.behaviour == "idle" else bout.behaviour
+        assert choice in twin.best(sums, *[("forage", "explore")] * 2, 1e-6)
         hours = bout.duration / 3600
-        if bout.behaviour == "forage":
+        if choice == "forage":
             assert hours == pytest.approx(twin.foraging_hours(elk, sigmoid(sums[2])), abs=5e-6)
             grass = senses[4:7] * twin.s.networks.food_scale
             # In a cell eaten bare, the classes' shares are shares of rounding.
             _, diet = self.think(elk, bout, "diet", shaky=0 < twin.q[:, elk.row, elk.column].sum() + grass.sum() < 0.05)
             meal = np.array([bout.young, bout.medium, bout.mature], float)
             np.testing.assert_allclose(meal, twin.meal(elk, grass, sigmoid(diet), hours), rtol=2e-5, atol=5e-3)
+            assert meal.any() == (bout.behaviour == "forage")
             twin.eat(elk, meal)
             way = self.step(elk, bout, "forage")
         else:
@@ -136,3 +144,4 @@ def test_the_twin_agrees(case, tmp_path):
     expected = [(twin.fitness(elk), elk.fat, elk.lean) for elk in twin.elk]
     np.testing.assert_allclose(run.elk[["fitness", "fat", "lean"]], expected, rtol=1e-6, atol=1e-6)
     assert min(lockstep.seen[what] for what in ("forage", "explore", "tie")) > 20, lockstep.seen
+    assert lockstep.seen["idle"] or case == "format 1"

@@ -1,9 +1,10 @@
 """A naive twin of the engine, written from Morales et al. (2005) in plain NumPy and double precision.
 
 It shares no code with the engine. The whole grid regrows every night, block means are summed afresh at each look,
-and the next elk is found by searching the clocks.
+the next elk is found by searching the clocks, and the end of a meal by searching for the gram that fills the gut.
 """
 
+import datetime
 import math
 from types import SimpleNamespace
 
@@ -69,8 +70,9 @@ def intake_rate(grass, γ, s):
 
 
 class Twin:
-    def __init__(self, scenario, maps, genes, starts):
+    def __init__(self, scenario, maps, genes, starts, southern=False):
         self.s = s = scenario
+        self.southern = southern
         self.size = s.landscape.cell_size
         self.known = np.isfinite(maps["forage"].values)
         self.rows, self.columns = self.known.shape
@@ -102,9 +104,19 @@ class Twin:
         self.beyond[1] = q2 - d * q2 + d * q1
         self.beyond[2] = q3 + d * q2
 
+    def julian_date(self, later=0):
+        year_without_leap_day = datetime.date(2001, 1, 1)
+        date = year_without_leap_day + datetime.timedelta(self.s.season.first_day - 1 + self.day + later)
+        return date.timetuple().tm_yday
+
+    def date(self):
+        if self.s.networks.date_sense == "share_of_season":
+            return self.day / self.s.season.days
+        return self.julian_date() / 365
+
     def wake(self, elk):
         b, mass = self.s.body, elk.lean + elk.fat
-        julday = (self.s.season.first_day + self.day - 1) % 365 + 1
+        julday = self.julian_date(later=182 if self.southern else 0)
         cycl = b.appetite_mean + b.appetite_swing * math.cos(b.appetite_frequency * (julday - b.appetite_peak) / 365)
         printed = cycl * b.growth_base + b.growth_per_mass * mass
         tapering = cycl * (b.growth_base - b.growth_per_mass * mass)
@@ -117,15 +129,27 @@ class Twin:
         g = self.s.grass
         return grams @ g.digestibility / 100 * g.gross_energy * g.metabolisable
 
-    def fibre(self, elk):
-        return elk.gut @ self.s.grass.fibre / elk.gut.sum() if elk.gut.any() else self.s.feeding.empty_gut_fibre
+    def fibre(self, gut):
+        return gut @ self.s.grass.fibre / gut.sum() if gut.any() else self.s.feeding.empty_gut_fibre
 
-    def capacity(self, elk):
-        """Eq. 3."""
-        f = self.s.feeding
-        return 1000 * (
-            f.intake_base - f.intake_per_fibre * self.fibre(elk) + f.intake_per_mass * elk.mass**f.intake_exponent
-        )
+    def capacity(self, elk, meal=0.0):
+        """Eq. 3, for the gut with this meal in it too."""
+        f, ndf = self.s.feeding, self.fibre(elk.gut + meal)
+        return 1000 * (f.intake_base - f.intake_per_fibre * ndf + f.intake_per_mass * elk.mass**f.intake_exponent)
+
+    def until_full(self, elk, meal):
+        """The part of a meal that is eaten, when "the DVI value was updated as the animal ate"."""
+
+        def fits(share):
+            return (elk.gut + share * meal).sum() <= self.capacity(elk, share * meal)
+
+        if fits(1):
+            return meal
+        eaten, too_much = 0.0, 1.0
+        for _ in range(40):
+            share = (eaten + too_much) / 2
+            eaten, too_much = (share, too_much) if fits(share) else (eaten, share)
+        return eaten * meal
 
     def fill(self, elk):
         return elk.gut.sum() / self.capacity(elk)
@@ -158,13 +182,13 @@ class Twin:
             self.fill(elk),
             self.fatness(elk),
             elk.clock / season.active_hours,
-            self.day / season.days,
+            self.date(),
             *self.place(elk),
         ]
 
     def diet_senses(self, elk):
         grass = self.q[:, elk.row, elk.column]
-        return [self.fill(elk), self.fibre(elk) / 100, *(grass / (grass.sum() or 1))]
+        return [self.fill(elk), self.fibre(elk.gut) / 100, *(grass / (grass.sum() or 1))]
 
     def forage_senses(self, elk):
         places = np.array([self.place(elk, way) for way in [*STEPS.values(), (0, 0)]])
@@ -173,7 +197,7 @@ class Twin:
     def explore_senses(self, elk):
         places = [value for side in (1, 3, 9) for way in STEPS.values() for value in self.place(elk, way, side)]
         x, y = (elk.column + 0.5) / self.columns, (self.rows - elk.row - 0.5) / self.rows
-        return [*places, *self.slopes(elk), self.fatness(elk), self.day / self.s.season.days, x, y]
+        return [*places, *self.slopes(elk), self.fatness(elk), self.date(), x, y]
 
     def foraging_hours(self, elk, output):
         """Eq. 1."""
@@ -191,12 +215,13 @@ class Twin:
             return np.zeros(3)
         diet /= diet.sum()
         wanted = elk.maintenance + elk.walked + elk.growth_energy - self.energy(elk.gut)
-        limits = (
-            intake_rate(grass, γ, self.s) * 60 * hours,
-            self.capacity(elk) - elk.gut.sum(),
-            wanted / self.energy(diet),
-        )
-        return np.minimum(max(0, min(limits)) * diet, grass * self.size**2)
+        grams = max(0, min(intake_rate(grass, γ, self.s) * 60 * hours, wanted / self.energy(diet)))
+        room, in_cell = self.capacity(elk) - elk.gut.sum(), grass * self.size**2
+        if self.s.feeding.gut_limit == "before_bout":
+            meal = np.minimum(min(grams, room) * diet, in_cell)
+        else:
+            meal = self.until_full(elk, np.minimum(self.until_full(elk, grams * diet), in_cell))
+        return meal if min(room, meal.sum()) > self.s.feeding.min_meal else np.zeros(3)
 
     def eat(self, elk, meal):
         elk.gut = elk.gut + meal

@@ -40,7 +40,7 @@ INNER_SENSES = {
 
 
 def _senses_table(decision: Decision) -> str:
-    senses, moving = decision.senses, decision.bout["behaviour"]
+    senses, moving = decision.senses, decision.choice
     inner = pd.Series({label: senses[key] for key, label in INNER_SENSES.items() if key in senses.index})
     slopes = pd.DataFrame([{way: senses[moving, f"slope_{way}"] for way in DIRECTIONS}], ["Slope"])
     return parts.table(inner.to_frame("Also sensed")) + (parts.table(slopes.round(2)) if slopes.any(axis=None) else "")
@@ -135,10 +135,12 @@ class InspectView(View):
         self, replay: Replay, number: int, frame: Snapshot, marks: seasons.Marks, bouts: pd.DataFrame, panels: list[Any]
     ) -> None:
         elk, hours = replay.elk.loc[number], bouts.groupby("behaviour", observed=False)["duration"].sum()
+        shares = hours / hours.drop("rest").sum()
         self._about.object = (
             f'<div style="font-size: 15px"><b>Elk {number} {FATES[elk["fate"]]}</b> · {elk["fat"]:.1f} kg of fat · '
             f"{elk['survival']:.0%} chance of having escaped the wolves · fitness {elk['fitness']:.1f} kg · "
-            f"{hours['explore'] / (hours['explore'] + hours['forage']):.1%} of its active time exploring</div>"
+            f"{shares['forage']:.0%} of its active time foraging, {shares['idle']:.0%} idle and "
+            f"{shares['explore']:.1%} exploring</div>"
         )
         self._empty.visible, self._body.visible = False, True
         self._season.objects, self._marks = [parts.figures(panels)], marks

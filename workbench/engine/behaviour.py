@@ -10,11 +10,20 @@ from workbench.engine.jit import kernel
 from workbench.engine.lanes import Lanes, lane, lanes, prefetch, store, total
 from workbench.engine.networks import best_outputs, choose, greater_of_two, output_sigmoid, think
 from workbench.engine.scheduler import anyone_due, next_elk, schedule
-from workbench.engine.senses import cover, sense_for_diet, sense_for_exploring, sense_for_foraging, sense_for_switch
+from workbench.engine.senses import (
+    cover,
+    day_of_year,
+    sense_for_diet,
+    sense_for_exploring,
+    sense_for_foraging,
+    sense_for_switch,
+    sensed_date,
+)
 from workbench.engine.state import (
     ALIVE,
     COLUMN_STEP,
     FORAGE,
+    IDLE,
     LEFT_MAP,
     REST,
     ROW_STEP,
@@ -38,16 +47,17 @@ DISTANCE = np.array([*STEP_LENGTH, 1.0])  # an elk walled in spends one straight
 @kernel
 def eat(pasture: Pasture, elk: Elk, genome: Genome, mind: Mind, grass: Lanes, hours: float, p: Constants) -> Lanes:
     """The diet network chooses among the classes. The meal leaves the cell as the bout starts."""
-    if not (is_hungry(elk) or elk.watched):
+    if not (is_hungry(elk, p) or elk.watched):
         return lanes(NO_MEAL)
     sense_for_diet(mind.diet_senses, elk, grass)
     sums = think(mind.diet_senses, genome.diet_hidden, genome.diet_output)
     store(mind.diet_sums, sums)
-    meal = meal_size(elk, grass, output_sigmoid(sums), hours, p) if is_hungry(elk) else lanes(NO_MEAL)
-    if total(meal) > 0:
+    meal = meal_size(elk, grass, output_sigmoid(sums), hours, p) if is_hungry(elk, p) else lanes(NO_MEAL)
+    if total(meal) > p.min_meal:
         swallow(elk, meal, p)
         graze(pasture, elk, meal * (1 / p.cell_size**2), p)
-    return meal
+        return meal
+    return lanes(NO_MEAL)
 
 
 @kernel
@@ -111,7 +121,8 @@ def log_bout(
     if today.bouts < log.bouts.size:
         bout = log.bouts[today.bouts]
         bout.elk, bout.day, bout.cell = index, today.day, cell_at(elk.row, elk.column, p)
-        bout.behaviour, bout.direction, bout.start, bout.hours = behaviour, way, elk.clock, hours
+        bout.behaviour = IDLE if behaviour == FORAGE and total(meal) == 0 else behaviour
+        bout.direction, bout.start, bout.hours = way, elk.clock, hours
         bout.gut, bout.fat = elk.gut, elk.fat
         store(bout.meal, meal)
     if today.bouts < log.minds.size:
@@ -159,7 +170,8 @@ def decide(pasture: Pasture, herd: Herd, index: int, log: Log, p: Constants) -> 
 def live_day(pasture: Pasture, herd: Herd, log: Log, p: Constants) -> int:
     """All elk act in clock order until their active hours are spent. Returns the number of decisions."""
     day, decisions = pasture.today.day, 0
-    appetite = appetite_eq4((p.first_day + day - 1) % 365 + 1, p)
+    pasture.today.date = sensed_date(day, p)
+    appetite = appetite_eq4(day_of_year(day + p.appetite_shift, p), p)
     for index in range(herd.elk.size):
         if herd.elk[index].fate == ALIVE:
             wake(herd.elk[index], appetite, p)
@@ -181,6 +193,7 @@ def live_day(pasture: Pasture, herd: Herd, log: Log, p: Constants) -> int:
             elk.days += 1
             log.mornings[day + 1, index] = cell_at(elk.row, elk.column, p)
             log.explorers[day + 1, index] = 2 * elk.explorations - elk.decisions
+            log.fed[day, index] = elk.gut > 0
     set_day(pasture, day + 1)
     return decisions
 

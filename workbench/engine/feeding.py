@@ -3,11 +3,14 @@
 Lanes are the three classes of grass. `across` is the paper's Σ over classes, and leaves its total in every lane.
 """
 
+import math
+
 from workbench.engine.jit import kernel
 from workbench.engine.lanes import Lanes, across, load, minimum, sqrt, total, where
 from workbench.engine.state import Constants, Elk
 
 TRACE = 1e-25  # added to a divisor, so that 0/0 is 0 for a class with no plants
+ROUNDING = 1e-6  # the share by which single precision can put a full gut over its limit
 
 
 @kernel
@@ -83,8 +86,37 @@ def metabolisable_energy(p: Constants) -> Lanes:
 
 @kernel
 def gut_room(elk: Elk) -> float:
-    """Grams."""
+    """Grams, at the fibre that the gut holds now."""
     return elk.gut_capacity - elk.gut
+
+
+@kernel
+def gut_room_eq3(elk: Elk, diet: Lanes, p: Constants) -> float:
+    """Grams of a diet, given as each class's share, after which the gut is at the limit that its new fibre sets.
+
+    With G grams in the gut at first and T at the end, the fibre is the diet's, less (diet's − gut's) × G / T.
+    Eq. 3 then reads T = limit + credit / T, whose larger root is where eating stops.
+    """
+    fibre = total(diet * load(p.fibre))
+    limit = voluntary_intake_eq3(fibre, elk.body_intake, p)
+    credit = 1000 * p.intake_per_fibre * elk.gut * (fibre - elk.gut_fibre)
+    return 0.5 * (limit + math.sqrt(max(limit * limit + 4 * credit, 0.0))) - elk.gut
+
+
+@kernel
+def fibre_after(elk: Elk, meal: Lanes, p: Constants) -> float:
+    """The gut's NDF, in %, once it holds this meal too."""
+    return (elk.gut_fibre * elk.gut + total(meal * load(p.fibre))) / (elk.gut + total(meal))
+
+
+@kernel
+def within_gut_limit(elk: Elk, meal: Lanes, p: Constants) -> Lanes:
+    """The part of a meal that eq. 3 allows."""
+    grams = total(meal)
+    if (elk.gut + grams) * (1 - ROUNDING) > voluntary_intake_eq3(fibre_after(elk, meal, p), elk.body_intake, p):
+        diet = meal / (across(meal) + TRACE)
+        return diet * gut_room_eq3(elk, diet, p)
+    return meal
 
 
 @kernel
@@ -94,8 +126,8 @@ def energy_wanted(elk: Elk) -> float:
 
 
 @kernel
-def is_hungry(elk: Elk) -> bool:
-    return (gut_room(elk) > 0) & (energy_wanted(elk) > 0)
+def is_hungry(elk: Elk, p: Constants) -> bool:
+    return (gut_room(elk) > p.min_meal) & (energy_wanted(elk) > 0)
 
 
 @kernel
@@ -105,14 +137,16 @@ def meal_size(elk: Elk, grass: Lanes, acceptance: Lanes, hours: float, p: Consta
     offered = accepted * load(p.plant_size)
     diet = offered / (across(offered) + TRACE)
     appetite = energy_wanted(elk) / (across(diet * metabolisable_energy(p)) + 1e-9)
-    grams = minimum(intake_rate(accepted, p) * (60 * hours), minimum(appetite, gut_room(elk)))
-    return minimum(grams * diet, grass * p.cell_size**2)
+    room = gut_room_eq3(elk, diet, p) if p.gut_limit_as_eaten else gut_room(elk)
+    grams = minimum(intake_rate(accepted, p) * (60 * hours), minimum(appetite, room))
+    meal = minimum(grams * diet, grass * p.cell_size**2)
+    # Where a class runs out, the meal can be more fibrous than the diet.
+    return within_gut_limit(elk, meal, p) if p.gut_limit_as_eaten else meal
 
 
 @kernel
 def swallow(elk: Elk, meal: Lanes, p: Constants) -> None:
-    gut = elk.gut + total(meal)
-    elk.gut_fibre = (elk.gut_fibre * elk.gut + total(meal * load(p.fibre))) / gut
-    elk.gut = gut
+    elk.gut_fibre = fibre_after(elk, meal, p)
+    elk.gut += total(meal)
     elk.gut_capacity = voluntary_intake_eq3(elk.gut_fibre, elk.body_intake, p)
     elk.eaten += total(meal * metabolisable_energy(p))

@@ -60,7 +60,8 @@ class Season:
         self.herd = Herd(elk, genomes, np.zeros((count, 8, 8), state.HABIT), empty_queue(count), mind, blindfold)
         mornings = np.full((p["days"] + 1, count), -1, np.int32)
         mornings[0] = elk["row"] * p["stride"] + elk["column"]
-        self.log = Log(mornings, np.zeros_like(mornings), np.zeros(0, state.BOUT), np.zeros(0, state.MIND))
+        fed = np.zeros((p["days"], count), bool)
+        self.log = Log(mornings, np.zeros_like(mornings), fed, np.zeros(0, state.BOUT), np.zeros(0, state.MIND))
         self.pasture.bites.view(np.uint8).fill(0)
         today["stamp"] += len(self.pasture.growth)
         today["day"], today["bouts"], today["ungrazed"] = 0, 0, self.pasture.growth["ungrazed"][0]

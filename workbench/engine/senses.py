@@ -30,8 +30,15 @@ def gut_fill(elk: Elk) -> float:
 
 
 @kernel
-def date(pasture: Pasture, p: Constants) -> float:
-    return pasture.today.day / p.days
+def day_of_year(day: int, p: Constants) -> int:
+    """The paper's Julian date, from 1 to 365, so many days after the release."""
+    return (p.first_day + day - 1) % 365 + 1
+
+
+@kernel
+def sensed_date(day: int, p: Constants) -> float:
+    """From 0 to 1, through the year or through the season."""
+    return day_of_year(day, p) / 365 if p.senses_day_of_year else day / p.days
 
 
 @kernel
@@ -49,7 +56,7 @@ def cover(senses: np.ndarray, elk: Elk, held: np.ndarray) -> None:
 
 @kernel
 def sense_for_switch(senses: np.ndarray, pasture: Pasture, elk: Elk, grass: Lanes, p: Constants) -> None:
-    store(senses, lanes((gut_fill(elk), elk.fatness, elk.clock / p.active_hours, date(pasture, p))))
+    store(senses, lanes((gut_fill(elk), elk.fatness, elk.clock / p.active_hours, pasture.today.date)))
     store(senses[4:], as_food(grass, p))
     senses[7] = pasture.ground[cell_at(elk.row, elk.column, p)].risk
 
@@ -99,4 +106,4 @@ def sense_for_exploring(senses: np.ndarray, pasture: Pasture, elk: Elk, p: Const
     sense_all_round(senses, pasture, elk, 2, p)
     store(senses[96:], slopes(pasture.ground, elk, p))
     east, north = (elk.column - MARGIN + 0.5) / p.columns, 1 - (elk.row - MARGIN + 0.5) / p.rows
-    store(senses[104:], lanes((elk.fatness, date(pasture, p), east, north)))
+    store(senses[104:], lanes((elk.fatness, pasture.today.date, east, north)))

@@ -17,8 +17,8 @@ Records = Any  # an array of them; kernels reach fields as attributes, which Num
 
 ALIVE, STARVED, LEFT_MAP = range(3)
 FATES = ("alive", "starved", "left_map")
-FORAGE, EXPLORE, REST = range(3)
-BEHAVIOURS = ("forage", "explore", "rest")
+FORAGE, EXPLORE, REST, IDLE = range(4)  # an idle elk chose to forage, and ate nothing
+BEHAVIOURS = ("forage", "explore", "rest", "idle")
 
 DIRECTIONS = ("E", "SE", "S", "SW", "W", "NW", "N", "NE")
 COLUMN_STEP = np.array([1, 1, 0, -1, -1, -1, 0, 1])
@@ -65,6 +65,7 @@ TODAY = record(
     ("day", "i8"),
     ("stamp", "i8"),  # days counted across seasons, so that old grazing expires without being cleared
     ("ungrazed", "f4", 3),
+    ("date", "f4"),  # as it is sensed
     ("bouts", "i8"),  # logged so far
 )
 ELK = record(
@@ -146,6 +147,7 @@ class Herd(NamedTuple):
 
 class Log(NamedTuple):
     mornings: np.ndarray  # [day, elk]: the cell, or −1 once lost
-    explorers: np.ndarray  # [day, elk]: exploring bouts less foraging bouts, up to that morning
+    explorers: np.ndarray  # [day, elk]: exploring bouts less the others, up to that morning
+    fed: np.ndarray  # [day, elk]: whether it had a meal that day
     bouts: Records  # of the watched elk
     minds: Records  # one for each bout, or none

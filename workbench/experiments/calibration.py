@@ -1,9 +1,7 @@
 """Finding the parameters whose emergent patterns best match a target, within a budget of runs."""
 
 import itertools
-import json
 import math
-import zlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +14,7 @@ from workbench.errors import WorkbenchError, number, whole_number
 from workbench.experiments.designs import MAX_RUNS, Space, points_of
 from workbench.experiments.experiment import Experiment
 from workbench.experiments.folder import Folder
+from workbench.experiments.migration import as_begun
 from workbench.experiments.plan import Plan, Setting, named_settings
 from workbench.experiments.search import departures, judged, promising
 from workbench.experiments.sweeps import Scenarios, carry_out, chosen_seed
@@ -181,6 +180,8 @@ def calibrate(
     if folder and not (folder / STAGES[0]).is_dir() and Folder(folder).manifest():
         raise WorkbenchError(f"{out} holds a sweep, not a calibration. Choose another folder.")
     seed = chosen_seed(seed, scenarios, folder and folder / STAGES[0])
+    if folder:
+        settings = as_begun(settings, Folder(folder / STAGES[0]).manifest_of_runs())
     rng = np.random.default_rng(seed)
     candidates = _possible(space.sobol(CANDIDATES, int(rng.integers(2**32))), space, settings, CANDIDATES)
     brief = {
@@ -195,7 +196,7 @@ def calibrate(
         own_seed = seed if first else int(rng.integers(2**48))
         plan = Plan(brief if first else settings, points_of(space.design(cube)), replicates, own_seed)
         # Later stages depend on the target and the budget, so others of those can share the screening.
-        name = stage if first else f"{stage.split()[0]}-{zlib.crc32(json.dumps(plan.to_dict()).encode()):08x}"
+        name = stage if first else f"{stage.split()[0]}-{plan.digest()}"
         experiments[stage] = carry_out(plan, out=folder and folder / name, label=stage.capitalize(), **options)
         return _patterns(experiments[stage], targets)
 

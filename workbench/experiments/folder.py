@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import WorkbenchError
+from workbench.experiments.migration import BEGUN_IN_FORMAT_1, migrated
 from workbench.experiments.plan import Place
 from workbench.experiments.record import Record
 from workbench.files import PathLike, full_path, write_atomically
 from workbench.scenario import FILES
 
-FORMAT = 1
+FORMAT = 2
 TITLE = "Herbivore Workbench experiment"
 MANIFEST = "experiment.json"
 MOST_NAMED = 8  # differences
@@ -28,6 +29,10 @@ class Shelf:
         self._records: dict[Place, bytes] = {}
 
     def manifest(self) -> dict[str, Any] | None:
+        return None
+
+    def manifest_of_runs(self) -> dict[str, Any] | None:
+        """Return the plan that finished runs bind the next call to, or None if there are none."""
         return None
 
     def begin(self, manifest: dict[str, Any], other_maps: Iterable[str] = ()) -> None:
@@ -49,7 +54,7 @@ class Folder(Shelf):
         self.path = full_path(path)
 
     def manifest(self) -> dict[str, Any] | None:
-        """None if the folder is new or empty."""
+        """Return the folder's plan in today's format, or None if the folder is new or empty."""
         file = self.path / MANIFEST
         if not file.is_file():
             if self.path.is_file() or any(not entry.name.startswith(".") for entry in self.path.glob("*")):
@@ -58,15 +63,19 @@ class Folder(Shelf):
         try:
             manifest = json.loads(file.read_bytes())
             title, version = manifest["title"], manifest["format"]
+            if title == TITLE and version in (1, FORMAT):
+                return migrated(manifest)
         except (ValueError, KeyError, TypeError) as error:
             raise WorkbenchError(f"{file} is not an experiment's, or is damaged.") from error
-        if (title, version) != (TITLE, FORMAT):
-            raise WorkbenchError(f"{file} has format {version}, and this version reads format {FORMAT}.")
-        return dict(manifest)
+        raise WorkbenchError(f"{file} has format {version}, and this version reads formats 1 to {FORMAT}.")
+
+    def manifest_of_runs(self) -> dict[str, Any] | None:
+        manifest = self.manifest()
+        return manifest if manifest and any(self.path.glob("runs/*.npz")) else None
 
     def begin(self, manifest: dict[str, Any], other_maps: Iterable[str] = ()) -> None:
         """Refuse to mix these runs with others. Only the number of replicates, and of points at the end, may differ."""
-        if (before := self.manifest()) and any(self.path.glob("runs/*.npz")):
+        if before := self.manifest_of_runs():
             if found := list(differences(before, manifest)) or list(dict.fromkeys(other_maps)):
                 more = f"; and {len(found) - MOST_NAMED} more" if len(found) > MOST_NAMED else ""
                 raise WorkbenchError(
@@ -75,6 +84,8 @@ class Folder(Shelf):
                 )
             longer = {name: manifest[name] + before[name][len(manifest[name]) :] for name in ("points", "files")}
             manifest = manifest | longer | {"replicates": max(before["replicates"], manifest["replicates"])}
+            if before.get(BEGUN_IN_FORMAT_1):
+                manifest[BEGUN_IN_FORMAT_1] = True
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             content = json.dumps({"title": TITLE, "format": FORMAT} | manifest, indent=1)

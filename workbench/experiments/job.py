@@ -1,27 +1,26 @@
 """One run, as a worker does it: a thread or a machine of a cluster alike. It reads and writes no file of the user's."""
 
-import hashlib
 import itertools
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
 
-from workbench import engine, paths
+from workbench import paths
 from workbench.errors import WorkbenchError
 from workbench.experiments.atlas import digest
 from workbench.experiments.occupancy import time_spent
 from workbench.experiments.plan import Setting
 from workbench.experiments.record import Record
+from workbench.experiments.versions import VERSIONS
 from workbench.paths.emergent import PATTERNS
-from workbench.runs import Replay, Run, store
+from workbench.runs import Replay, Run
 from workbench.runs.generation import HISTORY_COLUMNS, Generation
 from workbench.runs.lineage import Lineage
-from workbench.runs.world import World
+from workbench.runs.world import World, with_date_sense_of
 
 # For each of a season's measures, its name in a run's history.
 OUTCOMES = {"fitness": "mean", "best_fitness": "best"} | {
@@ -31,12 +30,6 @@ MEASURES = (*OUTCOMES, *PATTERNS)
 # Release points and luck come with a generation's number. From this one on, they are new to any evolved elk.
 FIRST_VISIT = 1_000_000
 GIVEN = "given_"  # in a record, begins the names of what the given population did before it evolved further
-
-# A copy that follows the repository changes its engine more often than its version.
-_SOURCES = "".join(path.read_text("utf-8") for path in sorted(Path(engine.__file__).parent.glob("*.py")))
-VERSIONS = {name: store.versions()[name] for name in ("herbivore-workbench", "numpy", "numba")} | {
-    "the engine's code": hashlib.sha256(_SOURCES.encode()).hexdigest()[:8]
-}
 
 
 class Job(NamedTuple):
@@ -93,7 +86,8 @@ def work(job: Job, watch: Callable[[float], None] | None, *maps: xr.Dataset | No
         todays = herd == GIVEN or (job.population is None and not job.own_site)
         visits = facts[f"{herd}visits"] = []
         for number, (setting, land) in enumerate(zip(job.sites, maps[1:], strict=True)):
-            site, mapped = World(setting.scenario(), land), todays or number == job.own_site
+            site = World(with_date_sense_of(scenario, setting.scenario()), land)
+            mapped = todays or number == job.own_site
             lived, hours = _visit(genomes, world, site, job.seasons, mapped, lambda: watch(next(done) / seasons))
             visits.append(lived)
             if mapped:

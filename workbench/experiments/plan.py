@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import json
+import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
@@ -13,6 +14,7 @@ from workbench.errors import WorkbenchError
 from workbench.experiments.designs import MAX_RUNS
 from workbench.experiments.edits import Edit
 from workbench.scenario import FILES, Scenario
+from workbench.scenario.formats import ADDED_IN_FORMAT_2
 
 
 class Setting(NamedTuple):
@@ -90,6 +92,15 @@ class Plan:
         fields = {field.name: getattr(self, field.name) for field in dataclasses.fields(self) if field.compare}
         fields = {name: value for name, value in fields.items() if value is not None}
         return dict(json.loads(json.dumps(fields | {"scenarios": scenarios}, default=vars)))
+
+    def digest(self) -> str:
+        """Return eight characters that name this plan's folder, and did so in format 1 if it has that model."""
+        plan = self.to_dict()
+        for setting in plan["scenarios"].values():
+            for name, earlier in ADDED_IN_FORMAT_2.items():
+                if setting["values"][name] == earlier:
+                    del setting["values"][name]
+        return f"{zlib.crc32(json.dumps(plan).encode()):08x}"
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> Self:

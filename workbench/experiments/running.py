@@ -11,8 +11,9 @@ from workbench.errors import explained
 from workbench.experiments.atlas import Atlas
 from workbench.experiments.executors import Pool
 from workbench.experiments.folder import Shelf
-from workbench.experiments.job import VERSIONS, Job, Watch, work
+from workbench.experiments.job import Job, Watch, work
 from workbench.experiments.plan import Place, Plan, Setting
+from workbench.experiments.versions import VERSIONS
 from workbench.runs.interrupts import interrupts_held
 
 MOST_PENDING = 4096  # runs handed out at once

@@ -1,5 +1,6 @@
 """Replicates and sweeps."""
 
+import dataclasses
 import warnings
 from collections.abc import Mapping
 from concurrent.futures import Executor
@@ -11,10 +12,12 @@ from workbench.experiments.designs import MAX_RUNS, Design, points_of
 from workbench.experiments.executors import opened
 from workbench.experiments.experiment import Experiment
 from workbench.experiments.folder import Folder, Shelf
-from workbench.experiments.job import VERSIONS
+from workbench.experiments.migration import as_begun
 from workbench.experiments.plan import Plan, named_settings
 from workbench.experiments.running import Dispatch
+from workbench.experiments.versions import VERSIONS
 from workbench.files import PathLike, write_atomically
+from workbench.runs.world import World
 from workbench.scenario import Scenario
 from workbench.tracks.writing import as_csv
 
@@ -64,11 +67,14 @@ def carry_out(
     plan: Plan, *, out: PathLike | None = None, progress: bool = True, label: str = "Experiment", **where: Any
 ) -> Experiment:
     """Do the runs that `out` does not hold already."""
+    shelf = Shelf() if out is None else Folder(out)
+    plan = dataclasses.replace(plan, scenarios=as_begun(plan.scenarios, shelf.manifest_of_runs()))
+    atlas = Atlas(shelf.path)
     if not plan.points[0]:
         for setting in plan.scenarios.values():
             setting.scenario().check()
-    shelf = Shelf() if out is None else Folder(out)
-    atlas = Atlas(shelf.path)
+            if not setting.generated:  # whether grass grows in its season depends on where its maps are
+                World(setting.scenario(), atlas.build(setting))
     manifest = {"versions": VERSIONS, "files": atlas.contents(plan)} | plan.to_dict()
     with opened(**where) as pool:
         shelf.begin(manifest, atlas.changes(plan, shelf))

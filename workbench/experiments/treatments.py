@@ -14,14 +14,16 @@ from workbench.errors import WorkbenchError, one_of, whole_number
 from workbench.experiments.designs import MAX_RUNS
 from workbench.experiments.edits import Edit
 from workbench.experiments.experiment import Experiment, known_measures
+from workbench.experiments.folder import Folder
 from workbench.experiments.job import GIVEN, MEASURES
+from workbench.experiments.migration import as_begun
 from workbench.experiments.occupancy import change_map, common_grid, gathered
 from workbench.experiments.plan import Plan, Setting, named_settings
 from workbench.experiments.summaries import summarised
 from workbench.experiments.sweeps import Scenarios, carry_out, chosen_seed
 from workbench.files import PathLike
 from workbench.runs import Run, load_run
-from workbench.runs.world import World
+from workbench.runs.world import World, with_date_sense_of
 from workbench.scenario import LAYERS, Scenario
 
 BASELINE = "baseline"
@@ -206,6 +208,13 @@ def compare(
     if population is not None:
         if TODAYS_ELK in settings:
             raise WorkbenchError(f"Each scenario needs a name of its own, not {TODAYS_ELK!r}.")
-        given = _from_run(population if isinstance(population, Run) else load_run(population), Setting.of(first))
+        run = population if isinstance(population, Run) else load_run(population)
+        if out is not None:
+            settings = as_begun(settings, Folder(out).manifest_of_runs())
+        given = _from_run(run, next(iter(settings.values())))
+        settings = {
+            name: Setting.of(with_date_sense_of(run.scenario, setting.scenario()), setting.edits)
+            for name, setting in settings.items()
+        }
     plan = Plan(settings, [{}], replicates, chosen_seed(seed, first, out), paired=True, seasons=seasons, **given)
     return Comparison(carry_out(plan, out=out, **options))

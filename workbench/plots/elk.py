@@ -8,11 +8,17 @@ import pandas as pd
 
 from workbench.errors import require
 from workbench.plots.maps import COLOUR_BAR, LAND, ramp
+from workbench.plots.seasons import IDLE_COLOUR
 from workbench.plots.style import BLUE, FIGURE, GRASS, GREY, GRID, INK, VERMILION, framed, own_axes, require_table
 from workbench.runs.inspection import Decision
 
 DIET = {"young": ("Young", "#c5e08b"), "medium": ("Medium", "#5ea668"), "mature": ("Mature", "#54401c")}
-BUDGET = {"forage": ("Foraging", INK), "explore": ("Exploring", VERMILION), "rest": ("Resting", "#e3e6ea")}
+BUDGET = {
+    "forage": ("Foraging", INK),
+    "idle": ("Idle", IDLE_COLOUR),
+    "explore": ("Exploring", VERMILION),
+    "rest": ("Resting", "#e3e6ea"),
+}
 NETWORKS = {"switch": "Switch", "diet": "Diet", "forage": "Step", "explore": "Step"}
 
 

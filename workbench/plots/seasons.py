@@ -8,7 +8,7 @@ import holoviews as hv
 import numpy as np
 import pandas as pd
 
-from workbench.engine.state import ALIVE
+from workbench.engine.state import ALIVE, BEHAVIOURS
 from workbench.errors import one_of, require
 from workbench.plots.maps import COLOUR_BAR, LAND, map_frame, ramp, thinned
 from workbench.plots.style import GRASS, GREY, INK, PURPLE, VERMILION, named
@@ -30,11 +30,14 @@ LAYERS = {
     "elevation": LAND["elevation"],
 }
 THIRDS = ("Least fit", "Middling", "Fittest")
-COLOURINGS = {"behaviour": ("Foraging", "Exploring", "Elk", "Lost"), "fitness": (*THIRDS, "Elk", "Lost")}
-ONE_ELK = ("Other elk", "Foraging", "Exploring", "This elk", "This decision")
+BEHAVIOUR_LABELS = {"forage": "Foraging", "idle": "Idle", "explore": "Exploring"}
+COLOURINGS = {"behaviour": (*BEHAVIOUR_LABELS.values(), "Elk", "Lost"), "fitness": (*THIRDS, "Elk", "Lost")}
+ONE_ELK = ("Other elk", *BEHAVIOUR_LABELS.values(), "This elk", "This decision")
+IDLE_COLOUR = "#3d9bd1"
 LINES: dict[str, dict[str, Any]] = {
     "Wolf risk": {"color": PURPLE, "line_width": 1.2, "line_dash": "dashed"},
     "Exploring": {"color": VERMILION, "line_width": 1, "alpha": 0.6},
+    "Idle": {"color": IDLE_COLOUR, "line_width": 1.2, "alpha": 0.8},
     "Foraging": {"color": INK, "line_width": 1.4, "alpha": 0.75},
     "Least fit": {"color": "#e69f00", "line_width": 1, "alpha": 0.8},
     "Middling": {"color": "#3d9bd1", "line_width": 1, "alpha": 0.8},
@@ -68,19 +71,34 @@ def places(world: World, frame: Snapshot) -> tuple[np.ndarray, np.ndarray, np.nd
 
 
 def herd_marks(world: World, frame: Snapshot, colour_by: str) -> Marks:
-    """Daily paths up to the frame's day. A day is one of exploring if most of its steps were."""
+    """Return the herd's daily paths up to the frame's day, and where its elk then are.
+
+    Parameters
+    ----------
+    world : World
+    frame : Snapshot
+    colour_by : {"behaviour", "fitness"}
+        A day is one of exploring if most of its steps were. Otherwise it is one of foraging, or idle if it had no meal.
+
+    Returns
+    -------
+    dict
+        x and y in metres, by label.
+    """
     one_of(colour_by, "colour_by", COLOURINGS)
     at_x, at_y, there = places(world, frame)
     marks = {"Elk": (at_x[there], at_y[there]), "Lost": (at_x[~there], at_y[~there])}
     if (generation := frame.under_way or frame.generation) is None:
         return dict.fromkeys(COLOURINGS[colour_by], (at_x, at_y))
     x, y = (axis[: frame.day + 1, :MAX_PATHS] for axis in generation.positions(world))
-    if colour_by == "behaviour" and generation.explored is not None:
-        labels, kinds = COLOURINGS["behaviour"][:2], generation.explored[: frame.day, :MAX_PATHS]
+    if colour_by == "behaviour" and generation.behaviours is not None:
+        labels = {BEHAVIOURS.index(name): label for name, label in BEHAVIOUR_LABELS.items()}
+        kinds = generation.behaviours[: frame.day, :MAX_PATHS]
     else:
         fitness = generation.outcome["fitness"]
-        labels, kinds = THIRDS, np.searchsorted(np.quantile(fitness, [1 / 3, 2 / 3]), fitness[:MAX_PATHS])
-    return marks | {label: _lines(x, y, (kinds == kind) & np.isfinite(x[1:])) for kind, label in enumerate(labels)}
+        labels = dict(enumerate(THIRDS))
+        kinds = np.searchsorted(np.quantile(fitness, [1 / 3, 2 / 3]), fitness[:MAX_PATHS])
+    return marks | {label: _lines(x, y, (kinds == kind) & np.isfinite(x[1:])) for kind, label in labels.items()}
 
 
 def elk_marks(world: World, frame: Snapshot, bouts: pd.DataFrame) -> Marks:
@@ -92,12 +110,14 @@ def elk_marks(world: World, frame: Snapshot, bouts: pd.DataFrame) -> Marks:
     if (every := fresh.sum() // MAX_STEPS + 1) > 1:
         x, y, steps = x[::every], y[::every], bouts[::every][:-1]
         fresh = np.ones(len(steps), bool)
-    explored = (steps["behaviour"] == "explore").to_numpy()
+    paths = {
+        label: _lines(x, y, (fresh & (steps["behaviour"] == name).to_numpy())[:, None])
+        for name, label in BEHAVIOUR_LABELS.items()
+    }
     at_x, at_y, _ = places(world, frame)
     return {
         "Other elk": (np.delete(at_x, elk), np.delete(at_y, elk)),
-        "Foraging": _lines(x, y, (fresh & ~explored)[:, None]),
-        "Exploring": _lines(x, y, (fresh & explored)[:, None]),
+        **paths,
         "This elk": (x[-1], y[-1]),
     }
 

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import WorkbenchError, number
-from workbench.runs.generation import Generation, clock_times
+from workbench.runs.clock import clock_times
+from workbench.runs.generation import Generation
 from workbench.runs.world import World
 from workbench.units import Duration, metres, seconds
 
@@ -16,7 +17,7 @@ def scheduled_fixes(world: World, end: Generation, bouts: pd.DataFrame, every: D
     interval = seconds(every, "every")
     if interval > 366 * 86_400:
         raise WorkbenchError(f"every can be at most a year, not {every!r}.")
-    release = clock_times(world.scenario, np.zeros(1))[0]
+    release = clock_times(world, np.zeros(1))[0]
     bouts = bouts.sort_values("id", kind="stable")
     starts = (bouts["time"] - release).dt.total_seconds().to_numpy()
     last = np.diff(bouts["id"], append=-1) != 0

@@ -9,10 +9,10 @@ import pandas as pd
 
 from workbench.engine import body
 from workbench.engine.season import Season
-from workbench.engine.state import ALIVE, FATES, LEFT_MAP, STARVED
+from workbench.engine.state import ALIVE, EXPLORE, FATES, FORAGE, IDLE, LEFT_MAP, STARVED
 from workbench.landscapes import origins
+from workbench.runs.clock import clock_times
 from workbench.runs.world import World
-from workbench.scenario import Scenario
 from workbench.tracks import Reading, Tracks
 
 # What is kept of each elk, and of each generation: the type, and what it is.
@@ -23,7 +23,7 @@ ELK_COLUMNS = {
     "lean": ("f8", "kg"),
     "survival": ("f8", "chance of having escaped predators"),
     "days": ("i4", "days lived to their end"),
-    "decisions": ("i8", "bouts of foraging or exploring"),
+    "decisions": ("i8", "bouts other than the night's rest"),
     "explorations": ("i8", "bouts of exploring"),
 }
 HISTORY_COLUMNS = {
@@ -34,7 +34,7 @@ HISTORY_COLUMNS = {
     "starved": ("i4", "elk whose fat ran out"),
     "left_map": ("i4", "elk that stepped off the map"),
     "predation": ("f8", "survivors that predators are expected to have killed"),
-    "decisions": ("i8", "bouts of foraging or exploring"),
+    "decisions": ("i8", "bouts other than the night's rest"),
     "explorations": ("i8", "bouts of exploring"),
     "checksum": ("u4", "CRC-32 of the outcome, which a replay must match"),
 }
@@ -46,14 +46,6 @@ def history_table(history: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(history, pd.RangeIndex(1, len(history) + 1, name="generation")).drop(columns="checksum")
 
 
-def clock_times(scenario: Scenario, days: np.ndarray, hours: np.ndarray | float = 0.0) -> pd.DatetimeIndex:
-    """UTC times, from days since the release and hours since that day's activity began."""
-    season = scenario.season
-    hours = 24.0 * (days + season.first_day - 1) + season.start_hour + hours
-    since_new_year = np.rint(hours * 3.6e9).astype("timedelta64[us]")
-    return pd.DatetimeIndex(np.datetime64(f"{season.year}-01-01") + since_new_year, tz="UTC")
-
-
 @dataclass(frozen=True)
 class Generation:
     number: int
@@ -61,7 +53,8 @@ class Generation:
     outcome: np.ndarray  # an OUTCOME for each elk
     rows: np.ndarray  # [day, elk] each morning; −1 once lost
     columns: np.ndarray
-    explored: np.ndarray | None = None  # [day, elk]: whether most of that day's steps were exploring; not saved
+    # [day, elk]: EXPLORE if most of that day's steps were, or else FORAGE if it had a meal, or else IDLE. Not saved.
+    behaviours: np.ndarray | None = None
 
     @classmethod
     def at_end_of(cls, season: Season, number: int) -> Self:
@@ -71,7 +64,8 @@ class Generation:
         for name in ELK_COLUMNS:
             outcome[name] = derived[name] if name in derived else elk[name]
         explored = np.diff(season.log.explorers, axis=0) > 0
-        return cls(number, season.herd.genomes, outcome, *season.rows_and_columns(season.log.mornings), explored)
+        behaviours = np.where(explored, np.uint8(EXPLORE), np.where(season.log.fed, np.uint8(FORAGE), np.uint8(IDLE)))
+        return cls(number, season.herd.genomes, outcome, *season.rows_and_columns(season.log.mornings), behaviours)
 
     def checksum(self) -> int:
         """Of where each elk was every day, and of its body to single precision."""
@@ -99,7 +93,7 @@ class Generation:
         wanted = self.outcome["fate"] == ALIVE if survivors_only else True
         elk, day = np.nonzero(((self.rows >= 0) & wanted).T)
         x, y = world.grid.centres(self.rows[day, elk], self.columns[day, elk])
-        fixes = pd.DataFrame({"id": elk, "time": clock_times(world.scenario, day), "x": x, "y": y})
+        fixes = pd.DataFrame({"id": elk, "time": clock_times(world, day), "x": x, "y": y})
         return Tracks(fixes, world.grid.crs, self.elk_table(), self.reading(world, survivors_only))
 
     def reading(self, world: World, survivors_only: bool) -> Reading:

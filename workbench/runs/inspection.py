@@ -9,16 +9,18 @@ from scipy.special import expit
 
 from workbench.engine.season import Season
 from workbench.engine.senses import CLASSES, SENSES
-from workbench.engine.state import BEHAVIOURS, BLOCKS, COLUMN_STEP, DIRECTIONS, EXPLORE, FORAGE, ROW_STEP
-from workbench.scenario import Scenario
+from workbench.engine.state import BEHAVIOURS, BLOCKS, COLUMN_STEP, DIRECTIONS, EXPLORE, FORAGE, IDLE, ROW_STEP
+from workbench.runs.clock import solar_offset
+from workbench.runs.world import World
 
 # For each network: the bouts in which it runs, the field that holds its sums, and its outputs' names.
 NETWORKS = {
-    "switch": ((FORAGE, EXPLORE), "switch_sums", ("forage", "explore", "time")),
-    "diet": ((FORAGE,), "diet_sums", CLASSES),
-    "forage": ((FORAGE,), "move_sums", DIRECTIONS),
+    "switch": ((FORAGE, IDLE, EXPLORE), "switch_sums", ("forage", "explore", "time")),
+    "diet": ((FORAGE, IDLE), "diet_sums", CLASSES),
+    "forage": ((FORAGE, IDLE), "move_sums", DIRECTIONS),
     "explore": ((EXPLORE,), "move_sums", DIRECTIONS),
 }
+CHOICES = {"forage": "forage", "idle": "forage", "explore": "explore"}  # the switch's, behind each behaviour
 
 
 def network_tables(season: Season) -> dict[str, pd.DataFrame]:
@@ -38,27 +40,43 @@ def diary(bouts: pd.DataFrame) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Decision:
-    bout: pd.Series  # what it chose: a row of `Replay.bouts`
+    bout: pd.Series  # what it did: a row of `Replay.bouts`
     senses: pd.Series  # every input, by network and name
     outputs: pd.DataFrame  # by network and name: the node's `sum`, its `output`, and whether it was `chosen`
     surroundings: pd.DataFrame  # the squares that it saw: cells `east` and `north`, `side`, `food` (g/m²) and `risk`
+    solar_offset: pd.Timedelta | None = None  # of the elk's clock from UTC, if it keeps solar time
+
+    @property
+    def choice(self) -> str:
+        """What the switch network chose: "forage", whether or not a meal came of it, or "explore"."""
+        return CHOICES[self.bout["behaviour"]]
 
     def __repr__(self) -> str:
-        bout, moves = self.bout, self.outputs.loc[self.bout["behaviour"]]
+        bout, moves = self.bout, self.outputs.loc[self.choice]
         step = "had nowhere to step" if pd.isna(bout["direction"]) else f"stepped {bout['direction']}"
         if (moves["chosen"] & moves["tied"]).any() and moves["tied"].sum() > 1:
             step += f", drawn from {moves['tied'].sum()} tied directions"
         elif (moves["chosen"] & (moves["sum"] < moves["sum"].max())).any():
             step += ", the best way open"
-        meal = f" for {bout['duration'] / 3600:.1f} h, ate {bout['intake'] / 1000:.2f} kg,"
-        choice = f"forage{meal}" if bout["behaviour"] == "forage" else "explore,"
-        return f"On day {bout['day']} at {bout['time']:%H:%M}, elk {bout['id']} chose to {choice} and {step}."
+        hours = f"{bout['duration'] / 3600:.1f} h"
+        if bout["behaviour"] == "forage":
+            choice = f"forage for {hours}, ate {bout['intake']:,.0f} g,"
+        elif bout["behaviour"] == "idle":
+            choice = f"forage but ate nothing, stood idle for {hours},"
+        else:
+            choice = "explore,"
+        if self.solar_offset is None:
+            time = f"{bout['time']:%H:%M}"
+        else:
+            time = f"{bout['time'] + self.solar_offset:%H:%M} solar time"
+        return f"On day {bout['day']} at {time}, elk {bout['id']} chose to {choice} and {step}."
 
 
 class Decisions(Sequence[Decision]):
-    def __init__(self, scenario: Scenario, bouts: pd.DataFrame, networks: dict[str, pd.DataFrame]) -> None:
+    def __init__(self, world: World, bouts: pd.DataFrame, networks: dict[str, pd.DataFrame]) -> None:
         self.bouts = bouts[bouts["behaviour"] != "rest"]
-        self._sizes, self._networks = scenario.networks, networks
+        self._sizes, self._networks = world.scenario.networks, networks
+        self._solar_offset = solar_offset(world)
 
     def __len__(self) -> int:
         return len(self.bouts)
@@ -69,10 +87,11 @@ class Decisions(Sequence[Decision]):
         senses = pd.concat({name: row[SENSES[name]] for name, row in rows.items()}, names=["network", "input"])
         sums = {name: row.drop(SENSES[name]).set_axis(NETWORKS[name][2]) for name, row in rows.items()}
         outputs = pd.concat(sums, names=["network", "node"]).to_frame("sum")
-        chosen = outputs.index.isin([("switch", bout["behaviour"]), (bout["behaviour"], bout["direction"])])
+        choice = CHOICES[bout["behaviour"]]
+        chosen = outputs.index.isin([("switch", choice), (choice, bout["direction"])])
         tied = outputs["sum"] >= self._sizes.saturation
         outputs = outputs.assign(output=expit(2 * outputs["sum"]), chosen=chosen, tied=tied)
-        return Decision(bout, senses, outputs, self._surroundings(senses))
+        return Decision(bout, senses, outputs, self._surroundings(senses), self._solar_offset)
 
     def _surroundings(self, senses: pd.Series) -> pd.DataFrame:
         here = senses["switch"]

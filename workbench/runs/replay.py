@@ -13,8 +13,9 @@ from workbench.engine.senses import CLASSES
 from workbench.engine.state import BEHAVIOURS, DIRECTIONS
 from workbench.errors import WorkbenchError, seeded, whole_number
 from workbench.runs.blinding import BLINDABLE, Blindfold, blindfold, mean_senses, worth
+from workbench.runs.clock import clock_times
 from workbench.runs.collars import as_recorded, scheduled_fixes
-from workbench.runs.generation import Generation, clock_times
+from workbench.runs.generation import Generation
 from workbench.runs.inspection import Decisions, diary, network_tables
 from workbench.runs.snapshot import Look, Snapshot, snapshot
 from workbench.runs.world import Stream, World, most_bouts_a_day
@@ -94,7 +95,22 @@ class Replay:
         )
 
     def bouts(self, elk: int | Sequence[int] | None = None, day: int | None = None) -> pd.DataFrame:
-        """Every bout of all elk, or of these ids or this mask, in the order lived. Intake and gut are in grams."""
+        """List the season's bouts, in the order lived.
+
+        Parameters
+        ----------
+        elk : int, or a list or mask of them, optional
+            Whose bouts. All elk's unless given.
+        day : int, optional
+            Only this day's. Day 0 is the release.
+
+        Returns
+        -------
+        pandas.DataFrame
+            `id`, `time` (UTC), `day`, `duration` (s), `behaviour`, the cell, the `direction` of the closing step,
+            `intake` (g, and by class), `gut` (g) and `fat` (kg). The behaviour is "forage" only where there was a
+            meal. It is "idle" where the elk chose to forage and ate nothing, and otherwise "explore" or "rest".
+        """
         return self._bout_table(self._watched(elk, day))
 
     def _bout_table(self, season: Season) -> pd.DataFrame:
@@ -103,7 +119,7 @@ class Replay:
         x, y = self.world.grid.centres(rows, columns)
         table = {
             "id": log["elk"].astype(np.int64),
-            "time": clock_times(self.world.scenario, log["day"], log["start"]),
+            "time": clock_times(self.world, log["day"], log["start"]),
             "day": log["day"],
             "duration": log["hours"] * 3600,
             "behaviour": pd.Categorical.from_codes(log["behaviour"], BEHAVIOURS),
@@ -129,7 +145,7 @@ class Replay:
     def decisions(self, elk: int, day: int) -> Decisions:
         """One elk's decisions on one day, in order: for each, what it perceived, put out and chose."""
         season = self._watched(self._one(elk), day, minds=True)
-        return Decisions(self.world.scenario, self._bout_table(season), network_tables(season))
+        return Decisions(self.world, self._bout_table(season), network_tables(season))
 
     def diary(self, elk: int) -> pd.DataFrame:
         """One elk's days: morning fat (kg), evening gut and each class eaten (g), and hours by behaviour."""

@@ -20,7 +20,7 @@ from workbench.runs.generation import Generation, history_table
 from workbench.runs.interrupts import interrupts_held
 from workbench.runs.lineage import Lineage
 from workbench.runs.replay import Replay
-from workbench.runs.world import World
+from workbench.runs.world import World, with_date_sense_of
 from workbench.scenario import Scenario
 from workbench.tracks import Tracks
 from workbench.units import Duration
@@ -38,11 +38,25 @@ class Run:
     def start(
         cls, scenario: Scenario, population: "Run | PathLike | None" = None, maps: xr.Dataset | None = None
     ) -> Self:
-        """A run with no generation lived yet. `maps` are those of the scenario, if they have been built already."""
-        world = World(scenario, maps)
+        """Make a run with no generation lived yet.
+
+        Parameters
+        ----------
+        scenario : Scenario
+        population : Run or path, optional
+            A run whose last elk are the founders, in place of random ones. They keep their `networks.date_sense`.
+        maps : xarray.Dataset, optional
+            The scenario's maps, if they have been built already.
+
+        Returns
+        -------
+        Run
+        """
         if population is None:
+            world = World(scenario, maps)
             return cls(world, Lineage({1: world.random_founders()}, []))
         home = population if isinstance(population, Run) else load_run(population)
+        world = World(with_date_sense_of(home.world.scenario, scenario), maps)
         return cls(world, Lineage({1: world.founders_from(home.last.genomes, home.world)}, []))
 
     @property
@@ -127,8 +141,18 @@ class Run:
         return replay
 
     def release(self, scenario: Scenario) -> Replay:
-        """One season for the last generation's elk, unchanged, in another scenario."""
-        world = World(scenario)
+        """Let the last generation's elk live one season, unchanged, in another scenario.
+
+        Parameters
+        ----------
+        scenario : Scenario
+            Its dates and its map's solar time are the elk's. They keep their own `networks.date_sense`.
+
+        Returns
+        -------
+        Replay
+        """
+        world = World(with_date_sense_of(self.world.scenario, scenario))
         return Replay(world, 1, world.founders_from(self.last.genomes, self.world))
 
     def aim_for(self, generations: int) -> None:

@@ -21,7 +21,7 @@ from workbench.runs.lineage import Lineage
 from workbench.runs.world import World, network_sizes
 from workbench.scenario import LAYERS, Scenario
 
-FORMAT = 1
+FORMAT = 2  # it differs from format 1 only in the format of its scenario
 TITLE = "Herbivore Workbench run"
 LIBRARIES = ("herbivore-workbench", "numpy", "numba", "llvmlite", "scipy", "rasterio", "xarray", "h5netcdf")
 
@@ -86,8 +86,8 @@ def _opened(path: Path) -> Iterator[xr.Dataset]:
         with xr.open_dataset(path, engine="h5netcdf", phony_dims="sort") as data:
             if data.attrs.get("title") != TITLE:
                 raise WorkbenchError(f"{path} is not a saved run.")
-            if (found := data.attrs["format_version"]) != FORMAT:
-                raise WorkbenchError(f"{path} has format {found}, and this version reads format {FORMAT}. Upgrade.")
+            if (found := data.attrs["format_version"]) not in (1, FORMAT):
+                raise WorkbenchError(f"{path} has format {found}, and this version reads 1 to {FORMAT}. Upgrade.")
             yield data
     except WorkbenchError:
         raise

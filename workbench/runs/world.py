@@ -15,7 +15,9 @@ from workbench.engine.season import Season
 from workbench.engine.state import Terrain
 from workbench.engine.terrain import lay_terrain
 from workbench.errors import WorkbenchError, seeded
+from workbench.proj import moved
 from workbench.scenario import LAYERS, Scenario, require_scenario
+from workbench.scenario.growing_season import YEAR, hemisphere, season_problems
 
 
 class Stream(enum.IntEnum):
@@ -28,11 +30,54 @@ class Stream(enum.IntEnum):
     COLLARS = 4
 
 
-def model_constants(scenario: Scenario) -> dict[str, Any]:
+def model_constants(scenario: Scenario, latitude: float | None) -> dict[str, Any]:
+    """Return what the kernels read as `p.name`.
+
+    Parameters
+    ----------
+    scenario : Scenario
+    latitude : float or None
+        Degrees north of the map's centre, or None for a map with no place on Earth.
+
+    Returns
+    -------
+    dict
+        Each of the model's numbers that is never unset, and its choices as flags. The names and types are the same
+        for every scenario, so that no value causes compiling.
+    """
     groups = scenario.season, scenario.grass, scenario.feeding, scenario.body, scenario.predation, scenario.networks
-    values = {name: value for group in groups for name, value in group.values().items()}
-    values["tapering_growth"] = values.pop("growth_form") == "tapering"
-    return values | {"cell_size": scenario.landscape.cell_size}
+    numbers = {
+        name: value
+        for group in groups
+        for name, value in group.values().items()
+        if not isinstance(value, str) and type(group).param[name].default is not None
+    }
+    return numbers | {
+        "tapering_growth": scenario.body.growth_form == "tapering",
+        "gut_limit_as_eaten": scenario.feeding.gut_limit == "as_eaten",
+        "senses_day_of_year": scenario.networks.date_sense == "day_of_year",
+        "appetite_shift": YEAR // 2 if hemisphere(scenario.season, latitude) == "south" else 0,
+        "cell_size": scenario.landscape.cell_size,
+    }
+
+
+def with_date_sense_of(home: Scenario, scenario: Scenario) -> Scenario:
+    """Return a scenario in which elk from elsewhere sense the date that their networks evolved to read.
+
+    Parameters
+    ----------
+    home : Scenario
+        Where the elk evolved.
+    scenario : Scenario
+        Where they are moved to.
+
+    Returns
+    -------
+    Scenario
+        A copy of `scenario`, with the `networks.date_sense` of `home`.
+    """
+    require_scenario(scenario)
+    return scenario.updated({"networks.date_sense": home.networks.date_sense})
 
 
 def network_sizes(scenario: Scenario) -> dict[str, int]:
@@ -45,6 +90,14 @@ def most_bouts_a_day(scenario: Scenario) -> int:
     return int(scenario.season.active_hours / shortest) + 3
 
 
+def _centre_in_degrees(grid: landscapes.Grid) -> tuple[float | None, float | None]:
+    """Longitude and latitude, if the map has a place on Earth."""
+    if grid.crs is None:
+        return None, None
+    west, south, east, north = grid.bounds
+    return moved((west + east) / 2, (south + north) / 2, grid.crs, 4326)
+
+
 class World:
     """What stays the same from one generation to the next."""
 
@@ -55,6 +108,9 @@ class World:
         for layer in self.maps.data_vars.values():
             layer.values.flags.writeable = False
         self.grid = landscapes.Grid.of(self.maps)
+        self.longitude, self.latitude = _centre_in_degrees(self.grid)
+        if problems := " ".join(season_problems(self.scenario.season, self.scenario.grass, self.latitude)):
+            raise WorkbenchError(problems)
         self.layout = genome_layout(**network_sizes(self.scenario))
         evolution = self.scenario.evolution
         self._gene_ranges = genetics.gene_ranges(self.layout, evolution.weight_limit, evolution.delta_limit)
@@ -91,7 +147,7 @@ class World:
         return growth_table(grass.maturing, grass.regrowth, grass.head_start, self.scenario.season.days)["ungrazed"]
 
     def new_season(self) -> Season:
-        return Season(self._terrain, self.grid.shape, model_constants(self.scenario))
+        return Season(self._terrain, self.grid.shape, model_constants(self.scenario, self.latitude))
 
     def compile(self) -> None:
         season = self.new_season()

@@ -24,8 +24,8 @@ def _about(default: Any, unit: str, source: str, doc: str) -> dict[str, Any]:
     return {"default": default, "doc": f"{doc} ({source})", "metadata": {"unit": unit, "source": source}}
 
 
-def quantity(default: float, unit: str, bounds: tuple[float, float], source: str, doc: str) -> Any:
-    return param.Number(bounds=bounds, **_about(float(default), unit, source, doc))
+def quantity(default: float | None, unit: str, bounds: tuple[float, float], source: str, doc: str) -> Any:
+    return param.Number(bounds=bounds, **_about(None if default is None else float(default), unit, source, doc))
 
 
 def count(default: int | None, unit: str, bounds: tuple[int, int], source: str, doc: str) -> Any:

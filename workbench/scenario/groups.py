@@ -86,7 +86,9 @@ class Season(Group):
     days = count(150, "days", (1, 366), STATED, "Length of a generation")
     year = count(2001, "", (1900, 2200), INFERRED, "Year of the tracks' dates")
     first_day = count(121, "day of year", (1, 366), INFERRED, "Day of release")
-    start_hour = quantity(7, "h UTC", (0, 24), INFERRED, "When each day's activity starts")
+    hemisphere = choice(["map", "north", "south"], YOURS, "Whose summer it is; a map with no CRS counts as north")
+    solar_start_hour = quantity(7, "h", (0, 24), INFERRED, "When each day's activity starts, in local solar time")
+    start_hour = quantity(None, "h UTC", (0, 24), YOURS, "A start of activity in UTC, in place of the solar one")
     active_hours = quantity(13, "h", (0.1, 24), STATED, "Daily activity, after which an elk rests")
 
 
@@ -97,6 +99,12 @@ class Grass(Group):
     maturing = quantity(0.25, "per day", (0, 1), CALIBRATED, "Share of a class that grows into the next, d")
     regrowth = quantity(0.25, "per day", (0, 1), CALIBRATED, "Fastest growth of young grass over Qmax, μ0/Qmax")
     head_start = count(10, "days", (0, 366), STATED, "Growth from bare ground before the release")
+    first_growing_day = count(
+        None, "day of year", (1, 366), YOURS, "Start of the growing season; 1 April if unset, or 1 October in the south"
+    )
+    last_growing_day = count(
+        None, "day of year", (1, 366), YOURS, "End of the growing season; 31 October if unset, or 30 April in the south"
+    )
     plant_size = per_class((0.5, 3.5, 5.9), "g", (0.01, 100), STATED, "Mass of one plant, P")
     digestibility = per_class((72.0, 52.0, 32.0), "%", (1, 100), STATED, "Share that can be digested")
     fibre = per_class((35.0, 55.0, 75.0), "%", (0, 100), STATED, "Neutral detergent fibre, NDF")
@@ -117,6 +125,8 @@ class Feeding(Group):
     intake_per_mass = quantity(0.061, "kg", (0, 1), STATED, "Eq. 3: coefficient of body mass")
     intake_exponent = quantity(0.9, "", (0, 1.5), STATED, "Eq. 3: exponent of body mass")
     empty_gut_fibre = quantity(55, "%", (0, 100), INFERRED, "The NDF that an empty gut counts as")
+    gut_limit = choice(["as_eaten", "before_bout"], STATED, "Whether eq. 3 follows a meal's fibre as it is eaten")
+    min_meal = quantity(0.5, "g", (0, 1000), INFERRED, "A meal of no more than this, one bite, is not taken")
 
 
 class Body(Group):
@@ -131,7 +141,7 @@ class Body(Group):
     appetite_mean = quantity(0.6, "", (0, 1), STATED, "Eq. 4: mean of the appetite cycle, CYCL")
     appetite_swing = quantity(0.4, "", (0, 1), STATED, "Eq. 4: amplitude of the appetite cycle")
     appetite_frequency = quantity(6.186, "radians/year", (0, 20), STATED, "Eq. 4: frequency of the appetite cycle")
-    appetite_peak = quantity(182, "day of year", (1, 366), STATED, "Eq. 4: day of the greatest appetite")
+    appetite_peak = quantity(182, "day of year", (1, 366), STATED, "Eq. 4: day of the greatest appetite, in the north")
     maintenance = quantity(445, "kJ/day", (0, 5000), STATED, "Coefficient of the daily maintenance cost")
     maintenance_exponent = quantity(0.75, "", (0, 1.5), STATED, "Exponent of body mass in maintenance")
     locomotion = quantity(12.43, "kJ/km", (0, 1000), STATED, "Coefficient of the cost of walking")
@@ -160,3 +170,4 @@ class Networks(Group):
     saturation = quantity(12, "", (0, 1000), CALIBRATED, "Outputs whose sums exceed this tie, and one is drawn")
     food_scale = quantity(3, "g/m²", (0.001, 10_000), CALIBRATED, "Usable grass that is sensed as 1")
     fat_scale = quantity(0.3, "share", (0.01, 1), INFERRED, "Fat over body mass that is sensed as 1")
+    date_sense = choice(["day_of_year", "share_of_season"], STATED, "The date that the networks are given")

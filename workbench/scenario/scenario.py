@@ -14,9 +14,10 @@ from workbench.errors import MAX_SEED, UnknownParameterError, WorkbenchError, re
 from workbench.files import Kind, PathLike, existing_file, file_name, place_for, write_atomically
 from workbench.scenario import groups
 from workbench.scenario.declare import YOURS, File, Group, count, did_you_mean
+from workbench.scenario.formats import FORMAT, FORMAT_1_DEFAULTS
+from workbench.scenario.growing_season import season_problems
 from workbench.scenario.presets import PRESETS
 
-FORMAT = 1
 # Without these, a saved file that was cut short would quietly take defaults for the rest.
 FIRST_LINE, LAST_LINE = "# A whole scenario for Herbivore Workbench", "# End of the scenario"
 WINDOWS_PATH = "Put a Windows path in single quotes."
@@ -75,7 +76,7 @@ class Scenario(Group):
             raise WorkbenchError(problems)
 
     def _problems(self) -> Iterator[str]:
-        land, release, feeding, body = self.landscape, self.release, self.feeding, self.body
+        land, release, season, feeding, body = self.landscape, self.release, self.season, self.feeding, self.body
         if not any(getattr(land, layer) for layer in LAYERS) and land.rows * land.columns > groups.MAX_CELLS:
             cells = land.rows * land.columns
             yield f"landscape.rows × landscape.columns is {cells:,} cells, past the limit of {groups.MAX_CELLS:,}."
@@ -93,9 +94,13 @@ class Scenario(Group):
             yield "landscape.crs is set, but there is no raster."
         if 0 < len(release.polygon) < 3:
             yield "release.polygon needs at least three corners."
+        if not any(getattr(land, layer) for layer in LAYERS):  # or the latitude is known only once they are read
+            yield from season_problems(season, self.grass, None)
+        if season.start_hour is not None and season.solar_start_hour != season.param["solar_start_hour"].default:
+            yield "Give only one of season.start_hour, which is in UTC, and season.solar_start_hour."
         if feeding.min_bout > feeding.max_bout:
             yield "feeding.min_bout is longer than feeding.max_bout."
-        if feeding.min_bout > self.season.active_hours:
+        if feeding.min_bout > season.active_hours:
             yield "feeding.min_bout is longer than season.active_hours."
         if body.start_lean + body.start_fat > body.max_mass:
             yield "body.start_lean + body.start_fat is more than body.max_mass."
@@ -124,9 +129,23 @@ class Scenario(Group):
 
     @classmethod
     def from_toml(cls, text: str, folder: PathLike = ".", names_only: bool = False) -> Self:
-        """Values left out are those of the file's `preset`, or the defaults.
+        """Read a scenario from the text of a TOML file.
 
-        Relative paths start at `folder`. With `names_only`, every file is taken to be in it.
+        Values left out are those of the file's `preset`, or the defaults. If the file names its `format`, they are
+        that format's defaults, so that it gives the results that it gave.
+
+        Parameters
+        ----------
+        text : str
+            A whole scenario, or only what differs from a preset.
+        folder : path
+            Where relative paths start.
+        names_only : bool
+            Whether every file is taken to be in `folder`, whatever its path says.
+
+        Returns
+        -------
+        Scenario
         """
         require(text, str, "the text of a TOML file")
         if text.startswith(FIRST_LINE) and LAST_LINE not in text:
@@ -138,8 +157,8 @@ class Scenario(Group):
             raise WorkbenchError(f"This is not valid TOML: {error}.{hint}") from error
         if not values:
             raise WorkbenchError("The scenario sets nothing.")
-        if (version := values.pop("format", FORMAT)) != FORMAT:
-            raise WorkbenchError(f"The scenario has format {version!r}, and this version reads format {FORMAT}.")
+        if (version := values.pop("format", FORMAT)) not in (1, FORMAT):
+            raise WorkbenchError(f"The scenario has format {version!r}, and this version reads formats 1 to {FORMAT}.")
         for name in FILES:
             if values.get(name) and isinstance(values[name], str):
                 if min(values[name]) < " ":  # as when "C:\new" is read as holding a line break
@@ -147,7 +166,8 @@ class Scenario(Group):
                 values[name] = Path(folder) / (
                     file_name(values[name]) if names_only else Path(values[name]).expanduser()
                 )
-        return (cls.preset(str(values.pop("preset"))) if "preset" in values else cls()).updated(values)
+        start = cls.preset(str(values.pop("preset"))) if "preset" in values else cls()
+        return start.updated(FORMAT_1_DEFAULTS | values if version == 1 else values)
 
     @classmethod
     def load(cls, path: PathLike, names_only: bool = False) -> Self:
