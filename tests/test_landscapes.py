@@ -10,16 +10,13 @@ import pytest
 import rasterio
 import shapely
 from conftest import evolved, small, write_raster
+from raster_files import maps_of
 
 import workbench as wb
 from workbench.landscapes import Grid, build
 from workbench.landscapes.rasters import describe_raster
 
 ONES = np.ones((20, 20))
-
-
-def maps_of(**landscape):
-    return build(small({"release.square": 1} | {f"landscape.{name}": value for name, value in landscape.items()}))
 
 
 def lon_lat(maps):
@@ -160,7 +157,7 @@ def test_no_data_is_a_barrier_and_zero_is_not(tmp_path):
         ({"nodata": 1}, "no data"),
         ({"cell": 8000}, "past the limit of 25,000,000"),
         ({"cell": 1}, "lower landscape.cell_size"),
-        ({"driver": "HFA"}, "GeoTIFF or an ESRI ASCII grid"),
+        ({"driver": "HFA"}, "cannot be read as a GeoTIFF"),
     ],
 )
 def test_a_raster_that_cannot_be_used_says_why(options, message, tmp_path):

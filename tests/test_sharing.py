@@ -1,10 +1,13 @@
 """What keeps a shared server fair and safe: workers, caps, uploads and kept runs."""
 
+import gzip
+import json
 import os
 import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -13,6 +16,7 @@ import rasterio.shutil
 from conftest import evolved, small, write_raster
 from hypothesis import given
 from hypothesis import strategies as st
+from raster_files import DRIVERS, SLOPE, grid, maps_of, write_format, write_netcdf
 from test_runs import assert_same
 
 import workbench as wb
@@ -116,6 +120,101 @@ def test_a_raster_cannot_point_to_another(desk, tmp_path):
         with pytest.raises(wb.WorkbenchError, match="points to another file"):
             desk.keep(name, content, uploads.RASTERS)
     assert desk.keep("a.prj", b'EXTENSION["PROJ4","+nadgrids=@null +wktext"]', uploads.RASTERS)
+
+
+@pytest.mark.parametrize("name", [name for name in DRIVERS if Path(name).suffix in uploads.RASTERS] + ["a.nc"])
+def test_a_raster_is_uploaded_with_its_sidecars(desk, tmp_path, name):
+    (made := tmp_path / "made").mkdir()
+    write_netcdf(made / name, grid(SLOPE)) if name == "a.nc" else write_format(made / name, SLOPE)
+    for file in made.iterdir():
+        if file.suffix != ".xml":
+            desk.keep(file.name, file.read_bytes(), uploads.RASTERS)
+    run = desk.begun(small({"landscape.elevation": desk.uploads / name, "landscape.cell_size": 30}))
+    np.testing.assert_array_equal(run.maps["elevation"], SLOPE)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.prj", 'EXTENSION["PROJ4","+proj=longlat +nadg\r\nrids={}"]'),
+        ("a.prj", 'VERT_DATUM["v",2005,EXTENSION["PROJ4_GRIDS","{}"]]'),
+        ("a.prj", 'PARAMETERFILE ("Latitude and longitude difference file","{}")'),
+        ("a.hdr", 'ENVI\ncoordinate system string = {{EXTENSION["PROJ4","+nadgrids=@null,\n{}"]}}'),
+        ("a.grd", "[georeference]\nprojection=init={}:1"),
+        ("a.grd", '[georeference]\nprojection=+proj=longlat +nadgrids="{}"'),
+        ("a.grd", "[georeference]\nprojection=+proj=tinshift file={}"),
+        ("a.rdc", "rows        : 2\rref. system : ../private\r"),
+    ],
+)
+def test_a_header_cannot_point_to_another_file(desk, tmp_path, name, text):
+    with pytest.raises(wb.WorkbenchError, match="points to another file"):
+        desk.keep(name, text.format(tmp_path / "private").encode(), uploads.RASTERS)
+    assert not desk.uploads.exists()
+
+
+@pytest.mark.parametrize("pointer", ["values", "pyramids"])
+def test_an_erdas_image_cannot_point_to_another_file(desk, tmp_path, pointer):
+    image = write_raster(tmp_path / "a.img", np.ones((99, 99)), driver="HFA", use_spill=pointer == "values")
+    if pointer == "pyramids":
+        with rasterio.Env(HFA_USE_RRD=True), rasterio.open(image, "r+") as raster:
+            raster.build_overviews([2])
+    assert image.with_suffix(".ige" if pointer == "values" else ".rrd").exists()
+    with pytest.raises(wb.WorkbenchError, match="points to another file"):
+        desk.keep("a.img", image.read_bytes(), uploads.RASTERS)
+    assert (maps_of(risk=image).risk == 1).all()  # on one's own machine
+
+
+def test_a_pointer_to_overviews_is_found_however_it_is_spelt(desk, tmp_path):
+    path = write_raster(tmp_path / "a.tif", np.ones((30, 30)))
+    with rasterio.open(path, "r+") as raster:
+        raster.update_tags(ns="OVERVIEWS", OVERVIEW_____FILE=str(tmp_path / "private.tif"))
+    kept = desk.keep("a.tif", path.read_bytes().replace(b"W_____F", b"W&#95;F"), uploads.RASTERS)
+    with pytest.raises(wb.WorkbenchError, match="points to another file"):
+        desk.begun(small({"landscape.risk": kept}))
+
+
+@pytest.mark.parametrize("name", ["a.dat", "a.csv", "a.gz", "a.asc.gz", "N51W116.hgt.gz", "a.nc"])
+def test_a_geotiff_that_was_not_checked_is_not_opened(desk, tmp_path, name):
+    content = write_raster(tmp_path / "a.tif", np.ones((30, 30))).read_bytes()
+    for each in content, gzip.compress(content):
+        desk.keep(name, each, (*uploads.COLLARS, ".nc"))
+        scenario = small({"landscape.risk": name}).to_toml().encode()
+        with pytest.raises(wb.WorkbenchError, match=name):
+            desk.begun(desk.read(desk.keep("study.toml", scenario, (".toml",))))
+
+
+@pytest.mark.parametrize("trick", ["link", "link in a group", "storage", "virtual", "crs", "json"])
+def test_netcdf_cannot_point_to_another_file(desk, tmp_path, trick):
+    private, path = (write_netcdf(tmp_path / name, grid(SLOPE)) for name in ("private.nc", "a.nc"))
+    with h5py.File(path, "r+") as file:
+        if trick.startswith("link"):
+            file["more" if trick == "link" else "group/more"] = h5py.ExternalLink(private, "v")
+        elif trick == "storage":
+            file.create_dataset("more", (8,), "u1", external=[(private, 0, 8)])
+        elif trick == "virtual":
+            layout = h5py.VirtualLayout(SLOPE.shape, "f4")
+            layout[:] = h5py.VirtualSource(private, "v", SLOPE.shape)
+            file.create_virtual_dataset("more", layout)
+        else:
+            file["crs"].attrs["crs_wkt"] = (
+                f"+init={private}:1" if trick == "crs" else json.dumps({"init": str(private)})
+            )
+    with pytest.raises(wb.WorkbenchError, match="to another file"):
+        desk.begun(small({"landscape.risk": desk.keep("a.nc", path.read_bytes(), uploads.RASTERS)}))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("imspatio.bil", b"1"), ("a.tif.vat.dbf", b'{"type": "FeatureCollection"}'), ("a.adf", b"1")]
+)
+def test_other_uploads_that_could_lead_gdal_elsewhere_are_refused(desk, name, content):
+    with pytest.raises(wb.WorkbenchError, match=name):
+        desk.keep(name, content, uploads.RASTERS)
+
+
+def test_a_raster_dropped_as_a_run_is_named_as_one(desk, tmp_path):
+    content = write_netcdf(tmp_path / "a.nc", grid(SLOPE)).read_bytes()
+    with pytest.raises(wb.WorkbenchError, match="is a raster, not a saved run"):
+        desk.read(desk.keep("a.nc", content, (".nc",)))
 
 
 def test_a_collar_file_cannot_point_to_another(run, tmp_path):

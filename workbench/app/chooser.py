@@ -9,6 +9,7 @@ from workbench.app.desk import same_study, scenario_of
 from workbench.app.settings import Settings
 from workbench.app.view import View
 from workbench.errors import WorkbenchError
+from workbench.files import file_name
 from workbench.runs import Run
 from workbench.scenario import FILES, PRESETS, Scenario
 
@@ -91,6 +92,8 @@ class Chooser:
 
     def _received(self, name: str, content: bytes) -> None:
         def read() -> Scenario | Run:
+            if (self._desk.uploads / file_name(name)).exists():  # it would be replaced, and then deleted
+                raise WorkbenchError(f"One of your rasters is named {name}. If this is a saved run, rename it.")
             path = self._desk.keep(name, content, (".nc", ".toml"))
             try:
                 return self._desk.read(path)

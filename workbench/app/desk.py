@@ -10,13 +10,14 @@ from pathlib import Path
 from workbench import landscapes
 from workbench.app import uploads
 from workbench.app.limits import Limits
-from workbench.errors import explained
+from workbench.errors import WorkbenchError, explained
 from workbench.files import file_name
+from workbench.landscapes.formats import is_raster
 from workbench.runs import Run, store
 from workbench.runs.background import Background
 from workbench.runs.snapshot import Look
 from workbench.runs.workers import WORKERS, Workers
-from workbench.scenario import FILES, Scenario
+from workbench.scenario import FILES, LAYERS, Scenario
 
 FRAME_SIDE = 300  # cells; a browser falls behind on many more
 
@@ -73,12 +74,21 @@ class Desk:
         ):
             return Run.start(source, maps=like.maps)
         self._check_crs(source)
+        self._check_rasters(source)
         return Run.start(source, maps=landscapes.build(source, self.limits.cells))
 
     def _check_crs(self, scenario: Scenario) -> None:
         for name, value in scenario.changes_from(scenario_of(self.host.source)).items():
             if name.endswith(".crs"):
                 uploads.plain_crs(value, name)
+
+    def _check_rasters(self, scenario: Scenario) -> None:
+        offered = scenario_of(self.host.source).landscape
+        trusted = {getattr(offered, layer) for layer in LAYERS}
+        for layer in LAYERS:
+            path = getattr(scenario.landscape, layer)
+            if path and path not in trusted:
+                uploads.require_raster(Path(path))
 
     def open(self, source: Scenario | Run, run: Run) -> None:
         """The run that this replaces is kept. One that is just as it was opened does not push out another."""
@@ -105,6 +115,8 @@ class Desk:
         """A scenario or run in this desk's folder. The files that it names are uploads, or the teacher's."""
         if path.suffix.lower() == ".toml":
             return self._with_host_files(Scenario.load(path, names_only=True))
+        if is_raster(path):
+            raise WorkbenchError(f"{path.name} is a raster, not a saved run. Drop it under Your own maps.")
         world, lineage = store.read(path, path.parent, self.limits.run_bytes if capped else math.inf)
         world.scenario = self._with_host_files(world.scenario)
         return Run(world, lineage)

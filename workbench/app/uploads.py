@@ -9,19 +9,57 @@ import panel as pn
 
 from workbench.errors import WorkbenchError
 from workbench.files import file_name, write_atomically
+from workbench.landscapes.crs_files import names_a_file
 
-RASTERS = (".tif", ".tiff", ".asc")
+# Only formats in which every way of naming another file is known, and refused. A .gz is read as an ASCII grid.
+RASTERS = (
+    ".tif",
+    ".tiff",
+    ".asc",
+    ".gz",
+    ".nc",
+    ".nc4",
+    ".img",
+    ".bil",
+    ".bip",
+    ".bsq",
+    ".flt",
+    ".grd",
+    ".sdat",
+    ".rst",
+    ".hgt",
+)
 PLACES = (".gpkg", ".shp")
 TEXTS = (".csv", ".tsv", ".txt", ".dat", ".gz")
 COLLARS = (*TEXTS, ".xlsx", ".xlsm", ".gpx", ".parquet", *PLACES)
-SIDECARS = (".prj", ".tfw", ".dbf", ".shx", ".cpg")
-FILES_KEPT = 10  # times the limit of one upload, in all
-# How a CRS, or a GeoTIFF's metadata, names another file.
-POINTER = re.compile(
-    rb'OVERVIEW_FILE|PARAMETERFILE\[|(?:grids|\+init|\+file) *= *[^\s"<]*(?:[/\\]|\.\.)', re.IGNORECASE
+HEADERS = (".prj", ".hdr", ".grd", ".sgrd", ".rdc", ".ref")
+RASTER_SIDECARS = (
+    ".prj",
+    ".hdr",
+    ".gri",
+    ".sgrd",
+    ".rdc",
+    ".ref",
+    ".smp",
+    ".clr",
+    ".stx",
+    ".tfw",
+    ".blw",
+    ".dbf",
+    ".cpg",
 )
+SHAPEFILE_SIDECARS = (".prj", ".dbf", ".shx", ".cpg")
+FILES_KEPT = 10  # times the limit of one upload, in all
+# How a GeoTIFF names its overviews, and how an ERDAS image names its overviews, its parent or a file of its values.
+POINTER = re.compile(rb"OVERVIEW_FILE|(?:RRDNamesList|DependentFile|ExternalRaster(?:DMS)?)\0", re.IGNORECASE)
+SPOT_NAMES = ("imspatio", "haspatio")  # for a binary grid of either name, GDAL searches every folder above it
 # How each begins. GDAL would read GeoJSON under any of these names, and GeoJSON can link to its CRS.
-OPENINGS = {".gpkg": rb"SQLite format 3\0", ".shp": rb"\0\0'\n", ".gpx": rb"(\xef\xbb\xbf)?\s*<"}
+OPENINGS = {
+    ".gpkg": rb"SQLite format 3\0",
+    ".shp": rb"\0\0'\n",
+    ".dbf": rb"[\x02-\x05\x30-\x32\x83\x8b\xf5]",
+    ".gpx": rb"(\xef\xbb\xbf)?\s*<",
+}
 # A file that has arrived is shown by the view, which can also say if it was of any use.
 DROPPER = """
 .bk-input.filepond--root {font-size: 12px; padding: 0; min-height: 0; flex: none; border: 1px dashed #9aa5b1}
@@ -45,17 +83,64 @@ def plain_crs(text: str | None, name: str) -> None:
         raise WorkbenchError(f"On this page, give {name} as a code, such as EPSG:26911.")
 
 
+def require_raster(path: Path) -> None:
+    """Refuse as a raster an upload that was let in as something else, and so was not checked as one.
+
+    Parameters
+    ----------
+    path : Path
+        A file in the visitor's folder, which an uploaded scenario may have named.
+    """
+    if path.suffix.lower() not in RASTERS:
+        raise WorkbenchError(f"{path.name} cannot be a raster here. Its name should end in {', '.join(RASTERS)}.")
+
+
+def _points_elsewhere(suffix: str, content: bytes) -> bool:
+    if suffix in (*TEXTS, ".nc", ".nc4", ".toml"):  # GDAL never sees these, or sees only a grid of numbers
+        return False
+    if suffix in HEADERS:
+        lines = [line.partition(b"\0")[0].strip() for line in content.splitlines()]
+        if names_a_file(b"".join(lines)):  # as GDAL joins them
+            return True
+        if any(re.match(rb"(?i)ref\. *system.*[/\\]", line) for line in lines):  # Idrisi's CRS is the name of a file
+            return True
+    return bool(POINTER.search(content)) or names_a_file(content)
+
+
 def keep(folder: Path, name: str, content: bytes, kinds: tuple[str, ...], limit: int) -> Path:
+    """Check an upload, and write it into a visitor's folder.
+
+    Parameters
+    ----------
+    folder : Path
+    name : str
+        The name that the browser gave.
+    content : bytes
+    kinds : tuple of str
+        The endings that are wanted. The sidecars of rasters or shapefiles are taken along with them.
+    limit : int
+        The largest upload, in MB.
+
+    Returns
+    -------
+    Path
+        Where it was written.
+    """
     path = folder / file_name(name)
     suffix = path.suffix.lower()
-    if suffix not in kinds and not (suffix in SIDECARS and {".asc", ".shp"} & set(kinds)):
+    sidecars = RASTER_SIDECARS if kinds == RASTERS else SHAPEFILE_SIDECARS if ".shp" in kinds else ()
+    if suffix not in (*kinds, *sidecars):
         raise WorkbenchError(f"{path.name} cannot be used here. Its name should end in {', '.join(kinds)}.")
     if len(content) > limit * 1e6:
         raise WorkbenchError(f"{path.name} is larger than the limit of {limit:,} MB.")
     if not re.match(OPENINGS.get(suffix, b""), content):
         raise WorkbenchError(f"{path.name} is damaged, or is not what its name says.")
-    if suffix not in (*TEXTS, ".nc", ".toml") and POINTER.search(content):
-        raise WorkbenchError(f"{path.name} points to another file. Export it again, with a plain EPSG code.")
+    if path.stem.lower() in SPOT_NAMES:
+        raise WorkbenchError(f"{path.name} cannot be used under that name. Rename it.")
+    if _points_elsewhere(suffix, content):
+        raise WorkbenchError(
+            f"{path.name} points to another file. Export it again, with a plain EPSG code and no separate pyramids."
+        )
     folder.mkdir(parents=True, exist_ok=True)
     if sum(each.stat().st_size for each in folder.iterdir() if each != path) + len(content) > FILES_KEPT * limit * 1e6:
         raise WorkbenchError(f"Your uploads together would pass the limit of {FILES_KEPT * limit:,} MB.")

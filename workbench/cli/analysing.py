@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import workbench as wb
-from workbench.cli.options import RASTER_SUFFIXES, as_json, reading_options, report, run_or_tracks
+from workbench.cli.options import as_json, reading_options, report, run_or_tracks
 from workbench.files import existing_file
 
 
@@ -16,14 +16,17 @@ from workbench.files import existing_file
 @as_json
 def describe(file: str, as_json: bool, **reading: Any) -> None:
     """Say what is read from a run, a scenario, a track file or a raster."""
-    if (suffix := existing_file(file).suffix.lower()) == ".toml":
+    from workbench.landscapes.formats import is_raster
+
+    path = existing_file(file)
+    if path.suffix.lower() == ".toml":
         scenario = wb.Scenario.load(file)
         preset = scenario.nearest_preset()
         report(
             {"kind": "scenario", "preset": preset, "changes": scenario.changes_from(wb.Scenario.preset(preset))},
             as_json,
         )
-    elif suffix in RASTER_SUFFIXES:
+    elif is_raster(path):
         from workbench.landscapes.rasters import describe_raster
 
         report(describe_raster(file), as_json)

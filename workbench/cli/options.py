@@ -18,7 +18,6 @@ from workbench.errors import WorkbenchError
 from workbench.files import existing_file
 
 RUN_SUFFIXES = (".nc", ".nc4")
-RASTER_SUFFIXES = (".tif", ".tiff", ".asc")
 FLAGS = {
     r"dayfirst=True or False": "--dayfirst or --monthfirst",
     r"dayfirst=False": "--monthfirst",
@@ -40,8 +39,8 @@ scenario_options = _together(
     click.option("--generations", type=int, metavar="N", help="Generations in all."),
     click.option("--seed", type=int, metavar="N", help="Drawn and recorded if not given."),
     click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="As in grass.maturing=0.1."),
-    click.option("--forage", metavar="FILE", help="Raster of peak forage, in g/m²."),
-    click.option("--elevation", metavar="FILE", help="Raster of elevation, in metres."),
+    click.option("--forage", metavar="FILE", help="Raster of peak forage, in g/m² unless it declares a unit."),
+    click.option("--elevation", metavar="FILE", help="Raster of elevation, in metres unless it declares a unit."),
     click.option("--risk", metavar="FILE", help="Raster of predation risk."),
 )
 executor_options = _together(
@@ -111,8 +110,16 @@ def scenario_changes(
 
 
 def is_run(source: str) -> bool:
+    """Tell a saved run from a preset, a scenario or tracks. No command takes a raster in a run's place."""
     import h5py
 
+    from workbench.landscapes.formats import is_raster
+
+    if Path(source).is_file() and is_raster(existing_file(source)):
+        raise WorkbenchError(
+            f"{source} is a raster, which holds no animals. `workbench describe` says what is in it, and "
+            "`workbench evolve PRESET` takes it as --forage, --elevation or --risk."
+        )
     return Path(source).suffix.lower() in RUN_SUFFIXES or h5py.is_hdf5(source)
 
 
@@ -172,7 +179,7 @@ def _in_words(value: Any) -> str:
         case dict():
             return ", ".join(f"{name} {_in_words(part)}" for name, part in value.items()) or "none"
         case list():
-            return ("; " if value and isinstance(value[0], dict) else ", ").join(map(_in_words, value))
+            return ("; " if value and isinstance(value[0], dict | list) else ", ").join(map(_in_words, value))
         case float():
             return f"{value:.10g}" if abs(value) >= 1e4 else f"{value:.6g}"
     return "none" if value is None else str(value)

@@ -1,9 +1,9 @@
 """Forage, risk and elevation grids, generated or read."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import xarray as xr
 
 from workbench.errors import WorkbenchError
 from workbench.landscapes import synthetic
@@ -11,6 +11,9 @@ from workbench.landscapes.grid import Grid
 from workbench.landscapes.release import release_sites
 from workbench.scenario import LAYERS, Scenario, require_scenario
 from workbench.scenario.groups import MAX_CELLS
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 __all__ = ["Grid", "build", "origins"]
 
@@ -22,17 +25,31 @@ ABOUT = {
 }
 
 
-def build(scenario: Scenario, max_cells: int = MAX_CELLS) -> xr.Dataset:
-    """The scenario's maps: forage, elevation and risk (all NaN where any has no data), and release sites."""
+def build(scenario: Scenario, max_cells: int = MAX_CELLS) -> "xr.Dataset":
+    """Make a scenario's maps, by reading its rasters and generating the layers that have none.
+
+    Parameters
+    ----------
+    scenario : Scenario
+    max_cells : int
+        The most cells that the rasters may cover.
+
+    Returns
+    -------
+    xarray.Dataset
+        `forage` (g/m²), `elevation` (m) and `risk`, all NaN where any has no data, and the `release` sites. A layer's
+        attributes give its `source`, and the unit that it was `converted_from`, if any.
+    """
     require_scenario(scenario)
     scenario.check()
     land = scenario.landscape
     grid = Grid(0, land.rows * land.cell_size, land.cell_size, land.rows, land.columns)
     layers: dict[str, np.ndarray] = {}
+    converted_from: dict[str, str] = {}
     if any(getattr(land, layer) for layer in LAYERS):
         from workbench.landscapes.align import read_aligned  # GDAL is slow to import
 
-        grid, layers = read_aligned(land, max_cells)
+        grid, layers, converted_from = read_aligned(land, max_cells)
     if "elevation" not in layers:
         layers["elevation"] = synthetic.elevation(land, grid.shape)
     if "forage" not in layers:
@@ -49,13 +66,28 @@ def build(scenario: Scenario, max_cells: int = MAX_CELLS) -> xr.Dataset:
         origin = Path(path).name if (path := getattr(land, name)) else f"synthetic ({land.kind})"
         values = np.where(known, layers.pop(name), np.nan).astype(np.float32)
         maps[name] = ("y", "x"), values, ABOUT[name] | mapping | {"source": origin}
+        if name in converted_from:
+            maps[name].attrs["converted_from"] = converted_from[name]
     maps["release"] = ("y", "x"), release_sites(scenario.release, grid, known), ABOUT["release"] | mapping
     return maps
 
 
-def origins(maps: xr.Dataset) -> str:
-    """Which layers came from which files, and which are synthetic."""
+def origins(maps: "xr.Dataset") -> str:
+    """Say which layers came from which files, which were converted, and which are synthetic.
+
+    Parameters
+    ----------
+    maps : xarray.Dataset
+        From `build`, or a run's.
+
+    Returns
+    -------
+    str
+    """
     sources = {name: maps[name].attrs["source"] for name in LAYERS}
+    for name in LAYERS:
+        if unit := maps[name].attrs.get("converted_from"):
+            sources[name] += f" (converted from {unit})"
     if len(set(sources.values())) == 1:
         return f"maps: {sources['forage']}"
     return ", ".join(f"{name}: {source}" for name, source in sources.items())

@@ -2,64 +2,50 @@
 
 import contextlib
 import math
-import warnings
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from rasterio import warp, windows
 from rasterio.enums import Resampling
-from rasterio.io import DatasetReader
 from rasterio.transform import rowcol
 
 from workbench.errors import WorkbenchError
+from workbench.landscapes.bands import Band, Bounds, Raster
 from workbench.landscapes.grid import Grid
-from workbench.landscapes.rasters import affine, open_raster, read_band
+from workbench.landscapes.layers import choose_band, conversion, multiplier
+from workbench.landscapes.rasters import affine, open_raster
 from workbench.proj import crs_name, metric_crs, parse_crs, pyproj, transformer
 from workbench.scenario import LAYERS
 from workbench.scenario.groups import Landscape
 
-# Values beyond these are no-data codes that the file does not declare, or are in another unit.
-PLAUSIBLE = {"forage": (0, 30_000), "elevation": (-500, 9000), "risk": (0, 1e6)}
-LUSH = 1000  # g/m², which few grasslands reach anywhere
-UNITS = {"forage": "g/m²", "elevation": "m", "risk": ""}
-
-Bounds = tuple[float, float, float, float]
-
 
 class Source(NamedTuple):
+    """The band that a layer is read from, and where on Earth it lies."""
+
     layer: str
-    raster: DatasetReader
-    band: int
+    raster: Raster
+    band: Band
     crs: pyproj.CRS
-    factor: float
+    bounds: Bounds
 
     @property
     def name(self) -> str:
-        return f"The {self.layer} raster {Path(self.raster.name).name}"
-
-    @property
-    def bounds(self) -> Bounds:
-        """Whichever way up the raster is."""
-        width, height = self.raster.width, self.raster.height
-        x, y = np.array(self.raster.xy([0, height, 0, height], [0, 0, width, width], offset="ul"))
-        return x.min(), y.min(), x.max(), y.max()
+        """What messages call it."""
+        return f"The {self.layer} raster {self.raster.name}"
 
 
-def _source(layer: str, raster: DatasetReader, land: Landscape) -> Source:
-    band, name = getattr(land, f"{layer}_band"), f"The {layer} raster {Path(raster.name).name}"
-    if band > raster.count if band else raster.count > 1:
-        raise WorkbenchError(
-            f"{name} has {raster.count} band{'s' * (raster.count > 1)}. "
-            f"Set landscape.{layer}_band to the one to read, from 1 to {raster.count}."
-        )
+def _source(layer: str, raster: Raster, land: Landscape) -> Source:
+    band, name = choose_band(raster, layer, getattr(land, f"{layer}_band")), f"The {layer} raster {raster.name}"
     if raster.transform.is_identity:
         raise WorkbenchError(f"{name} does not say where its cells are. Export it with its georeferencing.")
-    own = raster.crs and pyproj.CRS(raster.crs).geodetic_crs  # a local CRS is nowhere on Earth
-    if not own and not land.crs:
-        raise WorkbenchError(f"{name} has no CRS. Set landscape.crs, as in EPSG:26911, or put its .prj beside it.")
-    crs = pyproj.CRS(raster.crs) if own else parse_crs(land.crs, "landscape.crs")
-    source = Source(layer, raster, band or 1, crs.to_2d(), getattr(land, f"{layer}_factor"))
+    if raster.crs and raster.crs.geodetic_crs:  # a local CRS is nowhere on Earth
+        crs = raster.crs
+    elif land.crs:
+        crs = parse_crs(land.crs, "landscape.crs")
+    else:
+        advice = "" if raster.format == "netCDF" else ", or put its .prj beside it"
+        raise WorkbenchError(f"{name} has no CRS. Set landscape.crs, as in EPSG:26911{advice}.")
+    source = Source(layer, raster, band, crs.to_2d(), raster.bounds)
     if not crs.geodetic_crs or not (np.abs(_corners(source.bounds, crs)[1]) <= 91).all():
         raise WorkbenchError(f"{name} has coordinates that are not on Earth in its CRS, {crs_name(crs)}.")
     return source
@@ -127,33 +113,31 @@ def _window(source: Source, grid: Grid) -> windows.Window:
     return windows.Window.from_slices(*spans).crop(*source.raster.shape)
 
 
-def _check_values(source: Source, values: np.ndarray) -> None:
-    low, high = PLAUSIBLE[source.layer]
-    if np.isnan(values).all():
-        raise WorkbenchError(f"{source.name} has no data where the rasters overlap.")
-    for value in np.nanmin(values), np.nanmax(values):
-        if not low <= float(value) * source.factor <= high:
-            raise WorkbenchError(
-                f"{source.name} holds {value:g}, but {source.layer} must be from {low:,} to {high:,.0f}"
-                f"{' ' + UNITS[source.layer] if UNITS[source.layer] else ''}. If that value means no data, declare "
-                f"it in the file. If the unit differs, set landscape.{source.layer}_factor."
-            )
-    if source.layer == "forage" and (least := float(np.nanmin(values)) * source.factor) > LUSH:
-        problem = f"{source.name} is {least:,.0f} g/m² or more everywhere. Is it the right file, and in that unit?"
-        warnings.warn(problem, stacklevel=1)
+def resampled(values: np.ndarray, window: windows.Window, source: Source, grid: Grid) -> np.ndarray:
+    """Put a quantity on the model's grid. Classes must have been turned into a quantity first.
 
+    Forage and risk are averaged over each cell. Elevation is interpolated, or coarse pixels would be cliffs.
 
-def resampled(source: Source, grid: Grid) -> np.ndarray:
-    """Forage and risk are averaged over each cell. Elevation is interpolated, or coarse pixels would be cliffs."""
-    window = _window(source, grid)
-    values = read_band(source.raster, source.band, window)
-    _check_values(source, values)
+    Parameters
+    ----------
+    values : numpy.ndarray
+        Pixels, with NaN for no data.
+    window : rasterio.windows.Window
+        Where they lie in the source's raster.
+    source : Source
+    grid : Grid
+
+    Returns
+    -------
+    numpy.ndarray
+        A value for each cell, or NaN where half of it or more has no data.
+    """
 
     def warped(pixels: np.ndarray, resampling: Resampling) -> np.ndarray:
         return warp.reproject(
             pixels,
             np.full(grid.shape, np.nan, np.float32),
-            src_transform=source.raster.window_transform(window),
+            src_transform=windows.transform(window, source.raster.transform),
             src_crs=source.crs.to_wkt(),
             src_nodata=np.nan,
             dst_transform=affine(grid),
@@ -165,13 +149,40 @@ def resampled(source: Source, grid: Grid) -> np.ndarray:
     cells = warped(values, Resampling.bilinear if source.layer == "elevation" else Resampling.average)
     if (missing := np.isnan(values)).any():  # an average ignores them, so a masked river would vanish
         cells[warped(missing.astype(np.float32), Resampling.average) >= 0.5] = np.nan
-    return source.factor * cells
+    return cells
 
 
-def read_aligned(land: Landscape, max_cells: int) -> tuple[Grid, dict[str, np.ndarray]]:
-    """The layers for which the landscape names a file."""
+def _layer(source: Source, grid: Grid, factor: float) -> np.ndarray:
+    window = _window(source, grid)
+    values = source.raster.read(source.band, window)
+    return multiplier(source.band, values, source.layer, factor, source.name) * resampled(values, window, source, grid)
+
+
+def read_aligned(land: Landscape, max_cells: int) -> tuple[Grid, dict[str, np.ndarray], dict[str, str]]:
+    """Read the layers for which a landscape names a file, and put them on one grid.
+
+    Parameters
+    ----------
+    land : Landscape
+    max_cells : int
+        The most cells that the grid may have.
+
+    Returns
+    -------
+    grid : Grid
+    layers : dict of numpy.ndarray
+        By layer, in the model's units.
+    converted_from : dict of str
+        The file's own unit, for each layer that was converted.
+    """
     with contextlib.ExitStack() as stack:
         paths = {layer: getattr(land, layer) for layer in LAYERS if getattr(land, layer)}
         sources = [_source(layer, stack.enter_context(open_raster(path)), land) for layer, path in paths.items()]
         grid = common_grid(sources, land.cell_size, max_cells)
-        return grid, {source.layer: resampled(source, grid) for source in sources}
+        layers = {source.layer: _layer(source, grid, getattr(land, f"{source.layer}_factor")) for source in sources}
+    converted_from = {
+        source.layer: source.band.unit.text
+        for source in sources
+        if source.band.unit and conversion(source.band, source.layer) not in (None, 1)
+    }
+    return grid, layers, converted_from

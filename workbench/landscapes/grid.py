@@ -1,12 +1,14 @@
 """The one metric grid on which a run's maps lie."""
 
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import xarray as xr
 
 from workbench.proj import crs_name
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 
 def thinning(shape: tuple[int, ...], side: int) -> int:
@@ -25,7 +27,7 @@ class Grid(NamedTuple):
     crs: str | None = None  # as WKT
 
     @classmethod
-    def of(cls, maps: xr.Dataset) -> "Grid":
+    def of(cls, maps: "xr.Dataset") -> "Grid":
         size = float(maps.attrs["cell_size"])
         crs = maps["spatial_ref"].attrs["crs_wkt"] if "spatial_ref" in maps.coords else None
         return cls(
@@ -53,7 +55,9 @@ class Grid(NamedTuple):
         """Rows and columns, as floats, which may lie off the map."""
         return np.floor((self.north - y) / self.cell_size), np.floor((x - self.west) / self.cell_size)
 
-    def empty_maps(self) -> xr.Dataset:
+    def empty_maps(self) -> "xr.Dataset":
+        import xarray as xr  # slow to import, and not needed to tell a raster from tracks
+
         x, y = self.centres(np.arange(self.rows), np.arange(self.columns))
         maps = xr.Dataset(attrs={"cell_size": self.cell_size})
         for name, centres in ("y", y), ("x", x):

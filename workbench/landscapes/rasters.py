@@ -1,100 +1,133 @@
-"""Reading a user's rasters."""
+"""Opening a user's raster, in any format that is read, and saying what it holds."""
 
 import contextlib
-import re
-import warnings
-from collections.abc import Iterator
-from pathlib import Path
+import math
 from typing import Any
 
 import numpy as np
 import rasterio
-from rasterio import windows
-from rasterio.errors import NotGeoreferencedWarning, RasterioError
-from rasterio.io import DatasetReader
 
 from workbench.errors import WorkbenchError
 from workbench.files import PathLike, existing_file
+from workbench.landscapes import formats
+from workbench.landscapes.bands import MAX_PIXELS, Band, Raster
+from workbench.landscapes.classes import apparent_classes, declared_classes
+from workbench.landscapes.gdal_files import open_with_gdal
 from workbench.landscapes.grid import Grid
-from workbench.proj import crs_name, pyproj
+from workbench.landscapes.layers import QUANTITIES, conversion, disagreements
+from workbench.proj import crs_name
 
-DRIVERS = ["GTiff", "AAIGrid"]  # other formats can point to further files, or to the network
-MAX_PIXELS = 400_000_000  # read from one raster
+MOST_CLASSES_LISTED = 256
 
 
 def affine(grid: Grid) -> rasterio.Affine:
+    """Give a grid's transform from column and row to x and y, as rasterio takes it."""
     return rasterio.Affine(grid.cell_size, 0, grid.west, 0, -grid.cell_size, grid.north)
 
 
-@contextlib.contextmanager
-def _readable(path: PathLike) -> Iterator[None]:
-    try:
-        yield
-    except RasterioError as error:
-        cause = error.__cause__ or error
-        raise WorkbenchError(f"{path} cannot be read as a GeoTIFF or an ESRI ASCII grid: {cause}") from error
+def open_raster(path: PathLike) -> contextlib.AbstractContextManager[Raster]:
+    """Open a raster for use in a ``with`` block, without reading its values.
 
+    Parameters
+    ----------
+    path : str or path
+        A file in one of `formats.FORMATS`. Of a header and its values, either will do.
 
-@contextlib.contextmanager
-def open_raster(path: PathLike) -> Iterator[DatasetReader]:
-    with rasterio.Env():
-        with _readable(path), warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
-            raster = DatasetReader(str(existing_file(path)), driver=DRIVERS)
-        with raster:
-            yield raster
-
-
-def _check_ascii_grid(raster: DatasetReader) -> None:
-    """GDAL reads a word such as NA as 0, and 1,207.5 as 1.207, and shears the map if ncols is too small."""
-    count = 0
-    with Path(raster.name).open("rb") as file:
-        for number, line in enumerate(file, 1):
-            if not count and re.match(rb"(?i)\W*(ncols|nrows|[xy]ll|cellsize|d[xy]|nodata)", line):
-                continue
-            if line.lower().replace(b"nan", b"").translate(None, b"0123456789+-.,e \t\r\n") or (
-                b"," in line and b"." in line
-            ):
-                raise WorkbenchError(
-                    f"{raster.name}, line {number}, has something other than plain numbers. "
-                    "Write missing cells as the header's NODATA_value, such as -9999."
-                )
-            count += len(line.split())
-    if count != raster.width * raster.height:
+    Returns
+    -------
+    context manager of Raster
+    """
+    file = formats.main_file(existing_file(path))
+    if file.suffix.lower() in formats.MAIN_ENDINGS:
+        raise WorkbenchError(f"{file} is one half of a raster, and the other is not beside it.")
+    kind = formats.format_of(file)
+    if kind is None:
+        endings = ", ".join(known.endings[0] for known in formats.FORMATS)
         raise WorkbenchError(
-            f"{raster.name} has {count:,} values, not nrows × ncols = {raster.height} × {raster.width}."
+            f"{file} is not a raster in a format that is read ({endings}). If it is a raster, export it as a GeoTIFF."
         )
+    if kind is formats.NETCDF:
+        from workbench.landscapes.netcdf import open_netcdf  # HDF5 is slow to import
 
-
-def read_band(raster: DatasetReader, band: int, window: windows.Window) -> np.ndarray:
-    """Values in the file's own unit, with NaN for no data."""
-    if (pixels := int(window.width * window.height)) > MAX_PIXELS:
-        raise WorkbenchError(f"{raster.name} has {pixels:,} pixels to read, past the limit of {MAX_PIXELS:,}.")
-    with _readable(raster.name):
-        values = raster.read(band, window=window, out_dtype=np.float32)
-        values[raster.read_masks(band, window=window) == 0] = np.nan
-    if raster.driver == "AAIGrid":
-        _check_ascii_grid(raster)
-    values *= raster.scales[band - 1]
-    values += raster.offsets[band - 1]
-    return values
+        return open_netcdf(file)
+    return open_with_gdal(file, kind)
 
 
 def describe_raster(path: PathLike) -> dict[str, Any]:
-    """What the file holds, before any alignment."""
+    """Say what a raster holds, before any alignment.
+
+    Parameters
+    ----------
+    path : str or path
+
+    Returns
+    -------
+    dict
+        Its format and grid, then its bands' names, dates, units, conversions, classes and ranges, then notes. What is
+        said of a band is a list if there are several. `min` and `max` are in the file's own unit.
+    """
     with open_raster(path) as raster:
-        crs = pyproj.CRS(raster.crs) if raster.crs else None
-        bands = []
-        for band in raster.indexes:
-            values = read_band(raster, band, windows.Window(0, 0, raster.width, raster.height))
-            known = values[np.isfinite(values)]
-            low, high = (float(known.min()), float(known.max())) if known.size else (None, None)
-            bands.append({"min": low, "max": high, "nodata_cells": values.size - known.size})
-        return {
+        crs, step = raster.crs, raster.transform
+        facts: dict[str, Any] = {
             "kind": "raster",
+            "format": raster.format,
             "shape": list(raster.shape),
-            "bands": raster.count,
+            "bands": len(raster.bands),
             "crs": crs and crs_name(crs),
-            "cell_size": list(raster.res),
+            "cell_size": [math.hypot(step.a, step.d), math.hypot(step.b, step.e)],
             "cell_unit": crs and crs.axis_info[0].unit_name.lower(),
             "bounds_wsen": list(raster.bounds),
-        } | (bands[0] if len(bands) == 1 else {key: [band[key] for band in bands] for key in bands[0]})
+        }
+        notes = [note for band in raster.bands for note in disagreements(band, raster.name)]
+        bands = [_declared_facts(band) for band in raster.bands]
+        if math.prod(raster.shape) > MAX_PIXELS:
+            notes.append(f"Its values were not read, as it has more than {MAX_PIXELS:,} pixels.")
+        else:
+            for band, about in zip(raster.bands, bands, strict=True):
+                about |= _value_facts(band, raster.read(band), notes)
+
+    for key in bands[0]:
+        each = [band[key] for band in bands]
+        if key in ("unit", "min", "max") or any(value is not None for value in each):
+            facts[key] = each[0] if len(each) == 1 else each
+    return facts | {"notes": list(dict.fromkeys(notes))}
+
+
+def _declared_facts(band: Band) -> dict[str, Any]:
+    return {
+        "name": band.name,
+        "date": band.date,
+        "level": band.level,
+        "unit": band.unit and band.unit.text,
+        "conversion": _conversion_in_words(band),
+    }
+
+
+def _conversion_in_words(band: Band) -> str | None:
+    for layer, quantity in QUANTITIES.items():
+        factor = conversion(band, layer)
+        if factor not in (None, 1):
+            return f"× {factor:.7g} to {quantity.unit or 'a share'} as {layer}"
+    return None
+
+
+def _value_facts(band: Band, values: np.ndarray, notes: list[str]) -> dict[str, Any]:
+    """Adds to the notes what would keep the band from being used as it is."""
+    known = values[np.isfinite(values)]
+    facts: dict[str, Any] = {
+        "min": float(known.min()) if known.size else None,
+        "max": float(known.max()) if known.size else None,
+        "nodata_cells": values.size - known.size,
+        "classes": None,
+        "class_names": None,
+    }
+    if evidence := declared_classes(band, values) or apparent_classes(band, values):
+        notes.append(f"It holds classes ({evidence}), whose codes are not amounts of forage, elevation or risk.")
+        facts["classes"] = [int(code) for code in np.unique(known)[:MOST_CLASSES_LISTED]]
+        if band.legend and band.legend.names:
+            facts["class_names"] = [band.legend.names.get(code) for code in facts["classes"]]
+    elif not band.unit:
+        notes.append("Values with no declared unit are taken to be g/m² as forage, and metres as elevation.")
+    elif not band.unit.measure:
+        notes.append(f"The unit {band.unit.text!r} is not one that can be converted to g/m² or metres.")
+    return facts

@@ -1,7 +1,6 @@
 """Generated forage, risk and elevation."""
 
 import numpy as np
-from scipy import fft
 
 from workbench.scenario import LAYERS
 from workbench.scenario.groups import Landscape
@@ -18,6 +17,8 @@ def gaussians(shape: tuple[int, int], centres: np.ndarray, sd: float) -> np.ndar
 
 def smooth_noise(shape: tuple[int, int], scale: float, rng: np.random.Generator) -> np.ndarray:
     """White noise blurred by a Gaussian of `scale` cells, then standardised."""
+    from scipy import fft  # slow to import, and only the foothills need it
+
     spectrum = rng.standard_normal(shape, np.float32)
     down, across = (np.exp(-0.5 * (np.pi * scale * np.arange(side) / side) ** 2, dtype=np.float32) for side in shape)
     spectrum *= down[:, None] * across
