@@ -62,6 +62,7 @@ def test_an_ascii_grid_is_not_shifted(origin, tmp_path):
     [
         ("1,5 2\n-9999 4e1", [[1.5, 2], [np.nan, 40]]),
         ("1.5\t2\r\nNaN\t4\r\n\r\n", [[1.5, 2], [np.nan, 4]]),
+        ("1 2\r3 NA\r", "line 8"),
         ("1 2\n3 NA", "line 8"),
         ("1 1,207.5\n3 4", "line 7"),
         ("1 2 3\n4 5 6", "6 values"),

@@ -122,6 +122,17 @@ def test_degrees_in_single_precision_and_either_range_of_longitude(west, turn, t
     assert np.nanmedian(np.abs(maps.elevation - expected)) < 0.1  # a pixel is 1.5 across
 
 
+@pytest.mark.parametrize("version", [3, 4])
+def test_a_map_across_greenwich_is_whole_on_a_grid_from_0_to_360(version, tmp_path):
+    lon, lat = np.arange(0.5, 360), np.arange(89.5, -90, -1)
+    world = xr.Dataset(
+        {"v": (("lat", "lon"), np.tile(np.where(lon > 180, 7.0, 3.0), (180, 1)))}, {"lon": lon, "lat": lat}
+    )
+    path = write_netcdf(tmp_path / "a.nc", world, version)
+    risk = maps_of(forage=geotiff(tmp_path / "a.tif", SLOPE, crs=32630, west=706_600), risk=path, cell_size=30).risk
+    assert risk.shape == SLOPE.shape and (risk[:, 0] == 7).all() and (risk[:, -1] == 3).all()
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

@@ -99,6 +99,14 @@ def test_feet_of_x_and_y_or_a_cell_size_in_a_name_are_not_the_values_unit(tmp_pa
     assert describe_raster(path)["unit"] is None
 
 
+def test_a_name_and_unit_that_are_not_utf8_are_read(tmp_path):
+    path = geotiff(tmp_path / "a.tif", SLOPE, "kg/m~")
+    with rasterio.open(path, "r+") as raster:
+        raster.descriptions = ["prairie s~che"]
+    path.write_bytes(path.read_bytes().replace(b"kg/m~", b"kg/m\xb2").replace(b"s~che", b"s\xe8che"))
+    assert describe_raster(path)["conversion"] == "× 1000 to g/m² as forage"
+
+
 def test_a_bands_own_unit_comes_before_a_vertical_crs(tmp_path):
     path = geotiff(tmp_path / "a.tif", SLOPE, "m", FEET_CRS)
     with pytest.warns(UserWarning, match="read in m, .* not in US survey foot"):

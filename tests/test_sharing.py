@@ -143,6 +143,7 @@ def test_a_raster_is_uploaded_with_its_sidecars(desk, tmp_path, name):
         ("a.grd", "[georeference]\nprojection=init={}:1"),
         ("a.grd", '[georeference]\nprojection=+proj=longlat +nadgrids="{}"'),
         ("a.grd", "[georeference]\nprojection=+proj=tinshift file={}"),
+        *(("a.grd", f"projection=+proj=longlat +nadgrids{gap}{{}}") for gap in ("=@null, ", "=@null = a,", " ;+ =")),
         ("a.rdc", "rows        : 2\rref. system : ../private\r"),
     ],
 )

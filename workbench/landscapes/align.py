@@ -46,9 +46,16 @@ def _source(layer: str, raster: Raster, land: Landscape) -> Source:
         advice = "" if raster.format == "netCDF" else ", or put its .prj beside it"
         raise WorkbenchError(f"{name} has no CRS. Set landscape.crs, as in EPSG:26911{advice}.")
     source = Source(layer, raster, band, crs.to_2d(), raster.bounds)
-    if not crs.geodetic_crs or not (np.abs(_corners(source.bounds, crs)[1]) <= 91).all():
+    if not _is_on_earth(source.bounds, crs):
         raise WorkbenchError(f"{name} has coordinates that are not on Earth in its CRS, {crs_name(crs)}.")
     return source
+
+
+def _is_on_earth(bounds: Bounds, crs: pyproj.CRS) -> bool:
+    try:
+        return bool(crs.geodetic_crs and (np.abs(_corners(bounds, crs)[1]) <= 91).all())
+    except pyproj.exceptions.ProjError:
+        return False
 
 
 def _corners(bounds: Bounds, crs: pyproj.CRS) -> np.ndarray:

@@ -63,8 +63,9 @@ def check_text(grid: Path, shape: tuple[int, int], name: str) -> None:
         What messages call it.
     """
     count = 0
-    with grid.open("rb") as file:
-        for number, line in enumerate(file, 1):
+    with grid.open(encoding="latin-1") as file:  # as text, so that any system's line ends count
+        for number, text in enumerate(file, 1):
+            line = text.encode("latin-1")
             if not count and HEADER_LINE.match(line):
                 continue
             strange = line.lower().replace(b"nan", b"").translate(None, b"0123456789+-.,e \t\r\n")

@@ -6,9 +6,11 @@ import re
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import rasterio
+import rasterio.shutil
 from rasterio import windows
 from rasterio.errors import CRSError, NotGeoreferencedWarning, RasterioError
 from rasterio.io import DatasetReader
@@ -55,7 +57,7 @@ def open_with_gdal(path: Path, kind: Format) -> Iterator[Raster]:
 def _readable(path: Path, kind: Format) -> Iterator[None]:
     try:
         yield
-    except (RasterioError, CRSError, UnicodeDecodeError) as error:
+    except (RasterioError, CRSError, UnicodeDecodeError, ElementTree.ParseError) as error:
         raise WorkbenchError(
             f"{path} cannot be read as {kind.name}. "
             "It is damaged or cut short, lacks a file that goes with it, or is not what its name says."
@@ -80,14 +82,25 @@ def _as_raster(dataset: DatasetReader, path: Path, kind: Format) -> Raster:
     if projection and projection.is_file():
         crs = crs or _crs_in(projection)
         shared_tags["its .prj"] = {"zunits": _fields(projection).get("zunits", "")}
-    about = zip(dataset.descriptions, dataset.units, read_legends(dataset, path), strict=True)
+    listed = _listed_bands(dataset)
     bands = []
-    for number, (name, unit, legend) in enumerate(about, 1):
+    for number, (band, legend) in enumerate(zip(listed, read_legends(dataset, listed, path), strict=True), 1):
+        name, unit = band.findtext("Description"), band.findtext("UnitType")
         own_unit = {"unit": unit} if unit and unit != height_unit(crs) else {}  # GDAL copies it from a vertical CRS
         tags = {"its band": own_unit, "its band's tags": dataset.tags(number)} | shared_tags
         reader = functools.partial(_read, dataset, number, _scaling(dataset, number, header), path, kind)
         bands.append(Band(reader, name, units=declared_units(tags, name, crs), legend=legend))
     return Raster(path.name, dataset.driver, dataset.shape, dataset.transform, crs, bands)
+
+
+def _listed_bands(dataset: DatasetReader) -> list[ElementTree.Element]:
+    """As GDAL lists them in a VRT. rasterio gives no category names or tables, and no name that is not UTF-8."""
+    with rasterio.MemoryFile(ext=".vrt") as memory:
+        try:
+            rasterio.shutil.copy(dataset, memory.name, driver="VRT")
+        except Exception as error:  # GDAL's own errors have no public class
+            raise RasterioError(str(error)) from error
+        return ElementTree.fromstring(memory.read().decode(errors="replace")).findall("VRTRasterBand")
 
 
 def _crs_in(projection: Path) -> pyproj.CRS | None:

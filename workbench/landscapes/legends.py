@@ -4,8 +4,6 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree
 
-import rasterio
-import rasterio.shutil
 from rasterio.io import DatasetReader
 
 from workbench.errors import WorkbenchError
@@ -17,12 +15,14 @@ TEXT_FIELD, VALUE_USAGE = "2", "5"  # GDAL's GFT_String and GFU_MinMax
 NAMED_TABLE = "its attribute table names them"
 
 
-def read_legends(dataset: DatasetReader, path: Path) -> list[Legend | None]:
+def read_legends(dataset: DatasetReader, listed: list[ElementTree.Element], path: Path) -> list[Legend | None]:
     """Find what marks each band of a raster as classes.
 
     Parameters
     ----------
     dataset : rasterio.io.DatasetReader
+    listed : list of xml.etree.ElementTree.Element
+        Its bands, as GDAL lists them in a VRT.
     path : Path
         Its file, beside which ArcGIS keeps an attribute table.
 
@@ -31,10 +31,6 @@ def read_legends(dataset: DatasetReader, path: Path) -> list[Legend | None]:
     list of Legend or None
         One for each band.
     """
-    # rasterio has no call for category names or attribute tables, but GDAL lists both when it writes a VRT.
-    with rasterio.MemoryFile(ext=".vrt") as memory:
-        rasterio.shutil.copy(dataset, memory.name, driver="VRT")
-        listing = ElementTree.fromstring(memory.read().decode(errors="replace"))
     arcgis = _arcgis_table(path)
     return [
         _categories(band)
@@ -42,7 +38,7 @@ def read_legends(dataset: DatasetReader, path: Path) -> list[Legend | None]:
         or arcgis
         or flag_legend(dataset.tags() | dataset.tags(number))
         or _display_hint(band, dataset.tags(number))
-        for number, band in enumerate(listing.findall("VRTRasterBand"), 1)
+        for number, band in enumerate(listed, 1)
     ]
 
 

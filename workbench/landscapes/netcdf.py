@@ -21,7 +21,7 @@ from workbench.errors import WorkbenchError
 from workbench.landscapes.bands import Band, Legend, Raster
 from workbench.landscapes.classes import flag_legend
 from workbench.landscapes.formats import NETCDF3_START, RUN_TITLE
-from workbench.landscapes.netcdf_axes import axis_of, georeferencing
+from workbench.landscapes.netcdf_axes import axis_of, centred_on_greenwich, georeferencing
 from workbench.landscapes.value_units import declared_units
 from workbench.scenario.groups import Landscape
 
@@ -82,6 +82,7 @@ def raster_from(data: xr.Dataset, name: str) -> Raster:
     Raster
         Its bands are in the order of the variables, and within each in the order of its dates.
     """
+    data = centred_on_greenwich(data, axis_of(data, "x", name))
     x, y = axis_of(data, "x", name), axis_of(data, "y", name)
     plane = (y.dims[0], x.dims[0])
     grids = [grid for grid in data.data_vars.values() if set(plane) <= set(grid.dims) and grid.dtype.kind in "iufb"]

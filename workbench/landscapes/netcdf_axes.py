@@ -64,6 +64,30 @@ def axis_of(data: xr.Dataset, axis: str, name: str) -> xr.DataArray:
     return found[0]
 
 
+def centred_on_greenwich(data: xr.Dataset, x: xr.DataArray) -> xr.Dataset:
+    """Turn a grid that circles the globe from 0° to 360°, so that a map across 0° is in one piece.
+
+    Parameters
+    ----------
+    data : xarray.Dataset
+    x : xarray.DataArray
+        Its x axis, from `axis_of`.
+
+    Returns
+    -------
+    xarray.Dataset
+        From −180° to 180°, with no values read. Any other grid is returned as it is.
+    """
+    if not _is(x, DEGREES["x"]) or x.size < 2:
+        return data
+    longitudes = x.values
+    span = np.ptp(longitudes) * x.size / (x.size - 1)
+    if not np.isclose(span, 360, rtol=0, atol=UNEVENNESS * span / x.size) or not 180 < longitudes.max() <= 360:
+        return data
+    turned = (longitudes + 180) % 360 - 180
+    return data.assign_coords({x.name: x.variable.copy(data=turned)}).isel({x.dims[0]: np.argsort(turned)})
+
+
 def georeferencing(
     data: xr.Dataset, grid: xr.DataArray, x: xr.DataArray, y: xr.DataArray, name: str
 ) -> tuple[rasterio.Affine, pyproj.CRS | None]:

@@ -58,6 +58,7 @@ MEASURES = {word: measure for words, measure in SPELLINGS.items() for word in wo
 MEASURES |= {f"{word}s": measure for word, measure in MEASURES.items() if len(word) > 1}
 # Applied in order, to text in lower case. Carbon and fresh weight are left unknown: they are not dry forage.
 REWORDINGS = {
+    r"(?<=m)\ufffd$": "2",  # a ² that was not saved as UTF-8
     r"[_()\[\]{}]": " ",
     r"\b(u\.?s\.?[ -]?(survey )?|survey )(foot|feet|ft)\b|\b(foot|feet|ft)[ -]*us\b": "ftus",
     r"\b(above (mean )?sea[ -]level|a\.?(m\.?)?s\.?l\b\.?|msl\b|navd ?88|ngvd ?29|egm ?\d+|international|intl\b)": " ",
@@ -165,7 +166,7 @@ def height_unit(crs: pyproj.CRS | None) -> str | None:
     Returns
     -------
     str or None
-        None if it has no vertical axis.
+        None unless it has a vertical part.
     """
-    axes = crs.axis_info if crs else []
+    axes = crs.axis_info if crs and crs.is_compound else []
     return next((axis.unit_name for axis in axes if axis.direction == "up"), None)
