@@ -158,8 +158,8 @@ def test_what_cannot_be_fitted_is_refused():
     tracks = switching(1)
     with pytest.raises(wb.WorkbenchError, match="at least 40 steps"):
         hidden_markov(tracks.where(tracks.fixes.index < 30))
-    with pytest.raises(wb.WorkbenchError, match=r'tracks.sample\(every="4 h"\)'):
-        hidden_markov(uneven := tracks.where((tracks.fixes.index < 200) | (tracks.fixes.index % 4 == 0)))
+    uneven = tracks.where((tracks.fixes.index < 200) | (tracks.fixes.index % 4 == 0))
+    assert hidden_markov(uneven).states["duration"].nunique() == 1
     assert len(hidden_markov(uneven.sample(every="4 h")).states) == 149
     for bad in {"states": 2.5}, {"steps": "normal"}, {"turns": None}, {"starts": 0}, {"seed": -1}:
         with pytest.raises(wb.WorkbenchError, match=next(iter(bad))):

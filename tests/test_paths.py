@@ -103,8 +103,9 @@ def test_a_turn_or_two_give_no_diffusion_coefficient():
     assert paths.diffusion_coefficient(track([(0, 0), (1, 0), (3, 0)])).isna().all()
 
 
-def test_fixes_that_share_a_date_make_no_gaps():
-    assert len(paths.steps(track(np.ones((30, 2)), np.arange(10).repeat(3)))) == 29
+def test_fixes_that_share_a_date_count_as_one_and_make_no_gaps():
+    moves = paths.steps(track(np.ones((30, 2)), np.arange(10).repeat(3)))
+    assert moves["duration"].to_dict() == dict.fromkeys(range(0, 27, 3), 86_400)
 
 
 def test_standing_still_spoils_nothing():
@@ -266,12 +267,12 @@ def test_the_r_peers(name, shared):
     np.testing.assert_allclose(moves["turn"].dropna(), theirs["turn"][moves["turn"].dropna().index], atol=1e-7)
 
     # R comes out short where a step first approaches the centre, and agrees elsewhere.
-    stays = paths.residence_time(tracks, given["radius"], given["maxt"])
+    stays = paths.residence_time(tracks, given["radius"], given["maxt"], max_gap=np.inf)
     assert stays.isna().equals(theirs["residence"].isna())
     excess = (stays - theirs["residence"]).dropna()
     assert excess.min() > -0.01 and (excess < 0.01).mean() > 0.27 and excess.mean() < 0.1 * stays.mean()
     # R takes the distance from the centre to change steadily along a step, which can only cross too early.
-    for radius, passage in paths.first_passage_time(tracks, given["fpt_radii"]).items():
+    for radius, passage in paths.first_passage_time(tracks, given["fpt_radii"], max_gap=np.inf).items():
         excess = passage - theirs[f"fpt_{radius:.0f}"]
         assert passage.isna().equals(excess.isna()) and excess.min() > -0.01 and excess.mean() < 0.03 * passage.mean()
 

@@ -41,7 +41,8 @@ def test_every_form_reads_as_expected(shared):
             assert (values.min(), values.max()) == pytest.approx(bounds, abs=tolerance, rel=0), path.name
         assumed = any("taken as UTC" in note for note in tracks.reading.notes)
         assert assumed == (expected["time_zone"] != "UTC, stated in the file"), path.name
-        assert len(read_tracks(path, **options).fixes) == len(fixes), f"{path.name} has no spikes"
+        factory_tests = 103 if path.name == "vectronic_semicolon_ddmmyy.csv" else 0
+        assert len(read_tracks(path, **options).fixes) == len(fixes) - factory_tests, path.name
 
 
 def test_what_the_samples_leave_open_is_asked_or_said(shared):
@@ -52,20 +53,28 @@ def test_what_the_samples_leave_open_is_asked_or_said(shared):
         ("amt_xy_no_crs.csv", "no CRS"),
         ("wolves_date_only.shp", "by 'NAME', not 'ID'"),
         ("wolves_date_only.shp", "no time of day, and 74 repeat"),
-        ("vectronic_semicolon_ddmmyy.csv", "leap of over 100 km"),
+        ("vectronic_semicolon_ddmmyy.csv", "before the collar was carried to the animal): 103 of GSM01438"),
     ]:
         assert said in " ".join(read_tracks(forms / name).reading.notes)
 
 
-def test_the_whole_herd_loses_only_its_spikes(shared):
+def test_the_whole_herd_loses_its_spikes_and_the_collars_that_lay_still(shared):
     path = shared / "data/yahatinda/Elk_GPS_data.csv.gz"
     elk = read_tracks(path)
     assert len(elk.animals) == 31
-    assert list(elk.summary()["stationary_since"]) == ["GR182", "GR193", "YL15", "YL25", "YL58"]
-    assert len(read_tracks(path, keep_suspect=True).fixes) == 138_433
-    assert elk.reading.dropped == {"repeated_time": 8, "spike": 23}
-    assert len(elk.fixes) == 138_433 - 31
-    months = elk.reading.suspect.groupby("id").time.agg(lambda times: set(times.dt.strftime("%Y-%m")))
+    assert len(read_tracks(path, keep_suspect=True).fixes) == len(elk.fixes) + len(elk.reading.suspect) == 138_433
+    suspect = elk.reading.suspect
+    assert suspect.groupby("reason")["id"].agg(lambda ids: sorted(set(ids))).to_dict() == {
+        "before_deployment": ["GP2", "YL15", "YL25", "YL29", "YL42", "YL5"],
+        "after_deployment": ["YL15", "YL56"],
+        "stationary": ["GR182", "YL25", "YL56", "YL58", "YL73", "YL77", "YL90"],
+        "repeated_time": ["YL93"],
+        "spike": ["GR104", "YL93"],
+    }
+    assert list(elk.summary()["stationary_since"]) == ["GR182", "YL25", "YL56", "YL58", "YL73", "YL77", "YL90"]
+    assert elk.select("YL56").reading.dropped["after_deployment"] == 3  # 32 km in two hours, to the ranch
+    spikes = suspect[suspect["reason"] == "spike"]
+    months = spikes.groupby("id").time.agg(lambda times: set(times.dt.strftime("%Y-%m")))
     assert months.to_dict() == {"YL93": {"2005-01"}, "GR104": {"2004-08"}}  # GR104: 23 km out, and back in an hour
     january = elk.select("YL93").fixes.set_index("time").loc["2005-01"]
     assert np.hypot(january.x.diff(), january.y.diff()).max() < 3000

@@ -152,12 +152,19 @@ def test_a_wild_fix_and_two_lone_fixes_spoil_nothing(kind):
     clean, wild = HOME[:, :2], HOME[:, :2].copy()
     wild[:, 0, 700] = 5e6
     before = ESTIMATORS[kind](hourly(clean), cell=25)
-    after = ESTIMATORS[kind](tracks_of(hourly(wild).fixes, fixes_of(2, [0, 1], [0, 50.0], 0.0)), cell=25)
-    assert after[1].grid.equals(before[1].grid)
-    assert after[0].area() == pytest.approx(before[0].area(), rel=0.06)
-    assert after[0].tiles.mass.nbytes < 1e6 and "1 wild fix" in after.areas()["notes"][0]
-    assert float(after[0].raster(10_000).sum()) * after[0].raster(10_000).attrs["cell_size"] ** 2 == pytest.approx(1)
-    assert mass(after[2]) == pytest.approx(1)
+    read = wb.read_tracks(pd.concat([hourly(wild).fixes, fixes_of(2, [0, 1], [0, 50.0], 0.0)]), crs="metres")
+    after = ESTIMATORS[kind](read, cell=25)
+    assert after["1"].grid.equals(before[1].grid)
+    assert after["0"].area() == pytest.approx(before[0].area(), rel=0.01)
+    assert mass(after["2"]) == pytest.approx(1)
+
+
+def test_a_wild_fix_that_is_kept_on_request_takes_little_memory():
+    wild = HOME[:, :1].copy()
+    wild[:, 0, 700] = 5e6
+    density = spaceuse.kernel_density(hourly(wild), bandwidth=100, cell=25)[0]
+    assert density.tiles.mass.nbytes < 1e6
+    assert float(density.raster(10_000).sum()) * density.raster(10_000).attrs["cell_size"] ** 2 == pytest.approx(1)
 
 
 def test_a_cell_that_would_exhaust_memory_is_coarsened_for_that_animal_alone(monkeypatch):

@@ -45,11 +45,12 @@ def test_real_residents_level_off(shared):
     assert found.agg(["sum", "size"]).to_numpy().tolist() == [[6, 7], [3, 21]]
 
 
-def test_a_spike_that_the_reader_keeps_sets_no_smoothing():
+def test_a_spike_at_walking_pace_sets_no_smoothing():
     spiked = HOME.copy()
     spiked[0, 0, 700] += 4000
-    clean, found = (spaceuse.bridge_density(hourly(xy)).areas().iloc[0] for xy in (HOME, spiked))
-    assert "1 wild fix" in found["notes"]
+    read = (wb.read_tracks(hourly(xy).fixes, crs="metres") for xy in (HOME, spiked))
+    clean, found = (spaceuse.bridge_density(tracks).areas().iloc[0] for tracks in read)
+    assert found["fixes"] == clean["fixes"] - 1
     assert list(found[["diffusion", "area_95"]]) == pytest.approx(list(clean[["diffusion", "area_95"]]), rel=0.01)
 
 
@@ -94,11 +95,10 @@ def test_a_collars_tests_in_a_far_workshop_are_no_part_of_its_range():
     worn = [fixes_of(one, 1000 + hours, X + 500 * n, Y) for n, one in enumerate("ab")]
     tested = [fixes_of(one, hours[:600], **bench) for one in "ab"] + [fixes_of("a", [2600], [-400_000], [0])]
     clean, whole = (wb.read_tracks(pd.concat(each), crs="metres") for each in (worn, worn + tested))
-    assert len(whole.fixes) == 4201
+    assert whole.reading.dropped == {"before_deployment": 1200, "spike": 1}
     for estimate in spaceuse.kernel_density, spaceuse.bridge_density:
         found = estimate(whole).areas()
         assert list(found["area_95"]) == list(estimate(clean).areas()["area_95"])
-    assert "601 of the first or last fixes" in found["notes"]["a"]
     assert list(spaceuse.convex_polygons(whole)["area"]) == list(spaceuse.convex_polygons(clean)["area"])
     pd.testing.assert_frame_equal(spaceuse.contact_rates(whole, 100), spaceuse.contact_rates(clean, 100))
 

@@ -70,7 +70,7 @@ def test_a_walks_leaps_and_rests_are_its_own_but_a_collars_are_screened_again(tm
     read_tracks(rows, keep_suspect=True).save(tmp_path / f"collar.{ending}")
     walk, collar = (read_tracks(tmp_path / f"{name}.{ending}") for name in ("walk", "collar"))
     assert len(walk.fixes) == 100 and walk.reading.simulated and "stationary_since" not in walk.animals
-    assert len(collar.fixes) == 99 and collar.animals["stationary_since"].notna().all()
+    assert collar.reading.dropped == {"spike": 1, "stationary": 39} and collar.animals["stationary_since"].notna().all()
 
 
 def test_saved_files_that_were_joined_or_edited_lose_nothing(tmp_path, run):

@@ -14,12 +14,14 @@ from workbench.paths.rediscretising import rediscretise
 from workbench.paths.residence import first_passage_time, residence_time, visits
 from workbench.paths.scales import by_interval, by_radius, by_step_length
 from workbench.paths.segmenting import phases
-from workbench.paths.stepping import steps, usual_interval
+from workbench.paths.stepping import steps
 from workbench.paths.tortuosity import diffusion_coefficient, mean_free_path, sinuosity, statistics, straightness
 from workbench.paths.weibull import fit_weibull
+from workbench.tracks.resampling import at_one_interval, usual_interval
 
 __all__ = [
     "HiddenMarkov",
+    "at_one_interval",
     "by_interval",
     "by_radius",
     "by_step_length",

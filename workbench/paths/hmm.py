@@ -14,12 +14,12 @@ from workbench.paths import stepping
 from workbench.paths.hmm_likelihood import PER_STATE, STEPS, TURNS, Likelihood
 from workbench.threads import in_threads
 from workbench.tracks import Tracks
+from workbench.tracks.resampling import rows_at_one_interval
 from workbench.tracks.tracks import wrapped
 from workbench.units import in_words
 
 MOST_STATES = 6
 MOVES_PER_STATE = 20  # the least that will be fitted
-UNEVEN = 0.3  # a duration this far from the median is another kind of step; `sample` allows 0.25
 BATCH = 20_000  # steps
 LONG_GAP = 5  # steps; a phase carries on across a shorter gap
 TRIAL_STEPS, TRIAL_RUN = 4000, 100  # starts are tried on this many steps, in runs from all over the tracks
@@ -67,12 +67,17 @@ def hidden_markov(
 ) -> HiddenMarkov:
     """One model for all the animals, by maximum likelihood from several `starts`. A gap begins a new sequence.
 
-    `steps` is "gamma" or "weibull", and `turns` is "von_mises" or "wrapped_cauchy".
+    Tracks that have not been sampled are first brought to their `usual_interval`, and `notes` names any animal that
+    then has no steps. `steps` is "gamma" or "weibull", and `turns` is "von_mises" or "wrapped_cauchy".
     """
     states, starts = whole_number(states, "states", 1, MOST_STATES), whole_number(starts, "starts", 1, 1000)
     steps, turns = one_of(steps, "steps", STEPS), one_of(turns, "turns", TURNS)
-    table, rng = stepping.steps(tracks), np.random.default_rng(seeded(seed))
-    length, turn, notes = _observations(tracks, table, states, rng)
+    (even, rows), rng = rows_at_one_interval(tracks), np.random.default_rng(seeded(seed))
+    table = stepping.steps(even)
+    length, turn, notes = _observations(table, states, rng)
+    if len(even.fixes) < len(tracks.fixes) or len(table) < stepping.joined(tracks).sum():
+        notes.append(f"The model is of steps that last {in_words(even.interval or 0)}.")
+    notes += stepping.without_steps(tracks, even)
     first = np.diff(table.index, prepend=-2) != 1
     data = Likelihood(length, turn, first, states, STEPS[steps], TURNS[turns])
 
@@ -90,7 +95,8 @@ def hidden_markov(
     modes, state = pd.Categorical(names, list(dict.fromkeys(filter(None, names)))), data.decode(model)
     parameters = _parameters(data, model, steps, turns).set_axis(labels).assign(share=chance.mean(axis=1))
     parameters.insert(0, "mode", modes)
-    decoded = table.assign(state=state + 1, phase=_phase(tracks, table, state), mode=modes[state])
+    decoded = table.assign(state=state + 1, phase=_phase(even, table, state), mode=modes[state])
+    decoded.index = rows[table.index]
     decoded[[f"p_{label}" for label in labels]] = chance.T
     free = states * (4 + bool(data.still.any())) + states**2 - 1
     matrix = pd.DataFrame(transitions, labels.rename("from"), labels.rename("to"))
@@ -99,31 +105,17 @@ def hidden_markov(
 
 
 def _observations(
-    tracks: Tracks, table: pd.DataFrame, states: int, rng: np.random.Generator
+    table: pd.DataFrame, states: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, list[str]]:
     """The lengths and turns to fit, and what was done to them."""
-    length, turn, duration = (table[name].to_numpy(float, copy=True) for name in ("length", "turn", "duration"))
+    length, turn = (table[name].to_numpy(float, copy=True) for name in ("length", "turn"))
     length[length < stepping.STILL] = 0
     if (found := int((length > 0).sum())) < MOVES_PER_STATE * states:
         raise WorkbenchError(
             f"A model of {states} states needs at least {MOVES_PER_STATE * states} steps with movement, and these "
             f"tracks have {found}. Give more animals or longer tracks, or ask for fewer states."
         )
-    notes, usual = [], float(np.median(duration))
-    odd = abs(duration - usual) > UNEVEN * usual
-    if odd.mean() > 0.1:
-        every = in_words(stepping.usual_interval(tracks))
-        low, high = (in_words(one) for one in stepping.rounded(np.quantile(duration, [0.05, 0.95])))
-        raise WorkbenchError(
-            f"A hidden Markov model needs steps of one duration, and these last from {low} to {high}. "
-            f'Put the fixes on a schedule first, as with tracks.sample(every="{every}").'
-        )
-    if odd.any():
-        length[odd] = turn[odd] = np.nan
-        about = in_words(float(stepping.rounded(np.array(usual))))
-        notes.append(f"{odd.sum():,} steps did not last about {about}: their lengths and turns are not used.")
-
-    moved = length > 0
+    notes, moved = [], length > 0
     if _tied(length[moved], 2):  # or a state would be spent on the commonest value
         cell = length[moved].min()
         if _tied(turn[np.isfinite(turn)], 4):

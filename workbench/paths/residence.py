@@ -1,7 +1,8 @@
 """Time spent in a circle around each fix: residence time, visits and first-passage time.
 
-The path is straight and steady between fixes, and every crossing of the circle is exact. A pyramid of boxes around
-runs of steps lets a search leap over any run that lies wholly inside or outside the circle.
+The path is straight and steady between fixes, and every crossing of the circle is exact. A gap in the record is not
+time spent anywhere. A pyramid of boxes around runs of steps lets a search leap over any run that lies wholly inside or
+outside the circle.
 """
 
 import itertools
@@ -13,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.kernels import kernel, tight
+from workbench.paths.stepping import STILL, joined
 from workbench.threads import in_threads
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import require_tracks
@@ -122,10 +124,26 @@ def _first_exits(points: np.ndarray, times: np.ndarray, centres: np.ndarray, rad
     return found
 
 
-def _both_ways(tracks: Tracks, look: Any, width: int, most: float, *args: object) -> np.ndarray:
-    """What a kernel finds ahead of a fix, plus what it finds with time reversed. NaN past `most` fixes an animal."""
+def tracked_seconds(tracks: Tracks, max_gap: Duration | None = None) -> np.ndarray:
+    """Give each fix's time on a clock that stops in a gap, but for as long as crossing it takes at the mean speed."""
     require_tracks(tracks)
-    every_point, every_time = tracks.points, tracks.seconds
+    followed = tracks.schedule.followed if max_gap is None else joined(tracks, max_gap)
+    gaps = np.flatnonzero(~followed & (np.diff(tracks.animal) == 0))
+    if not len(gaps):
+        return tracks.seconds
+    lags, lengths = np.diff(tracks.seconds), np.linalg.norm(np.diff(tracks.points, axis=0), axis=1)
+    time, distance = (np.bincount(tracks.animal[1:], followed * each)[tracks.animal[gaps]] for each in (lags, lengths))
+    crossing = lengths[gaps] * time / np.maximum(distance, STILL)
+    lost = np.zeros(len(tracks.seconds))
+    lost[gaps + 1] = np.maximum(lags[gaps] - crossing, 0)
+    return tracks.seconds - lost.cumsum()
+
+
+def _both_ways(
+    tracks: Tracks, max_gap: Duration | None, look: Any, width: int, most: float, *args: object
+) -> np.ndarray:
+    """What a kernel finds ahead of a fix, plus what it finds with time reversed. NaN past `most` fixes an animal."""
+    every_time, every_point = tracked_seconds(tracks, max_gap), tracks.points
     spans = itertools.pairwise(tracks.starts)
     each = [slice(start, end, max(1, math.ceil((end - start) / most))) for start, end in spans]
 
@@ -144,28 +162,59 @@ def _both_ways(tracks: Tracks, look: Any, width: int, most: float, *args: object
     return found
 
 
-def circle_use(tracks: Tracks, radius: float, max_absence: Duration, whole: bool, most: float = math.inf) -> np.ndarray:
+def circle_use(
+    tracks: Tracks,
+    radius: float,
+    max_absence: Duration,
+    whole: bool,
+    most: float = math.inf,
+    max_gap: Duration | None = None,
+) -> np.ndarray:
     """[fix, residence time or visits]. Visits are counted only with `whole`, which searches the whole track."""
     limits = metres(radius, "radius"), seconds(max_absence, "max_absence", zero=True)
-    return _both_ways(tracks, _look_ahead, 2, most, *limits, whole) + np.array([0, 1])
+    return _both_ways(tracks, max_gap, _look_ahead, 2, most, *limits, whole) + np.array([0, 1])
 
 
-def residence_time(tracks: Tracks, radius: float, max_absence: Duration = 0) -> pd.Series:
-    """Seconds spent within `radius` of each fix, before and after it, up to an absence longer than `max_absence`.
+def residence_time(
+    tracks: Tracks, radius: float, max_absence: Duration = 0, *, max_gap: Duration | None = None
+) -> pd.Series:
+    """Measure the time spent in a circle around each fix, before and after it, until the animal stays away.
 
-    It is missing where the track begins or ends without ever having been outside the circle.
+    Parameters
+    ----------
+    tracks : Tracks
+    radius : float
+        Of the circle, in metres.
+    max_absence : duration, default 0
+        The longest that the animal may be outside the circle without ending its stay.
+    max_gap : duration, optional
+        The longest time between fixes that counts in full. Unless given, that is up to two missed fixes in a row. A
+        longer gap counts only for the time that crossing it would take at the animal's mean speed.
+
+    Returns
+    -------
+    pandas.Series
+        Seconds, for each fix. It is missing where the track begins or ends without having been outside the circle.
     """
-    return pd.Series(circle_use(tracks, radius, max_absence, False)[:, 0], name="residence_time")
+    return pd.Series(circle_use(tracks, radius, max_absence, False, max_gap=max_gap)[:, 0], name="residence_time")
 
 
-def visits(tracks: Tracks, radius: float, max_absence: Duration = 0) -> pd.Series:
-    """How many times the circle around each fix was visited, with more than `max_absence` between visits."""
-    return pd.Series(circle_use(tracks, radius, max_absence, True)[:, 1].astype(int), name="visits")
+def visits(tracks: Tracks, radius: float, max_absence: Duration = 0, *, max_gap: Duration | None = None) -> pd.Series:
+    """Count the visits to a circle around each fix, with more than `max_absence` between them.
+
+    The arguments are those of `residence_time`.
+    """
+    return pd.Series(circle_use(tracks, radius, max_absence, True, max_gap=max_gap)[:, 1].astype(int), name="visits")
 
 
-def first_passage_time(tracks: Tracks, radius: float | Sequence[float]) -> pd.Series | pd.DataFrame:
-    """Seconds taken to cross the circle around each fix. Several radii give a column each."""
+def first_passage_time(
+    tracks: Tracks, radius: float | Sequence[float], *, max_gap: Duration | None = None
+) -> pd.Series | pd.DataFrame:
+    """Measure the seconds taken to cross a circle around each fix.
+
+    The arguments are those of `residence_time`. Several radii give a column each.
+    """
     radii = np.unique([metres(one, "radius") for one in several(radius)])
-    found = _both_ways(tracks, _first_exits, len(radii), math.inf, radii)
+    found = _both_ways(tracks, max_gap, _first_exits, len(radii), math.inf, radii)
     table = pd.DataFrame(found, columns=pd.Index(radii, name="radius"), copy=False)
     return table if np.ndim(radius) else table.iloc[:, 0].rename("first_passage_time")

@@ -8,9 +8,10 @@ import pandas as pd
 from workbench.errors import WorkbenchError
 from workbench.paths.rediscretising import rediscretise
 from workbench.paths.residence import circle_use, first_passage_time
-from workbench.paths.stepping import STILL, steps, usual_interval
-from workbench.paths.tortuosity import analysis_form, statistics
+from workbench.paths.stepping import STILL, steps
+from workbench.paths.tortuosity import analysis_form, statistics_of_steps
 from workbench.tracks import Tracks
+from workbench.tracks.resampling import at_one_interval, usual_interval
 from workbench.tracks.tracks import require_tracks
 from workbench.units import Duration, metres, seconds, several
 
@@ -19,7 +20,7 @@ MULTIPLES = np.array([1, 2, 3, 6, 12, 24, 48, 96])  # of the usual interval, so 
 
 
 def _moves(tracks: Tracks) -> pd.DataFrame:
-    moves = steps(tracks).query(f"length >= {STILL:f}")
+    moves = steps(at_one_interval(tracks)).query(f"length >= {STILL:f}")
     if moves.empty:
         raise WorkbenchError("No animal moves, so the tracks have no scale.")
     return moves
@@ -37,13 +38,15 @@ def by_interval(tracks: Tracks, intervals: Sequence[Duration] | None = None) -> 
         fitting, span = MULTIPLES * usual_interval(tracks), tracks.animals["span"].max().total_seconds()
         intervals = list(fitting[: max(1, (fitting <= span / 10).sum())])
     every = [seconds(interval, "interval") for interval in several(intervals)]
-    return pd.concat({each: statistics(tracks.sample(each)) for each in every}, names=["interval"])
+    tables = {each: statistics_of_steps(at_one_interval(tracks, each)) for each in every}
+    return pd.concat(tables, names=["interval"]).drop(columns="interval")
 
 
 def by_step_length(tracks: Tracks, lengths: Sequence[float] | None = None) -> pd.DataFrame:
     """`statistics` of the tracks rediscretised at each length (m), with `analysis_sinuosity` too."""
     chosen = _lengths(tracks) if lengths is None else [metres(one, "step_length") for one in several(lengths)]
-    table = pd.concat({each: statistics(rediscretise(tracks, each)) for each in chosen}, names=["step_length"])
+    tables = {each: statistics_of_steps(rediscretise(tracks, each)) for each in chosen}
+    table = pd.concat(tables, names=["step_length"]).drop(columns="interval")
     return table.assign(analysis_sinuosity=analysis_form(table))
 
 

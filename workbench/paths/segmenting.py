@@ -7,10 +7,10 @@ import pandas as pd
 from scipy.special import ndtri
 
 from workbench.errors import number
-from workbench.paths.residence import residence_time
-from workbench.paths.stepping import STILL, joined, steps
+from workbench.paths.residence import residence_time, tracked_seconds
+from workbench.paths.stepping import STILL, steps
 from workbench.tracks import Tracks
-from workbench.tracks.tracks import require_tracks
+from workbench.tracks.resampling import rows_at_one_interval
 from workbench.units import Duration, metres, seconds
 
 MODES = ["intensive", "extensive"]
@@ -31,27 +31,26 @@ def phases(
     """Each fix's id, time, residence_time (s), phase (from 1 in each animal) and mode, "intensive" or "extensive".
 
     `radius` is twice the mean move and `max_absence` three usual lags unless given: `.attrs` has those used.
-    An animal that shows no two modes at this `significance` has one phase, with a missing mode. So is a
-    stationary ending.
+    An animal that shows no two modes at this `significance` has one phase, with a missing mode. Tracks that have not
+    been sampled are first brought to their `usual_interval`, and the fixes between take the mode of the one before.
     """
     significance = number(significance, "significance", 1e-12, 1)
-    require_tracks(tracks)
-    if "stationary_since" in tracks.animals:  # a dropped collar would be the one great patch
-        alive = ~(tracks.fixes["time"].array >= tracks.animals["stationary_since"].array.take(tracks.animal))
-        alive[tracks.starts[:-1]] = True
-        if not alive.all() and alive.sum() > len(tracks.animals):
-            found = phases(
-                Tracks(tracks.fixes[alive], tracks.crs, interval=tracks.interval), radius, max_absence, significance
-            )
-            table = found.set_axis(np.flatnonzero(alive)).reindex(tracks.fixes.index)
-            phase = table["phase"].ffill().astype(int) + ~alive
-            return table.assign(id=tracks.fixes["id"], time=tracks.fixes["time"], phase=phase)
+    even, rows = rows_at_one_interval(tracks)
+    table = _phases(even, radius, max_absence, significance)
+    table.attrs["interval"] = even.interval
+    if len(rows) == len(tracks.fixes):
+        return table
+    before = np.searchsorted(rows, np.arange(len(tracks.fixes)), "right") - 1
+    return table.take(before).set_axis(tracks.fixes.index).assign(time=tracks.fixes["time"])
+
+
+def _phases(tracks: Tracks, radius: float | None, max_absence: Duration | None, significance: float) -> pd.DataFrame:
     moves = steps(tracks).query("duration > 0")
     lengths = moves["length"][moves["length"] >= STILL]
     lag = float(moves["duration"].median()) if len(moves) else 1.0
     radius = metres((RADIUS * lengths.mean() if len(lengths) else 1) if radius is None else radius, "radius")
     max_absence = seconds(ABSENCE * lag if max_absence is None else max_absence, "max_absence", zero=True)
-    residence = _residence(tracks, radius, max_absence, lag)
+    residence = _residence(tracks, radius, max_absence)
 
     speed, turn = (moves["length"] / moves["duration"]).to_numpy(), np.cos(moves["turn"].to_numpy())
     cuts, needed = np.searchsorted(moves.index, tracks.starts), -ndtri(significance / 2 / len(LAGS))
@@ -75,16 +74,11 @@ def phases(
     return table
 
 
-def _residence(tracks: Tracks, radius: float, max_absence: float, lag: float) -> np.ndarray:
-    """Residence times that count only what was seen.
-
-    A long gap would pass for a long stay, so it is shortened. A stay that the record cuts short would be missing, so
-    each path is given a distant fix just before its start and just after its end.
-    """
+def _residence(tracks: Tracks, radius: float, max_absence: float) -> np.ndarray:
+    """A stay that the record cuts short would be missing, so each path is given a distant fix at either end."""
     if tracks.fixes.empty:
         return np.empty(0)
-    lags = np.diff(tracks.seconds)
-    clock = np.append(0, np.where(joined(tracks), lags, lags.clip(0, ABSENCE * lag)).cumsum())
+    clock = tracked_seconds(tracks).copy()
     clock -= clock[tracks.starts[tracks.animal]]
     ends = np.array([tracks.starts[:-1], tracks.starts[1:] - 1]).T.ravel()
     rows = np.sort(np.append(np.arange(len(clock)), ends), kind="stable")
@@ -93,7 +87,7 @@ def _residence(tracks: Tracks, radius: float, max_absence: float, lag: float) ->
     time = pd.to_datetime((clock[rows] * 1e6).round().astype(np.int64), unit="us", utc=True)
     x, y = tracks.xy[:, rows]
     padded = pd.DataFrame({"id": tracks.animal[rows], "time": time, "x": x + added * 3 * radius, "y": y})
-    return residence_time(Tracks(padded, tracks.crs), radius, max_absence).to_numpy()[~added]
+    return residence_time(Tracks(padded, tracks.crs), radius, max_absence, max_gap=math.inf).to_numpy()[~added]
 
 
 def _persistence(values: np.ndarray) -> float:

@@ -1,85 +1,75 @@
-"""Steps and turns, and the gaps that are neither."""
+"""Steps and turns."""
 
 import math
 
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import require_tracks, wrapped
-from workbench.units import Duration
+from workbench.units import Duration, in_words
 
 STILL = 1e-6  # m; a shorter step has no heading
-AROUND = 25  # lags on one side, which show the schedule there
-ALIKE, RUN = 0.1, 5  # so many lags in a row that differ by less are a schedule too, as of a collar's night
-IRREGULAR = 5  # median lags make a gap, where there is no schedule
+MOST_NAMED = 10
 
 
 def joined(tracks: Tracks, max_gap: Duration | None = None) -> np.ndarray:
-    """For each fix but the last, whether a step leads from it to the next.
+    """Tell, for each fix but the last, whether the path goes on from it to the next.
 
     Unless `max_gap` is given, a gap is where the schedule has a time with no fix.
     """
     require_tracks(tracks)
-    same, lags = np.diff(tracks.animal) == 0, np.diff(tracks.seconds)
-    if max_gap is not None:
-        return same & (lags <= tracks.lag(max_gap, "max_gap"))
-    if tracks.interval == math.inf:  # a path that is not on a clock
-        return same & (np.diff(tracks.fixes["burst"]) == 0) if "burst" in tracks.fixes else same
-    if tracks.interval:
-        return same & (tracks.fixes["slot"].diff().dt.total_seconds().to_numpy()[1:] < 1.5 * tracks.interval)
-    for start, end in zip(tracks.starts[:-1], tracks.starts[1:] - 1, strict=True):
-        timed = start + np.flatnonzero(lags[start:end])  # fixes with only a date can share it
-        if len(timed) and lags[timed].max() > 1.5 * lags[timed].min():
-            same[timed] = ~_gaps(lags[timed])
-    return same
+    if max_gap is None:
+        return tracks.schedule.joined
+    return (np.diff(tracks.animal) == 0) & (np.diff(tracks.seconds) <= tracks.lag(max_gap, "max_gap"))
 
 
-def _gaps(lags: np.ndarray) -> np.ndarray:
-    """Among one animal's. Missed fixes only lengthen lags, so its schedule shows in the short ones."""
-    from scipy.ndimage import percentile_filter  # slow to import, and simulated tracks have no gaps
+def step_rows(tracks: Tracks, max_gap: Duration | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """Give the fix at which each step starts, and that at which it ends.
 
-    padded = np.pad(lags, AROUND - 1, mode="reflect")
-    short = percentile_filter(padded, 20, AROUND)[AROUND // 2 :]
-    scheduled = np.maximum(short[: len(lags)], short[AROUND - 1 :][: len(lags)])  # behind or ahead: it may change
-    run = np.cumsum(np.abs(np.diff(np.log(lags), prepend=0)) > ALIKE)
-    regular = (np.abs(np.log(lags / scheduled)) <= ALIKE) | (np.bincount(run)[run] >= RUN)
-    if regular.mean() < 1 / 3:
-        return lags > IRREGULAR * np.median(lags)
-    return ~regular & (lags > 1.5 * scheduled)
+    A burst counts as its first fix, unless `max_gap` asks for every step or only for those within bursts.
+    """
+    goes_on = joined(tracks, max_gap)
+    limit = None if max_gap is None else tracks.lag(max_gap, "max_gap")
+    if limit == math.inf or not tracks.schedule.has_bursts or (limit and limit < np.nanmin(tracks.schedule.intervals)):
+        start = np.flatnonzero(goes_on)
+        return start, start + 1
+    leads = np.flatnonzero(tracks.schedule.leads)
+    onward = goes_on[leads[1:] - 1]
+    return leads[:-1][onward], leads[1:][onward]
 
 
 def steps(tracks: Tracks, max_gap: Duration | None = None) -> pd.DataFrame:
-    """Each step's id, time, length (m), duration (s), heading, and the turn at its start (radians, left positive).
+    """Measure each step from one fix to the next, and the turn at its start.
 
-    It is indexed by the row of `tracks.fixes` that it leaves. No step spans a gap, and a turn needs two moves in a row.
+    No step spans a gap, a burst of quick fixes counts as one fix, and a turn needs two moves in a row.
+
+    Parameters
+    ----------
+    tracks : Tracks
+    max_gap : duration, optional
+        The longest step, in place of the collar's own schedule. ``numpy.inf`` joins every fix to the next.
+
+    Returns
+    -------
+    pandas.DataFrame
+        `id`, `time`, `length` (m), `duration` (s), `heading` (radians anticlockwise from east) and `turn` (radians,
+        left positive). It is indexed by the row of `tracks.fixes` that the step leaves.
     """
-    start = np.flatnonzero(joined(tracks, max_gap))
-    length, leaving, arriving = tracks.legs[:, start]
+    start, end = step_rows(tracks, max_gap)
+    length, leaving, arriving = tracks.legs[:, start] if (end - start == 1).all() else tracks.geodesics(start, end)
     leaving, arriving = (np.where(length < STILL, np.nan, heading) for heading in (leaving, arriving))
     turn = np.full(len(start), np.nan)
-    turn[1:] = np.where(np.diff(start) == 1, wrapped(leaving[1:] - arriving[:-1]), np.nan)
-    duration = tracks.seconds[start + 1] - tracks.seconds[start]
+    turn[1:] = np.where(start[1:] == end[:-1], wrapped(leaving[1:] - arriving[:-1]), np.nan)
+    duration = tracks.seconds[end] - tracks.seconds[start]
     return tracks.fixes[["id", "time"]].take(start).assign(length=length, duration=duration, heading=leaving, turn=turn)
 
 
-def rounded(lags: np.ndarray) -> np.ndarray:
-    """Each in the coarsest unit that changes it by under 3%."""
-    best = lags
-    for unit in 1, 60, 300, 1800, 3600, 86_400:
-        near = np.rint(lags / unit) * unit
-        best = np.where(np.abs(near - lags) < 0.03 * lags, near, best)
-    return best
-
-
-def usual_interval(tracks: Tracks) -> float:
-    """Seconds: the shortest of the collars' own intervals that gives steps over most of the time that any does."""
-    goes_on = joined(tracks)
-    lags = np.diff(tracks.seconds)[goes_on]
-    if not (lags := lags[lags > 0]).size:
-        raise WorkbenchError("No animal has two fixes at different times.")
-    time_at = pd.Series(lags).groupby(rounded(lags)).sum()
-    candidates = sorted({*time_at.nlargest(4).index, *rounded(np.quantile(lags, [0.5, 0.9]))})
-    covered = np.array([interval * joined(tracks.sample(interval)).sum() for interval in candidates])
-    return float(candidates[np.argmax(covered >= 0.6 * covered.max())])
+def without_steps(tracks: Tracks, even: Tracks) -> list[str]:
+    """Name, in a sentence if there are any, the animals of `tracks` that have no step once they are `even`."""
+    has_steps = np.bincount(even.animal[:-1], joined(even), len(even.animals)) > 0
+    ids = tracks.animals.index.difference(even.animals.index[has_steps], sort=False)
+    if not len(ids) or not even.interval or even.interval == math.inf:
+        return []
+    names = ", ".join(map(str, ids[:MOST_NAMED])) + ", …" * (len(ids) > MOST_NAMED)
+    return [f"No two fixes of {names} are {in_words(even.interval)} apart, so there is no result for them."]

@@ -8,8 +8,9 @@ import pandas as pd
 
 from workbench.errors import WorkbenchError, one_of
 from workbench.paths.rediscretising import rediscretise
-from workbench.paths.stepping import steps
+from workbench.paths.stepping import steps, without_steps
 from workbench.tracks import Tracks
+from workbench.tracks.resampling import at_one_interval
 from workbench.units import Duration
 
 FEWEST_TURNS = 10  # a mean cosine of fewer is often 1 or −1, and D then infinite or zero
@@ -36,19 +37,52 @@ def transport_mean_free_path(step: Any, b: Any, c: Any) -> Any:
     return step * (1 + c + b**2 * (1 - c)) / ((1 + b**2) * (1 - c))
 
 
-def straightness(tracks: Tracks) -> pd.Series:
-    """Each animal's distance from first to last fix, over the length of its path. A gap counts as straight."""
-    moves = steps(tracks, np.inf)
-    walked = pd.Series(np.bincount(tracks.animal[moves.index], moves["length"], len(tracks.animals)))
+def _straightness(tracks: Tracks) -> np.ndarray:
+    start = np.flatnonzero(np.diff(tracks.animal) == 0)
+    walked = np.bincount(tracks.animal[start], tracks.legs[0, start], len(tracks.animals))
     beeline = tracks.geodesics(tracks.starts[:-1], tracks.starts[1:] - 1)[0]
-    return (beeline / walked).set_axis(tracks.animals.index).rename("straightness")
+    return beeline / np.where(walked > 0, walked, np.nan)
 
 
-def statistics(tracks: Tracks, max_gap: Duration | None = None) -> pd.DataFrame:
-    """A row for every animal, with NaN where it has too few steps or turns.
+def straightness(tracks: Tracks, max_gap: Duration | None = None) -> pd.Series:
+    """Divide each animal's distance from its first fix to its last by the length of its path.
 
-    Lengths are in m, speed in m/s, sinuosity (the modelling form) in m^-1/2 and diffusion in m²/s.
+    A gap counts as straight. The arguments are those of `statistics`.
     """
+    return statistics(tracks, max_gap)["straightness"]
+
+
+def statistics(tracks: Tracks, max_gap: Duration | None = None, *, every: Duration | None = None) -> pd.DataFrame:
+    """Tabulate each animal's steps, turns and sinuosity, all at one interval so that they can be compared.
+
+    Parameters
+    ----------
+    tracks : Tracks
+    max_gap : duration, optional
+        Take the steps as they are, up to this long, and do not bring them to one interval.
+    every : duration, optional
+        The interval. Unless given, it is that of sampled tracks, or else `usual_interval`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        By id: the numbers of `steps` and `turns`, `mean_step` (m), `step_cv`, `mean_cosine`,
+        `speed` (m/s), `sinuosity` (the modelling form, in m^-1/2), `diffusion` (m²/s), `mean_free_path` (m),
+        `straightness` and the `interval` (s). An animal with too few steps or turns has NaN, and a warning names any
+        that the interval leaves with none.
+    """
+    if max_gap is not None:
+        if every is not None:
+            raise WorkbenchError("Give every or max_gap, but not both: max_gap takes the steps as they are.")
+        return statistics_of_steps(tracks, max_gap)
+    even = at_one_interval(tracks, every)
+    for sentence in without_steps(tracks, even) if even is not tracks else ():
+        warnings.warn(sentence, stacklevel=2)
+    return statistics_of_steps(even)
+
+
+def statistics_of_steps(tracks: Tracks, max_gap: Duration | None = None) -> pd.DataFrame:
+    """Give the table of `statistics` for the steps as they are."""
     moves = steps(tracks, max_gap)
     own = moves.assign(cosine=np.cos(moves["turn"])).groupby(tracks.animal[moves.index])
     step, c = own["length"].mean(), own["cosine"].mean().where(own["cosine"].count() >= FEWEST_TURNS)
@@ -65,7 +99,10 @@ def statistics(tracks: Tracks, max_gap: Duration | None = None) -> pd.DataFrame:
     table |= {"sinuosity": sinuosity, "diffusion": speed / sinuosity**2}
     table |= {"mean_free_path": transport_mean_free_path(step, b, c)}
     everyone = pd.DataFrame(table).reindex(range(len(tracks.animals))).set_axis(tracks.animals.index)
-    return everyone.assign(**everyone[["steps", "turns"]].fillna(0).astype(int), straightness=straightness(tracks))
+    everyone[["steps", "turns"]] = everyone[["steps", "turns"]].fillna(0).astype(int)
+    everyone["straightness"] = np.where(everyone["steps"] > 0, _straightness(tracks), np.nan)
+    everyone["interval"] = tracks.interval if max_gap is None and tracks.interval != np.inf else None
+    return everyone.astype({"interval": float})
 
 
 def analysis_form(table: pd.DataFrame) -> pd.Series:

@@ -10,20 +10,15 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import WorkbenchError, one_of
-from workbench.paths.stepping import joined, rounded
+from workbench.paths.stepping import joined
 from workbench.proj import metric_crs
 from workbench.spaceuse.settling import drift
 from workbench.tracks import Tracks
-from workbench.tracks.screening import on_the_animal
+from workbench.tracks.schedule import FOLLOWED, STEADY
 from workbench.tracks.tracks import require_tracks
 from workbench.units import Duration, several
 
 Split: TypeAlias = str | pd.Series | Sequence[str | pd.Series] | None
-GAP = 3.5  # usual intervals: two missed fixes in a row are bridged, and three are not
-BURST = 10  # times as quick as the usual interval
-LONGEST_SCHEDULE = 43_200  # s; between bouts of far quicker fixes, a longer lag is a collar switched off
-WILD, WILD_METRES = 10, 5000  # times as far out as 98% of the fixes, and at least this far
-SPIKE, SPIKE_METRES = 5, 1000  # times as long as the steps of 98% of the time, and at least this long
 SEASONS = np.array(["winter", "spring", "summer", "autumn"])
 
 
@@ -49,11 +44,12 @@ class Animal:
     crs: Any
     xy: np.ndarray  # [x or y, fix]
     times: np.ndarray
+    interval: float  # its own, in seconds; 1 if it has none
+    leads: np.ndarray  # by fix: it is not a later one of a burst
     scheduled: np.ndarray  # by step: no fix was missed
+    bridged: np.ndarray  # by step: it is no gap
     activity: np.ndarray | None  # by step: its active share, or NaN
-    gap_asked: float | None
-    still_since: Any  # the start of a stationary ending, if the reader found one
-    off_animal: int  # fixes left out at its ends
+    max_gap: float
 
     @functools.cached_property
     def lags(self) -> np.ndarray:
@@ -71,62 +67,26 @@ class Animal:
         return self.lags * np.nan_to_num(self.activity, nan=np.nanmean(self.activity))
 
     @functools.cached_property
-    def interval(self) -> float:
-        """The recurring lag that covers the most time, so neither bursts nor gaps set it. 1 s if there is none."""
-        lags = self.lags[self.lags > 0]
-        if not len(lags):
-            return 1.0
-        lags = lags[lags <= max(LONGEST_SCHEDULE, 5 * np.quantile(lags, 0.5, method="lower"))]
-        kind = np.rint(4 * np.log2(lags / lags.min())).astype(int)
-        counts = np.bincount(kind)
-        commonest = np.argmax(np.bincount(kind, lags) * (counts >= min(5, counts.max())))
-        return float(rounded(np.median(lags[kind == commonest], keepdims=True))[0])
-
-    @functools.cached_property
-    def max_gap(self) -> float:
-        return self.gap_asked or max(GAP * self.interval, self.lags[self.scheduled].max(initial=0))
-
-    def _spikes(self) -> np.ndarray:
-        """Fixes that are reached by a leap far beyond the animal's other steps, and left by a leap back."""
-        spikes, followed = np.zeros(len(self.times), bool), self.lags <= self.max_gap
-        leap = np.minimum(self.lengths[:-1], self.lengths[1:]) * followed[:-1] * followed[1:]
-        if (leap > SPIKE_METRES).any():
-            least = max(SPIKE * quantile(self.lengths, 0.98, self.lags * followed), SPIKE_METRES)
-            spikes[1:-1] = leap > np.maximum(least, SPIKE * np.hypot(*(self.xy[:, 2:] - self.xy[:, :-2])))
-        return spikes
-
-    @functools.cached_property
-    def wild(self) -> np.ndarray:
-        """Spikes, and fixes that lie, one or two at a time, far beyond all the rest."""
-        out = np.hypot(*(self.xy - np.median(self.xy, axis=1, keepdims=True)))
-        far = out > max(WILD * np.quantile(out, max(0.5, min(0.98, 1 - 2 / len(out))), method="lower"), WILD_METRES)
-        run = np.cumsum(~far)
-        return far & (np.bincount(run, far)[run] <= 2) | self._spikes()
-
-    @functools.cached_property
-    def bridged(self) -> np.ndarray:
-        return (self.lags <= self.max_gap) & ~self.wild[:-1] & ~self.wild[1:]
-
-    @functools.cached_property
     def stands_for(self) -> np.ndarray:
         """Each fix's seconds: half-way to its neighbours, but not into the time of a missed fix."""
-        whole = self.scheduled | (self.lags <= 1.5 * self.interval)
+        whole = self.scheduled | (self.lags <= STEADY * self.interval)
         sides = np.where(whole, self.lags, self.interval)
         weights = around(sides)
         weights[[0, -1]] *= 2
         return weights if weights.any() else np.ones(len(weights))
 
     def without_bursts(self) -> "Animal":
-        """Only the first of each run of far quicker fixes, which would measure GPS error more than movement."""
-        kept = np.append(True, self.lags >= self.interval / BURST)
+        """Only the first fix of each burst, whose others would measure GPS error more than movement."""
+        kept = self.leads
         if kept.all():
             return self
         active, lags = (np.diff(np.append(0, np.cumsum(each))[kept]) for each in (self.active, self.lags))
         steps: Any = {
             "scheduled": self.scheduled[kept[1:]],
+            "bridged": self.bridged[kept[1:]],
             "activity": None if self.activity is None else active / lags,
         }
-        return replace(self, xy=self.xy[:, kept], times=self.times[kept], gap_asked=self.max_gap, **steps)
+        return replace(self, xy=self.xy[:, kept], times=self.times[kept], leads=kept[kept], **steps)
 
     def facts(self, part: np.ndarray) -> dict[str, Any]:
         """Of the fixes in a part of the track."""
@@ -136,17 +96,6 @@ class Animal:
             "duration": around(self.lags)[part].sum(),
             "interval": self.interval,
         }
-
-    def notes(self, part: np.ndarray) -> list[str]:
-        count = self.wild[part].sum()
-        notes = [f"{count} wild fix{'es' * int(count > 1)} kept, but not bridged or used for smoothing"] * bool(count)
-        if self.off_animal:
-            notes.append(
-                f"left out as off the animal: {self.off_animal:,} of the first or last fixes, over 100 km away"
-            )
-        if pd.notna(self.still_since) and self.times[part][-1] > self.still_since.timestamp():
-            notes.append(f"stationary since {self.still_since:%Y-%m-%d}, perhaps a dropped collar")
-        return notes
 
 
 def _shares(column: pd.Series) -> np.ndarray | None:
@@ -173,15 +122,6 @@ def _activity(tracks: Tracks, activity: str | bool | None) -> np.ndarray | None:
     )
 
 
-def _deployments(tracks: Tracks) -> list[tuple[int, int]]:
-    """Each animal's first row and the end. A collar's tests in a far workshop are no part of a range, nor a meeting."""
-    spans = list(itertools.pairwise(tracks.starts))
-    if tracks.reading.simulated:  # its leaps are its own
-        return spans
-    kept = [on_the_animal(tracks.points[start:end]) for start, end in spans]
-    return [(start + own.start, start + own.stop) for (start, _), own in zip(spans, kept, strict=True)]
-
-
 def _planes(tracks: Tracks, spans: list[tuple[int, int]]) -> list[Any]:
     """For each animal, the tracks' CRS if it is true to scale where the animal lives, or else one that is."""
     if tracks.crs is None:
@@ -201,17 +141,30 @@ def animals(tracks: Tracks, max_gap: Duration | None = None, activity: str | boo
     if not np.isfinite(tracks.xy).all():
         raise WorkbenchError("Some fixes have no position. wb.read_tracks leaves such rows out.")
     gap = None if max_gap is None else tracks.lag(max_gap, "max_gap")
-    scheduled, shares, found = joined(tracks), _activity(tracks, activity), []
-    still, spans = tracks.animals.get("stationary_since", {}), _deployments(tracks)
-    for (one, count), crs, (start, end) in zip(
-        tracks.animals["fixes"].items(), _planes(tracks, spans), spans, strict=True
+    schedule, shares, found = tracks.schedule, _activity(tracks, activity), []
+    bridged = schedule.followed if gap is None else joined(tracks, gap)
+    spans, intervals = list(itertools.pairwise(tracks.starts)), np.nan_to_num(schedule.intervals, nan=1.0).tolist()
+    for one, crs, interval, (start, end) in zip(
+        tracks.animals.index, _planes(tracks, spans), intervals, spans, strict=True
     ):
         rows, steps = slice(start, end), slice(start, end - 1)
         xy = tracks.xy[:, rows] if crs is tracks.crs else tracks.replace(tracks.fixes[rows]).xy_in(crs)
-        xy = np.where(np.isfinite(xy), xy, 2e7)  # a wild fix that the plane cannot hold
-        own = shares[steps] if shares is not None and (shares[steps] > 0).any() else None  # or it had no sensor
-        facts = gap, still.get(one), count - (end - start)
-        found.append(Animal(one, rows, crs, xy, tracks.seconds[rows], scheduled[steps], own, *facts))
+        longest = np.diff(tracks.seconds[rows])[bridged[steps]].max(initial=FOLLOWED * interval)
+        has_sensor = shares is not None and (shares[steps] > 0).any()
+        animal = Animal(
+            id=one,
+            rows=rows,
+            crs=crs,
+            xy=np.where(np.isfinite(xy), xy, 2e7),  # a wild fix, kept on request, that the plane cannot hold
+            times=tracks.seconds[rows],
+            interval=interval,
+            leads=schedule.leads[rows],
+            scheduled=schedule.joined[steps],
+            bridged=bridged[steps],
+            activity=shares[steps] if shares is not None and has_sensor else None,
+            max_gap=gap or float(longest),
+        )
+        found.append(animal)
     return found
 
 

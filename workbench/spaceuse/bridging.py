@@ -112,7 +112,7 @@ def _estimates(
         bridged = around(animal.lags * animal.bridged)[part].sum() / (facts["duration"] or 1)
         mean_h = np.average(kernels.h, weights=kernels.weight) if kernels.weight.any() else np.nan
         facts |= {"bridged": bridged, "bandwidth": mean_h} | used | {"activity": animal.activity is not None}
-        yield Estimate(key, animal.crs, kernels, settings.h_min / 2, facts, notes + animal.notes(part))
+        yield Estimate(key, animal.crs, kernels, settings.h_min / 2, facts, notes)
 
 
 def bridge_density(

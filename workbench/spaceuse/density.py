@@ -17,11 +17,12 @@ from workbench.errors import WorkbenchError, number, whole_number
 from workbench.files import PathLike
 from workbench.landscapes.grid import Grid
 from workbench.spaceuse.animals import index_of
-from workbench.spaceuse.outlines import area_of, as_shape, outline, polygon_table
+from workbench.spaceuse.outlines import outline, polygon_table
 from workbench.spaceuse.settling import FEWEST_FIXES, MOST_DRIFT
 from workbench.spaceuse.tiles import Kernels, Tiles, spread
 from workbench.spaceuse.writing import write_densities
 from workbench.threads import in_threads
+from workbench.tracks.areas import area_of, as_shape
 from workbench.units import rectangle, several
 
 if TYPE_CHECKING:

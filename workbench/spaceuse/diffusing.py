@@ -53,7 +53,8 @@ def diffusion(
     The three must span less than `max_gap`, and both steps must be longer than `min_step`.
     """
     found = {}
-    for animal in animals(tracks, max_gap, activity):
+    for whole in animals(tracks, max_gap, activity):
+        animal = whole.without_bursts()
         brief = animal.lags[:-1] + animal.lags[1:] < animal.max_gap
         found[animal.id] = pd.Series(_triplets(animal)[brief & _steady(animal, pause_length(animal, min_step))]).mean()
     return pd.Series(found, name="diffusion").rename_axis("id")

@@ -17,7 +17,6 @@ from workbench.spaceuse.densities import Estimate, warn_if_coarsened
 from workbench.spaceuse.density import Density
 from workbench.spaceuse.diffusing import Diffusion
 from workbench.spaceuse.moments import moments_at, periods_of, through
-from workbench.spaceuse.outlines import Circle, area_of
 from workbench.spaceuse.rice import FALL, rice_probability
 from workbench.spaceuse.settling import drift
 from workbench.spaceuse.tiles import Kernels
@@ -33,6 +32,7 @@ from workbench.spaceuse.whereabouts import (
     whereabouts,
 )
 from workbench.tracks import Tracks
+from workbench.tracks.areas import Circle, area_of
 from workbench.tracks.tracks import require_tracks
 from workbench.units import Duration, metres
 

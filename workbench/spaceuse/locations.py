@@ -43,11 +43,11 @@ def kernel_density(
 
     def estimates(animal: Animal) -> Iterator[Estimate]:
         for key, part in parts.of(animal):
-            xy, weight, notes = animal.xy[:, part], _weights(animal, part, timed), animal.notes(part)
+            xy, weight, notes = animal.xy[:, part], _weights(animal, part, timed), []
             if bandwidth is not None:
                 h = metres(bandwidth, "bandwidth")
-            elif not (h := reference_bandwidth(xy, weight * ~animal.wild[part])):
-                h, notes = LONE_BANDWIDTH, [*notes, "one place only, so the bandwidth is nominal"]
+            elif not (h := reference_bandwidth(xy, weight)):
+                h, notes = LONE_BANDWIDTH, ["one place only, so the bandwidth is nominal"]
             kernels = Kernels(xy[0], xy[1], np.full(len(weight), h), weight)
             yield Estimate(key, animal.crs, kernels, h / 8, animal.facts(part) | {"bandwidth": h}, notes)
 
@@ -57,8 +57,7 @@ def kernel_density(
 def hull(animal: Animal, part: np.ndarray, level: float, timed: bool) -> shapely.Geometry:
     """Around the share `level` of the fixes that lie nearest to their mean. Empty if they enclose nothing."""
     xy, weight = animal.xy[:, part].T, _weights(animal, part, timed)
-    tame = weight * ~animal.wild[part]
-    out = np.hypot(*(xy - np.average(xy, axis=0, weights=tame if tame.any() else weight)).T)
+    out = np.hypot(*(xy - np.average(xy, axis=0, weights=weight)).T)
     order = np.argsort(out)
     nearer = np.cumsum(weight[order]) - weight[order]
     kept = xy[out <= out[order][nearer <= level * nearer[-1] * (1 + 1e-12)][-1]]

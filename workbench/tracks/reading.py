@@ -1,7 +1,8 @@
 """From anyone's collar file to screened Tracks."""
 
+import dataclasses
 import datetime
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,18 +10,22 @@ import pandas as pd
 
 from workbench.errors import WorkbenchError
 from workbench.files import PathLike
-from workbench.io import read_fixes
+from workbench.io import FixTable, read_fixes
+from workbench.io.table import picked
 from workbench.io.times import parse_zone
 from workbench.proj import is_centred
-from workbench.tracks import projection, screening
-from workbench.tracks.labels import flagged, outside_deployment
-from workbench.tracks.saved import are_simulated, restored
-from workbench.tracks.screening import Fixes
-from workbench.tracks.tracks import Reading, Tracks
+from workbench.tracks import projection, saved
+from workbench.tracks.provenance import Reading
+from workbench.tracks.screening import screen, screen_repeats
+from workbench.tracks.screening.deployments import outside_deployment
+from workbench.tracks.screening.marks import marked
+from workbench.tracks.screening.reasons import CODES, REASONS
+from workbench.tracks.suspects import describe_suspects, doubt_table
+from workbench.tracks.tracks import Tracks
 
 
 def read_tracks(
-    source: PathLike | pd.DataFrame,
+    source: PathLike | Sequence[PathLike] | pd.DataFrame,
     *,
     crs: Any = None,
     timezone: str | datetime.tzinfo | None = None,
@@ -34,7 +39,36 @@ def read_tracks(
     sheet: str | None = None,
     layer: str | None = None,
 ) -> Tracks:
-    """Read a collar file, and screen its fixes."""
+    """Read collar files as they came, and set aside the fixes that are not a living animal's.
+
+    Parameters
+    ----------
+    source : path, list of paths or pandas.DataFrame
+        A file, several files, a folder, or a DataFrame or GeoDataFrame.
+    crs : str, optional
+        The CRS of x and y, such as "EPSG:26911", or "metres" for a plane that is nowhere on Earth.
+    timezone : str, optional
+        The zone of times that name none, such as "America/Edmonton" or "-07:00". UTC unless given.
+    dayfirst : bool, optional
+        The order of dates such as 09.12.2015, where nothing in the file gives it.
+    time_format : str, optional
+        How times are written, such as "%d/%m/%Y %H:%M".
+    columns : mapping, optional
+        The column for any of "id", "time", "date", "lon", "lat", "x" and "y".
+    sep, encoding : str, optional
+        A text file's separator and encoding.
+    keep_suspect : bool, default False
+        Whether to keep every fix that screening would set aside.
+    deployments : mapping, pair or pandas.DataFrame, optional
+        When each collar was on its animal, as in ``{"YL93": ("2004-05-01", None)}``.
+    sheet, layer : str, optional
+        Which to read, if several hold positions.
+
+    Returns
+    -------
+    Tracks
+        Its ``summary()`` says what was assumed, and ``reading.suspect`` lists what was set aside.
+    """
     table = read_fixes(
         source,
         crs=crs,
@@ -47,86 +81,89 @@ def read_tracks(
         sheet=sheet,
         layer=layer,
     )
-    name, animal, ids, used, dropped = table.source, table.animal, table.ids, table.columns, table.dropped
-    reasons, gone = flagged(table.others, animal), np.zeros(len(animal), bool)
-    if deployments is not None:
-        zone = parse_zone(timezone)
-        reasons["outside_deployment"] = outside_deployment(deployments, animal, ids, table.time, zone, table.notes)
-    for reason, marked in reasons.items():
-        dropped[reason] = int((marked & ~gone).sum())
-        gone |= marked
-    if gone.all():
-        counts = ", ".join(f"{count:,} {reason}" for reason, count in dropped.items() if count)
-        raise WorkbenchError(f"No row is a usable fix: {counts}.")
-    rows = np.flatnonzero(~gone)
-    metric = projection.true_crs(table, rows)
-    every = Fixes(rows, animal[rows], table.time[rows].view(np.int64) / 1e6, projection.points(table, rows, metric))
-
-    repeated = screening.repeats(every)
-    simulated = are_simulated(table.others)  # if so, its leaps and rests are its own
-    sound, spikes = _without_spikes(every.without(repeated), 0 if simulated or table.dates_only else 3)
-    kept = every if keep_suspect or table.dates_only else sound
-    if kept is not every:
-        dropped |= {"repeated_time": int(repeated.sum()), "spike": len(spikes)}
-    table.notes += _screening_notes(int(repeated.sum()), ids[animal[spikes]], keep_suspect, table.dates_only)
-
-    xy = kept.points
-    if is_centred(metric):
-        metric = projection.true_crs(table, kept.rows)  # it may have been only the spikes that fitted no plane
-        xy = projection.projected(table, kept.rows, metric)
-
-    def frame(rows: np.ndarray, xy: np.ndarray) -> pd.DataFrame:
-        own = {"id": ids.take(animal[rows]), "time": pd.DatetimeIndex(table.time[rows], tz="UTC")}
-        first = pd.DataFrame(own | {"x": xy[0], "y": xy[1]}, copy=False)
-        return pd.concat([first, table.others.take(rows).reset_index(drop=True)], axis="columns")
-
-    left_out = {reason: count for reason, count in dropped.items() if count}
-    if simulated:
-        notes = ("These tracks are simulated.", *table.notes)
-        return restored(
-            Tracks(frame(kept.rows, xy), metric, reading=Reading(name, used, left_out, notes, simulated=True))
-        )
-    still = sound.rows[screening.stationary_endings(sound)]
-    since = pd.Series(pd.DatetimeIndex(table.time[still], tz="UTC"), ids[animal[still]], name="stationary_since")
-    leaps = sound.rows[screening.leaps(sound.steps)]
-    table.notes += _deployment_notes(since, pd.Series(table.time[leaps], ids[animal[leaps]]))
-    spikes = spikes[:0] if keep_suspect else spikes
-    suspect = frame(spikes, projection.projected(table, spikes, metric))
-    reading = Reading(name, used, left_out, tuple(table.notes), suspect)
-    return restored(Tracks(frame(kept.rows, xy), metric, since.to_frame(), reading))
+    try:
+        codes = np.zeros(len(table.animal), np.int8)
+        if deployments is not None:
+            zone = parse_zone(timezone)
+            outside = outside_deployment(deployments, table.animal, table.ids, table.time, zone, table.notes)
+            codes[outside] = CODES["outside_deployment"]
+        return saved.restored(_screened(table, codes, keep_suspect))
+    except WorkbenchError as error:
+        raise WorkbenchError(f"Cannot read {table.source or 'the table'}. {error}") from error.__cause__
 
 
-def _without_spikes(fixes: Fixes, rounds: int) -> tuple[Fixes, np.ndarray]:
-    """Also the spikes' rows. One spike can hide another, so it looks again. A date alone gives no speed."""
-    rows = fixes.rows[:0]
-    for _ in range(rounds):
-        if not (found := screening.spikes(fixes)).any():
-            break
-        rows, fixes = np.r_[rows, fixes.rows[found]], fixes.without(found)
-    return fixes, rows
+def _screened(table: FixTable, codes: np.ndarray, keep_suspect: bool) -> Tracks:
+    """`codes` has the reasons that the user gave, and gains the others."""
+    simulated = saved.are_simulated(table.others)  # if so, their leaps and rests are their own
+    settled = simulated or saved.are_screened(table.others)
+    given = codes == 0
+    for reason, applies in ({} if settled else marked(table.others, table.animal)).items():
+        codes[applies & (codes == 0)] = CODES[reason]
+    _require_some(table, codes, given if keep_suspect else codes == 0)
+
+    rows = np.flatnonzero(codes == 0 if (codes == 0).any() else given)
+    crs = projection.true_crs(table, rows)
+    points = projection.points(table, rows, crs)
+    seconds = picked(table.time, rows).view(np.int64) / 1e6
+    judge = screen_repeats if settled else screen
+    verdicts = judge(picked(table.animal, rows), seconds, np.ascontiguousarray(points.T), table.dates_only)
+    codes[rows] = np.where(codes[rows], codes[rows], verdicts.codes)
+
+    kept = given if keep_suspect else codes == 0
+    if is_centred(crs) or kept.sum() > len(rows):  # it may be only what was set aside that fits no plane
+        rows = np.flatnonzero(kept)
+        crs = projection.true_crs(table, rows)
+        points = projection.projected(table, rows, crs)
+    fixes = _fixes(table, np.flatnonzero(kept), picked(points, np.flatnonzero(kept[rows])))
+    suspect = _suspects(table, np.flatnonzero(codes), codes, crs)
+    notes = ["These tracks are simulated."] * simulated + table.notes + _on_dates(table)
+    animals = _stationary_since(table, codes)
+    if keep_suspect:
+        by_user = suspect["reason"] == "outside_deployment"
+        notes += describe_suspects(suspect[~by_user], "Kept as asked")
+        suspect = suspect[by_user].reset_index(drop=True)
+    reading = Reading(table.source, table.columns, table.dropped, tuple(notes), simulated=simulated)
+    if not simulated:
+        reading = dataclasses.replace(reading, screened=settled or not keep_suspect)
+    reading = reading.revised(suspect, doubt_table(verdicts.doubts, table.ids))
+    return Tracks(fixes, crs, None if simulated else animals, reading)
 
 
-def _screening_notes(repeats: int, spiked: pd.Index, kept: bool, dates_only: bool) -> list[str]:
-    notes, fate = [], "kept" if kept else "set aside (keep_suspect=True keeps them)"
-    if repeats and dates_only:
-        notes.append(
-            f"The dates have no time of day, and {repeats:,} repeat within an animal. All were kept, in the file's "
-            "order, which may not be the order in which they were taken."
-        )
-    elif repeats:
-        notes.append(f"Fixes that repeat an animal's time were {fate}: {repeats:,}.")
-    if len(spiked):
-        counts = spiked.value_counts()
-        whose = ", ".join(f"{count:,} of {one}" for one, count in counts.iloc[:8].items()) + ", …" * (len(counts) > 8)
-        notes.append(f"Out-and-back spikes, too fast for the animal, were {fate}: {whose}.")
-    return notes
+def _require_some(table: FixTable, codes: np.ndarray, kept: np.ndarray) -> None:
+    if not kept.any():
+        counts = table.dropped | {reason: int((codes == code).sum()) for reason, code in CODES.items()}
+        listed = ", ".join(f"{count:,} {reason}" for reason, count in counts.items() if count)
+        raise WorkbenchError(f"No row is a usable fix: {listed}.")
 
 
-def _deployment_notes(stationary: pd.Series, leaps: pd.Series) -> list[str]:
-    def dated(times: pd.Series) -> str:
-        return ", ".join(f"{one} ({time:%Y-%m-%d})" for one, time in times.iloc[:8].items()) + ", …" * (len(times) > 8)
+def _fixes(table: FixTable, rows: np.ndarray, xy: np.ndarray) -> pd.DataFrame:
+    """These rows of the table, with the columns of `Tracks.fixes`."""
+    ids, time = table.ids.take(picked(table.animal, rows)), pd.DatetimeIndex(picked(table.time, rows), tz="UTC")
+    own = pd.DataFrame({"id": ids, "time": time, "x": xy[0], "y": xy[1]}, copy=False)
+    others = table.others if len(rows) == len(table.others) else table.others.take(rows).reset_index(drop=True)
+    return pd.concat([own, others.rename(columns={"reason": "reason_in_file"})], axis="columns")
 
-    advice = "The fixes were kept. To leave them out, give deployments=."
-    still = f"A stationary ending, as of a dropped collar or a death, begins for {dated(stationary)}. {advice}"
-    moved = f"A leap of over 100 km, as of a collar tested or carried elsewhere, ends for {dated(leaps)}. {advice}"
-    return [note for note, times in ((still, stationary), (moved, leaps)) if len(times)]
+
+def _suspects(table: FixTable, rows: np.ndarray, codes: np.ndarray, crs: Any) -> pd.DataFrame:
+    reasons = pd.Index(list(REASONS)).take(codes[rows] - 1)
+    return _fixes(table, rows, projection.projected(table, rows, crs)).assign(reason=reasons)
+
+
+def _stationary_since(table: FixTable, codes: np.ndarray) -> pd.DataFrame:
+    """By animal, the time of the fix at which its collar came to lie still for good."""
+    still = np.flatnonzero(codes == CODES["stationary"])
+    last = still[np.diff(table.animal[still], prepend=-1) != 0] - 1
+    since = pd.DatetimeIndex(table.time[last], tz="UTC")
+    return pd.DataFrame({"stationary_since": since}, table.ids[table.animal[last]])
+
+
+def _on_dates(table: FixTable) -> list[str]:
+    """A note, if fixes with no time of day share a date."""
+    if not table.dates_only:
+        return []
+    repeats = np.count_nonzero((table.time[1:] == table.time[:-1]) & (np.diff(table.animal) == 0))
+    note = (
+        f"The dates have no time of day, and {repeats:,} repeat within an animal. All were kept, in the file's "
+        "order, which may not be the order in which they were taken. Steps use the first of each date."
+    )
+    return [note] if repeats else []

@@ -8,6 +8,8 @@ import pandas as pd
 from workbench.errors import WorkbenchError
 from workbench.units import Duration, seconds
 
+TOLERANCE = 1 / 8  # of an interval, by which a fix may be early or late
+AS_COMMON = 0.95
 PHASES = 96  # tried for the schedule, when none is given
 
 
@@ -25,12 +27,18 @@ def _time_of_day(at: str) -> float:
 
 
 def _commonest_phases(group: np.ndarray, times: np.ndarray, interval: float) -> np.ndarray:
-    """For each fix, where in the interval most of its group's fixes fall."""
+    """For each fix, where in the interval most of its group's fixes fall.
+
+    Of times that are about as common, it is the first that the track comes to, so one lost fix cannot change it.
+    """
     half_bin = interval / PHASES / 2
     phases = (times + half_bin) % interval
     bins = np.minimum((phases * (PHASES / interval)).astype(np.intp), PHASES - 1)
     counts = np.bincount(group * PHASES + bins, minlength=(group[-1] + 1) * PHASES).reshape(-1, PHASES)
-    commonest = bins == counts.argmax(axis=1)[group]
+    first_bins = bins[np.searchsorted(group, np.arange(len(counts)))]
+    waits = (np.arange(PHASES) - first_bins[:, None]) % PHASES
+    common = counts >= AS_COMMON * counts.max(axis=1, keepdims=True)
+    commonest = bins == np.where(common, waits, PHASES).argmin(axis=1)[group]
     return pd.Series(phases[commonest]).groupby(group[commonest]).median().to_numpy()[group] - half_bin
 
 
@@ -51,7 +59,7 @@ def nearest_to_schedule(
 ) -> tuple[np.ndarray, pd.DatetimeIndex, float]:
     """The rows to keep, their scheduled times, and the interval. A tie goes to the earlier fix."""
     interval = seconds(every, "every")
-    reach = interval / 8 if tolerance is None else seconds(tolerance, "tolerance", zero=True)
+    reach = TOLERANCE * interval if tolerance is None else seconds(tolerance, "tolerance", zero=True)
     if not reach <= interval / 2 < np.inf:
         raise WorkbenchError("tolerance can be at most half of every, or one fix would serve two times.")
     midnight = times.min() // 86_400 * 86_400 if len(times) else 0

@@ -5,16 +5,29 @@ import math
 
 import pandas as pd
 
+from workbench.tracks.screening import screen
+from workbench.tracks.screening.marks import marked
 from workbench.tracks.tracks import SPANS, Tracks
 
-INTERVAL, SIMULATED, OF_ANIMAL = "tracks.interval", "tracks.simulated", "tracks.animal."
+INTERVAL, SIMULATED, SCREENED, OF_ANIMAL = "tracks.interval", "tracks.simulated", "tracks.screened", "tracks.animal."
+STATIONARY = "stationary_since"
+
+
+def _would_lose_fixes(tracks: Tracks) -> bool:
+    """Whether screening again would undo what the user restored, or take a den at the end of a part for a death."""
+    if any(applies.any() for applies in marked(tracks.fixes, tracks.animal).values()):
+        return True
+    return bool(screen(tracks.animal, tracks.seconds, tracks.points, dates_only=False).codes.any())
 
 
 def flattened(tracks: Tracks) -> pd.DataFrame:
-    """The fixes, with those columns. A stationary ending is left out, because the reader finds it afresh."""
-    animals = tracks.animals.drop(columns=[*SPANS, "stationary_since"], errors="ignore").add_prefix(OF_ANIMAL)
+    """The fixes, with those columns."""
+    animals = tracks.animals.drop(columns=SPANS).add_prefix(OF_ANIMAL)
+    if not tracks.reading.screened or animals.get(OF_ANIMAL + STATIONARY, pd.Series()).isna().all():
+        animals = animals.drop(columns=OF_ANIMAL + STATIONARY, errors="ignore")  # the reader finds it afresh
     columns = dict(animals.take(tracks.animal).set_axis(tracks.fixes.index).items())
     whole = {INTERVAL: tracks.interval, SIMULATED: int(tracks.reading.simulated)}
+    whole[SCREENED] = int(tracks.reading.screened and _would_lose_fixes(tracks))
     return tracks.fixes.assign(**columns, **{name: value for name, value in whole.items() if value})
 
 
@@ -26,6 +39,11 @@ def _throughout(rows: pd.DataFrame, column: str) -> float | None:
 
 def are_simulated(rows: pd.DataFrame) -> bool:
     return bool(_throughout(rows, SIMULATED))
+
+
+def are_screened(rows: pd.DataFrame) -> bool:
+    """Tell whether the rows were all saved from screened tracks, so that what the user restored stays."""
+    return bool(_throughout(rows, SCREENED))
 
 
 def restored(tracks: Tracks) -> Tracks:
@@ -44,6 +62,11 @@ def restored(tracks: Tracks) -> Tracks:
                 "These tracks were sampled, but the times in 'slot' have been changed. To mend that, sample them again."
             )
             interval, reading = None, dataclasses.replace(reading, notes=(*reading.notes, note))
-    used = [*own, *[INTERVAL] * bool(interval), *[SIMULATED] * reading.simulated]
+    used = [*own, *[INTERVAL] * bool(interval), *[SIMULATED] * reading.simulated, SCREENED]
     animals = tracks.animals.assign(**{name.removeprefix(OF_ANIMAL): values for name, values in own.items()})
+    if OF_ANIMAL + STATIONARY in own:
+        since = pd.to_datetime(animals[STATIONARY], utc=True, format="ISO8601", errors="coerce")
+        animals[STATIONARY] = since.dt.as_unit("us")
+    if reading.suspect is not None:
+        reading = dataclasses.replace(reading, suspect=reading.suspect.drop(columns=used, errors="ignore"))
     return Tracks(fixes.drop(columns=used, errors="ignore"), tracks.crs, animals, reading, interval)

@@ -3,8 +3,8 @@
 import copy
 import dataclasses
 import functools
-from collections.abc import Mapping, Sized
-from dataclasses import dataclass, field
+import math
+from collections.abc import Callable, Sequence, Sized
 from numbers import Real
 from typing import Any, Self
 
@@ -15,24 +15,17 @@ from workbench import display
 from workbench.errors import WorkbenchError, require
 from workbench.proj import crs_name, moved, parse_crs, pyproj, transformer
 from workbench.threads import in_threads
-from workbench.tracks.sampling import nearest_to_schedule
-from workbench.units import Duration, in_words, moment, seconds, several
+from workbench.tracks import revision
+from workbench.tracks.provenance import Reading
+from workbench.tracks.sampling import TOLERANCE, nearest_to_schedule
+from workbench.tracks.schedule import Schedule, find_schedule
+from workbench.tracks.selection import known_ids, overlaps, period
+from workbench.units import Duration, in_words, seconds
 
 SPANS = ["fixes", "span", "first", "last"]  # the columns of `animals` that follow from the fixes
+SEGMENT = "track_seg_id"  # a column whose value changes where a GPS recorder broke its track
 GEODESICS_AT_ONCE = 20_000
 MAX_ANALYSED = 25_000_000  # fixes. Only a walk can have more, and each takes 100 to 170 bytes to analyse
-
-
-@dataclass(frozen=True)
-class Reading:
-    """Where tracks came from, and what was left out on the way."""
-
-    source: str = ""
-    columns: Mapping[str, str] = field(default_factory=dict)  # the file's column for each role
-    dropped: Mapping[str, int] = field(default_factory=dict)  # rows, by reason
-    notes: tuple[str, ...] = ()  # each assumption made, and each thing flagged, as a sentence
-    suspect: pd.DataFrame | None = None  # the spikes that were set aside, with the columns of `fixes`
-    simulated: bool = False
 
 
 class Tracks:
@@ -107,26 +100,84 @@ class Tracks:
         renamed.reading = dataclasses.replace(self.reading, source=source)
         return renamed
 
+    def _part(self, keep: np.ndarray, suspects: Callable[[pd.Series, pd.Series, pd.Series], Any]) -> "Tracks":
+        return Tracks(self.fixes[keep], self.crs, self.animals, self.reading.limited(suspects), self.interval)
+
     def where(self, keep: Any) -> "Tracks":
         """The fixes for which `keep` is true, as in `tracks.where(tracks.fixes.time.dt.month == 6)`."""
         if not isinstance(keep, Sized) or len(keep) != len(self.fixes):
             raise WorkbenchError(f"keep must be True or False for each of the {len(self.fixes):,} fixes.")
-        return self.replace(self.fixes[np.asarray(keep, bool)], self.interval)
+        keep = np.asarray(keep, bool)
+        remaining = self.animals.index[np.bincount(self.animal, keep, len(self.animals)) > 0]
+        return self._part(keep, lambda ids, start, end: ids.isin(remaining))
 
     def select(self, ids: Any) -> "Tracks":
-        """One animal, or several."""
-        known, wanted = self.animals.index.astype(str), several(ids)  # 4049 is "4049" in a file
-        if unknown := [one for one in wanted if str(one) not in known]:
-            raise WorkbenchError(f"There is no animal {unknown[0]!r}. The first are {self.animals.index[:5].tolist()}.")
-        return self.where(known.isin(list(map(str, wanted)))[self.animal])
+        """One animal, or several, with their suspect fixes."""
+        wanted = known_ids(ids, self.animals.index)
+        return self.where(self.animals.index.isin(wanted)[self.animal])
 
     def between(self, start: Any = None, end: Any = None) -> "Tracks":
         """The fixes from `start` to `end`, in UTC. An `end` such as "2004-08-31" takes in all of that day."""
-        first, last = (moment(value, name, None, name == "end") for name, value in (("start", start), ("end", end)))
-        if last < first:
-            raise WorkbenchError(f"end, {end!r}, is before start, {start!r}.")
-        times = self.fixes["time"].dt.tz_convert(None).to_numpy("M8[us]")
-        return self.where((times >= first) & (times <= last))
+        first, last = period(start, end)
+        times = self.fixes["time"]
+        return self._part(overlaps(times, times, first, last), lambda ids, a, b: overlaps(a, b, first, last))
+
+    def restore(self, reason: str | Sequence[str] | None = None, ids: Any = None) -> "Tracks":
+        """Put back fixes that were set aside.
+
+        Parameters
+        ----------
+        reason : str or list of str, optional
+            Only those set aside for these reasons, as in ``reading.suspect["reason"]``. All unless given.
+        ids : optional
+            Only those of this animal, or these. All unless given.
+
+        Returns
+        -------
+        Tracks
+            New tracks, with the fixes back in their places.
+        """
+        return revision.restore(self, reason, ids)
+
+    def set_aside(self, start: Any = None, end: Any = None, *, area: Any = None, ids: Any = None) -> "Tracks":
+        """Set aside the fixes that meet every condition given. Their reason is "by_user".
+
+        Parameters
+        ----------
+        start, end : str, optional
+            Dates or times in UTC. An `end` such as "2004-08-31" takes in all of that day.
+        area : optional
+            A circle as (x, y, radius) or a shapely polygon, in the tracks' CRS, or a GeoDataFrame in any.
+        ids : optional
+            One animal, or several.
+
+        Returns
+        -------
+        Tracks
+            New tracks, with those fixes in ``reading.suspect``.
+        """
+        return revision.set_aside(self, start, end, area, ids)
+
+    @functools.cached_property
+    def remembered(self) -> dict[str, Any]:
+        """What has been worked out from these tracks, for whatever needs it next."""
+        return {}
+
+    @functools.cached_property
+    def schedule(self) -> Schedule:
+        """Each animal's interval, bursts and gaps."""
+        breaks = np.diff(self.animal) != 0
+        if SEGMENT in self.fixes:
+            breaks |= np.diff(pd.factorize(self.fixes[SEGMENT])[0]) != 0
+        joined = None
+        if self.interval == math.inf:  # a path that is not on a clock
+            joined = np.ones(len(breaks), bool)
+            if "burst" in self.fixes:
+                breaks |= np.diff(self.fixes["burst"]) != 0
+        elif self.interval:
+            slots = self.fixes["slot"].diff().dt.total_seconds().to_numpy()[1:]
+            joined = slots <= (1 + TOLERANCE) * self.interval + 1e-3
+        return find_schedule(self.seconds, self.starts, breaks, joined)
 
     def lag(self, duration: Duration, name: str) -> float:
         """In seconds. A small bare number, far below the time between these fixes, was meant in another unit."""
@@ -237,8 +288,7 @@ class Tracks:
     def _repr_html_(self) -> str:
         reading, plane = self.reading, crs_name(self.crs) if self.crs else "no CRS"
         heading = "; ".join(filter(None, [repr(self)[1:-1], reading.source, plane]))
-        dropped = [f"Left out, {reason}: {rows:,}." for reason, rows in reading.dropped.items() if rows]
-        return display.cell(heading, self.animals, notes=[*dropped, *reading.notes])
+        return display.cell(heading, self.animals, notes=reading.sentences())
 
 
 def _require_fixes(fixes: Any, crs: Any) -> None:

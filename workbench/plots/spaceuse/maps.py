@@ -16,8 +16,9 @@ from workbench.plots.maps import COLOUR_BAR, image_of, ramp
 from workbench.plots.style import BLUE, INK, SERIES, VERMILION, own_axes, plain, require_table
 from workbench.spaceuse.densities import require_densities
 from workbench.spaceuse.density import KINDS, Levels, cut, levels_of
-from workbench.spaceuse.outlines import area_of, as_shape, outline
+from workbench.spaceuse.outlines import outline
 from workbench.tracks import Tracks
+from workbench.tracks.areas import area_of, as_shape
 
 MAX_VERTICES = 20_000  # of all the outlines on a map
 MAX_CONTACTS = 5000

@@ -1,8 +1,7 @@
-"""What a file says about each row: whether it counts."""
+"""The dates on which, by the user's word, each collar was on its animal."""
 
 import datetime
 import itertools
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,37 +12,6 @@ from workbench.errors import WorkbenchError
 from workbench.io.columns import candidates, listed, named
 from workbench.io.ids import id_text
 from workbench.units import moment
-
-TRUE, FALSE = r"true|t|yes|1(\.0)?|wahr|vrai", r"false|f|no|0(\.0)?|falsch|faux"
-FIX_STATUS = "(gps)?(fix(status|type|attempt)?|nav|navigation)|gpsstatus"
-_FAILURE = "fail(ed|ure)?|invalid|time ?out|timed out"
-FAILED = rf".*\b(no ?fix|no sats?|{_FAILURE})\b.*"
-NO_FIX = rf".*\b(no ?fix|no sats?|(fix|position) ({_FAILURE})|({_FAILURE}) (fix|position)|time ?out|timed out)\b.*"
-
-
-def _says(rows: pd.DataFrame, columns: str, pattern: str) -> np.ndarray:
-    found = np.zeros(len(rows), bool)
-    for column in named(rows, columns):
-        codes, values = pd.factorize(rows[column], use_na_sentinel=False)
-        found |= np.array([bool(re.fullmatch(pattern, str(value).strip().lower())) for value in values])[codes]
-    return found
-
-
-def _failed(rows: pd.DataFrame, animal: np.ndarray) -> np.ndarray:
-    """A plain "Status" may be the animal's or the collar's, so a bare "Failed" must vary to be a fix's."""
-    bare = _says(rows, "status", f"(gps )?({_FAILURE})")
-    if bare.any():
-        bare &= np.isin(animal, animal[~bare])
-    return bare | _says(rows, "status", NO_FIX) | _says(rows, FIX_STATUS, FAILED)
-
-
-def flagged(rows: pd.DataFrame, animal: np.ndarray) -> dict[str, np.ndarray]:
-    """Rows that the collar or the study's owner disowned. In Movebank, "valid" overrules an outlier mark."""
-    marked = _says(rows, ".*markedoutlier", TRUE) & ~_says(rows, "manuallymarkedvalid", TRUE)
-    return {
-        "failed_fix": _failed(rows, animal),
-        "marked_outlier": marked | _says(rows, "visible", FALSE),
-    }
 
 
 def _periods(deployments: Any, ids: pd.Index) -> list[tuple[Any, Any]]:

@@ -1,0 +1,57 @@
+"""An area that a user gives: a circle or polygons."""
+
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+
+from workbench.errors import WorkbenchError
+from workbench.proj import crs_name, is_centred, moved
+from workbench.units import metres
+
+
+class Circle(NamedTuple):
+    x: float
+    y: float
+    radius: float
+
+
+def shape_in(shape: shapely.Geometry, source: Any, target: Any) -> shapely.Geometry:
+    return shapely.transform(shape, lambda xy: np.column_stack(moved(xy[:, 0], xy[:, 1], source, target)))
+
+
+def _refuse_degrees(bounds: Any, crs: Any) -> None:
+    """As metres, they would be an area far from every animal, with a share of 0."""
+    if crs and not is_centred(crs) and (np.abs(bounds) <= [360, 90, 360, 90]).all():
+        raise WorkbenchError(
+            f"The area looks like longitudes and latitudes, but the tracks are in metres of {crs_name(crs)}. "
+            "Give it in those, or as a GeoDataFrame with its CRS."
+        )
+
+
+def area_of(area: Any, crs: Any, plane: Any = None) -> Circle | shapely.Geometry:
+    """From (x, y, radius) or a shapely polygon in `crs`, or a GeoDataFrame or GeoSeries in its own, to any `plane`."""
+    plane = plane or crs
+    if isinstance(area, tuple | list | np.ndarray) and len(area) == 3 and all(isinstance(one, Real) for one in area):
+        if np.isfinite(area[:2]).all():
+            _refuse_degrees([area[0], area[1]] * 2, crs)
+            x, y = moved(area[0], area[1], crs, plane)
+            return Circle(float(x), float(y), metres(area[2], "The area's radius"))
+    elif hasattr(area, "union_all"):
+        own = None if area.crs is None or area.crs.is_engineering else area.crs
+        _refuse_degrees(area.total_bounds, None if own else crs)
+        area = shape_in(area.geometry.make_valid().union_all(), own or crs, plane)
+    elif isinstance(area, shapely.Geometry):
+        _refuse_degrees(area.bounds, crs)
+        area = shape_in(area, crs, plane)
+    if not isinstance(area, shapely.Geometry) or not 0 < (area := shapely.make_valid(area)).area < np.inf:
+        raise WorkbenchError(
+            "area must be a circle as (x, y, radius), a shapely polygon, or a GeoDataFrame of polygons."
+        )
+    shapely.prepare(area)
+    return area
+
+
+def as_shape(area: Circle | shapely.Geometry) -> shapely.Geometry:
+    return shapely.Point(area.x, area.y).buffer(area.radius, 64) if isinstance(area, Circle) else area

@@ -1,0 +1,189 @@
+"""One interval for animals whose collars keep several, so that their steps can be compared."""
+
+import copy
+import itertools
+import math
+
+import numpy as np
+import pandas as pd
+
+from workbench.errors import WorkbenchError
+from workbench.kernels import kernel
+from workbench.tracks.position_error import error_in_steps
+from workbench.tracks.sampling import TOLERANCE
+from workbench.tracks.schedule import BURST_RATIO, rounded
+from workbench.tracks.tracks import Tracks, require_tracks
+from workbench.units import Duration
+
+MINUTE, HOUR, DAY = 60, 3600, 86_400
+ROUND_INTERVALS = [
+    *(2, 5, 10, 15, 30),
+    *(MINUTE * minutes for minutes in (1, 2, 5, 10, 15, 30)),
+    *(HOUR * hours for hours in (1, 2, 3, 4, 6, 12)),
+    *(DAY * days for days in (1, 2, 4, 7, 14)),
+]
+MOST_ANIMALS = 0.9  # the interval must serve this share of them
+COVERED = 1 / 3  # it serves an animal if its steps cover this share of the time that the best interval's do
+FEWEST_STEPS = 10  # an interval that leaves an animal with fewer has gone too far for it
+ERROR_SHARE = 0.05  # of the mean squared step, at most, which lengthens the mean step by about 2%
+ENOUGH_STEPS = 30  # must be left by an interval that is chosen to outgrow the error
+
+
+@kernel
+def _chain(seconds: np.ndarray, starts: np.ndarray, interval: float, tolerance: float) -> np.ndarray:
+    """Keep, after each kept fix, the one nearest to an interval later. If none is near enough, start again beyond."""
+    kept = np.zeros(len(seconds), np.bool_)
+    for animal in range(len(starts) - 1):
+        fix, end = starts[animal], starts[animal + 1]
+        while fix < end:
+            kept[fix], due = True, seconds[fix] + interval
+            fix += 1
+            while fix < end and seconds[fix] < due - tolerance:
+                fix += 1
+            while fix + 1 < end and seconds[fix + 1] <= due + tolerance:
+                if abs(seconds[fix + 1] - due) >= abs(seconds[fix] - due) and seconds[fix + 1] > seconds[fix]:
+                    break
+                fix += 1
+    return kept
+
+
+def _clock(tracks: Tracks) -> np.ndarray:
+    """Each fix's seconds. A sampled fix counts as being at its scheduled time."""
+    if tracks.interval and "slot" in tracks.fixes:
+        return tracks.fixes["slot"].dt.as_unit("us").astype("int64").to_numpy() / 1e6
+    return tracks.seconds
+
+
+def _rows_at(tracks: Tracks, clock: np.ndarray, interval: float) -> tuple[np.ndarray, np.ndarray]:
+    """The fixes that are kept at an interval, and for each but the last whether a step leads to the next."""
+    within_bursts = interval < np.nanmin(tracks.schedule.intervals) / BURST_RATIO
+    rows = np.arange(len(clock)) if within_bursts else np.flatnonzero(tracks.schedule.leads)
+    starts = np.searchsorted(rows, tracks.starts)
+    rows = rows[_chain(clock[rows], starts, float(interval), TOLERANCE * interval + 1e-3)]
+    on_time = np.diff(clock[rows]) <= (1 + TOLERANCE) * interval + 1e-3
+    return rows, on_time & (np.diff(tracks.animal[rows]) == 0)
+
+
+def _step_counts(tracks: Tracks, clock: np.ndarray, interval: float) -> np.ndarray:
+    """By animal."""
+    rows, joined = _rows_at(tracks, clock, interval)
+    return np.bincount(tracks.animal[rows[:-1]], joined, len(tracks.animals))
+
+
+def _multiples(interval: float) -> list[float]:
+    """Longer intervals that fall on a schedule, and are round ones where they can be."""
+    round_ones = [float(one) for one in ROUND_INTERVALS if one > interval and abs(one / interval % 1) < 1e-9]
+    return round_ones if round_ones and round_ones[0] <= 4 * interval else [interval * 2**n for n in range(1, 11)]
+
+
+def _above_error(tracks: Tracks) -> float:
+    """The shortest interval at which most animals' steps are movement, and not GPS error or rounding."""
+    if tracks.reading.simulated:
+        return 0.0
+    needed = []
+    for interval, (start, end) in zip(tracks.schedule.intervals, itertools.pairwise(tracks.starts), strict=True):
+        rows = start + np.flatnonzero(tracks.schedule.leads[start:end])
+        seconds, points = tracks.seconds[rows], tracks.points[rows]
+        error, enough = error_in_steps(points, seconds, interval), 0.0
+        for longer in [interval, *_multiples(interval)] if error else ():
+            kept = _chain(seconds, np.array([0, len(rows)]), longer, TOLERANCE * longer)
+            joined = np.diff(seconds[kept]) <= (1 + TOLERANCE) * longer
+            if joined.sum() < ENOUGH_STEPS:
+                break
+            enough = longer
+            if error <= ERROR_SHARE * (np.diff(points[kept], axis=0)[joined] ** 2).sum(axis=1).mean():
+                break
+        needed.append(enough)
+    return float(np.quantile(needed, MOST_ANIMALS, method="inverted_cdf"))
+
+
+def _candidates(tracks: Tracks, least: float) -> list[float]:
+    """The collars' main intervals, and multiples of them that may suit more animals."""
+    lags = np.diff(tracks.seconds[tracks.schedule.leads])
+    lags = lags[tracks.schedule.joined[np.flatnonzero(tracks.schedule.leads)[1:] - 1] & (lags > 0)]
+    by_animal = pd.Series(tracks.schedule.intervals).value_counts().index[:6].tolist()
+    by_time = pd.Series(lags).groupby(rounded(lags)).sum()
+    own = {*by_animal, *by_time[by_time >= by_time.sum() / 10].index}
+    shared = {math.lcm(round(1000 * a), round(1000 * b)) / 1000 for a, b in itertools.combinations(by_animal, 2)}
+    longer = {one for interval in by_animal for one in _multiples(interval) if one <= 12 * max(interval, least)}
+    return sorted(one for one in {least, *own, *shared, *longer} if one >= least and one > 0)
+
+
+def _keeps_to(tracks: Tracks, interval: float) -> bool:
+    """Whether every fix comes one interval after the animal's last."""
+    lags = np.diff(tracks.seconds)[np.diff(tracks.animal) == 0]
+    return bool((np.abs(lags - interval) <= TOLERANCE * interval).all())
+
+
+def _common_interval(tracks: Tracks) -> float:
+    if np.isnan(tracks.schedule.intervals).all():
+        raise WorkbenchError("No animal has two fixes at different times.")
+    least = _above_error(tracks)
+    if _keeps_to(tracks, own := float(np.nanmin(tracks.schedule.intervals))) and least <= own:
+        return own
+    candidates = _candidates(tracks, least)
+    counts = np.array([_step_counts(tracks, tracks.seconds, interval) for interval in candidates])
+    covered = counts * np.array(candidates)[:, None]
+    enough = counts >= np.minimum(FEWEST_STEPS, counts.max(axis=0))
+    served = (enough & (covered >= COVERED * (covered * enough).max(axis=0)))[:, counts.any(axis=0)].sum(axis=1)
+    return candidates[int(np.argmax(served >= MOST_ANIMALS * served.max()))]
+
+
+def usual_interval(tracks: Tracks) -> float:
+    """Find the one interval at which to compare all the animals' steps.
+
+    It is the shortest that gives steps for nine animals in ten, over a fair share of their time, and that is long
+    enough for GPS error and rounding not to pass for movement. For sampled tracks, it is their own.
+
+    Parameters
+    ----------
+    tracks : Tracks
+
+    Returns
+    -------
+    float
+        Seconds.
+    """
+    require_tracks(tracks)
+    if tracks.interval and tracks.interval < math.inf:
+        return tracks.interval
+    if "usual_interval" not in tracks.remembered:
+        tracks.remembered["usual_interval"] = _common_interval(tracks)
+    return tracks.remembered["usual_interval"]
+
+
+def rows_at_one_interval(tracks: Tracks, every: Duration | None = None) -> tuple[Tracks, np.ndarray]:
+    """Give the result of `at_one_interval`, and the row of `tracks.fixes` that each of its fixes was."""
+    require_tracks(tracks)
+    if (every is None and tracks.interval) or np.isnan(tracks.schedule.intervals).all():
+        return tracks, np.arange(len(tracks.fixes))
+    interval = usual_interval(tracks) if every is None else tracks.lag(every, "every")
+    if not tracks.interval and _keeps_to(tracks, interval):  # nothing need be copied, or worked out again
+        even = copy.copy(tracks)
+        even.fixes, even.interval = tracks.fixes.assign(slot=tracks.fixes["time"]), interval
+        return even, np.arange(len(tracks.fixes))
+    rows = _rows_at(tracks, _clock(tracks), interval)[0]
+    fixes = tracks.fixes.take(rows)
+    slots = fixes["slot" if tracks.interval and "slot" in fixes else "time"]
+    return tracks.replace(fixes.assign(slot=slots), interval), rows
+
+
+def at_one_interval(tracks: Tracks, every: Duration | None = None) -> Tracks:
+    """Thin tracks so that every step of every animal lasts the same time.
+
+    After each fix, it keeps the one nearest to an interval later, if that is within an eighth of the interval. If not,
+    there is a gap, and it goes on from the next fix beyond. Unlike `Tracks.sample`, it follows a collar whose clock
+    drifts, and does not put the animals' fixes at the same times. Nothing is interpolated.
+
+    Parameters
+    ----------
+    tracks : Tracks
+    every : duration, optional
+        The interval, such as "2h". It is `usual_interval` unless given.
+
+    Returns
+    -------
+    Tracks
+        With `interval` set. An animal whose collar never keeps this interval has fixes but no steps.
+    """
+    return rows_at_one_interval(tracks, every)[0]

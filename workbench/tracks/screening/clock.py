@@ -1,0 +1,56 @@
+"""Fixes whose time cannot be right."""
+
+import numpy as np
+
+from workbench.tracks.screening.path import DAY, SHORT_RUN, Path
+
+YEAR = 365.25 * DAY
+# A few fixes are misdated if they are this far from the others: a month and three times the track's span, or 5 years.
+LEAST_GAP, SPANS, SURE_GAP = 30 * DAY, 3, 5 * YEAR
+FEW, FEW_OF_SHORT = 0.02, 0.1  # of the fixes; and for a short run, of a short track's
+ERA = 10 * YEAR  # no collar lasts so long, but a clock that is reset, or whose GPS week rolls over, jumps further
+
+
+def misdated(seconds: np.ndarray) -> np.ndarray:
+    """Mark those of one animal's fixes that are dated far before or after its track."""
+    wrong, lags = np.zeros(len(seconds), bool), np.diff(seconds)
+    gaps = np.flatnonzero(lags > LEAST_GAP)
+    if not len(gaps):
+        return wrong
+    # The track grows outwards from its fullest part, for as long as what lies beyond the next gap belongs to it.
+    edges = np.r_[0, gaps + 1, len(seconds)]
+    fullest = np.argmax(np.diff(edges))
+    start, end = edges[fullest], edges[fullest + 1]
+    if end - start <= SHORT_RUN:  # fixes are months apart throughout
+        return wrong
+
+    def is_too_far(gap: float, beyond: int) -> bool:
+        few = beyond <= max(FEW * len(seconds), min(SHORT_RUN, FEW_OF_SHORT * len(seconds)))
+        return gap > ERA or (few and gap > min(SURE_GAP, SPANS * (seconds[end - 1] - seconds[start])))
+
+    for edge in edges[fullest + 2 :]:
+        if is_too_far(lags[end - 1], len(seconds) - end):
+            break
+        end = edge
+    for edge in edges[:fullest][::-1]:
+        if is_too_far(lags[start - 1], start):
+            break
+        start = edge
+    wrong[:start] = wrong[end:] = True
+    return wrong
+
+
+def repeats(path: Path) -> np.ndarray:
+    """Mark, of fixes that share a time, all but the one that lies best between the fixes around them."""
+    again = np.append(False, path.lags == 0)
+    if not again.any():
+        return again
+    firsts, moment = np.flatnonzero(~again), np.cumsum(~again) - 1
+    shared = np.flatnonzero(again | np.append(again[1:], False))
+    detour = np.zeros(len(shared))
+    for side in -1, 1:
+        beside = firsts[(moment[shared] + side).clip(0, len(firsts) - 1)]
+        detour += (moment[beside] != moment[shared]) * path.distance(shared, beside)
+    ranked = shared[np.lexsort((detour, moment[shared]))]
+    again[ranked] = np.append(False, np.diff(moment[ranked]) == 0)
+    return again

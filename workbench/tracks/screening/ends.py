@@ -1,0 +1,183 @@
+"""The ends of a track, where the collar may not be on a living animal. Each rule is for the last end."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.tracks.schedule import FOLLOWED
+from workbench.tracks.screening.path import BRISK, DAY, ENOUGH_FIXES, GPS_ERROR, SAMPLE, SHORT_RUN, Pace, Path, norm
+from workbench.tracks.screening.rests import FEWEST_TRIPS, GOOD_SCATTER, RADII, TRIP, Rest, is_still, scatter, stays
+
+MARGIN = 2.5  # times the top pace, for a leap
+BRISK_MARGIN = 1.5  # times a brisk pace, for a step that is suspect only beside a collar lying still
+RANGES = 10  # times the width of its range, for a leap however long it took
+WALKING = 3  # m/s, which no vehicle is slower than and no walker keeps up
+SHORT_DRIVE, LONGEST_DRIVE = DAY / 2, 2 * DAY
+HOME_RADIUS, HOME_SHARE = 300, 0.2  # a home holds this share of the fixes within so many metres
+LIVED = 2 * DAY  # of movement, or a tenth of a shorter track, show that the collar is on an animal
+NESTING = 20 * DAY
+UNLIKE_ITSELF = 2  # times as long as any earlier stay
+MOST_PLACES = 4  # in which a collar lies after a death, as scavengers and then people move it
+
+
+class Leaps(NamedTuple):
+    """For each step of a path, whether it is out of the animal's reach, by three standards."""
+
+    likely: np.ndarray
+    sure: np.ndarray
+    glaring: np.ndarray
+
+    def backwards(self) -> "Leaps":
+        """Give the leaps of the path with time reversed."""
+        return Leaps(*(steps[::-1] for steps in self))
+
+
+def find_leaps(path: Path, pace: Pace, trusted: np.ndarray) -> Leaps:
+    """Judge every step against the pace and the range that the animal shows in its `trusted` steps."""
+    seen = path.points[:-1][trusted]
+    extent = float(norm(np.ptp(seen, axis=0))) if len(seen) else np.inf
+
+    def beyond(limit: float) -> np.ndarray:
+        # In a long gap, an animal is held back by its range and not by its speed.
+        return path.lengths > GPS_ERROR + np.minimum(limit * path.allowances, max(limit, RANGES * extent))
+
+    return Leaps(
+        beyond(pace.limit(BRISK_MARGIN, brisk=True)), beyond(pace.limit(MARGIN)), beyond(pace.limit(2 * MARGIN))
+    )
+
+
+def _is_lived(piece: Path, at_rest: np.ndarray, enough: float) -> bool:
+    """Whether a stretch between leaps shows an animal going about its life."""
+    moving = piece[~at_rest]
+    if len(moving) <= SHORT_RUN or np.minimum(moving.lags, 2 * piece.interval).sum() < enough:
+        return False
+    return not is_still(moving)
+
+
+def is_nest(piece: Path) -> bool:
+    """Tell whether fixes in one place stay too long, and scatter too widely, for a collar on a shelf."""
+    return piece.duration >= NESTING and is_still(piece) and scatter(piece) > GOOD_SCATTER
+
+
+def _is_journey(path: Path, leaps: np.ndarray, longest_drive: float) -> bool:
+    """Whether these steps go on in one direction for longer, or more slowly, than a vehicle's would."""
+    if len(leaps) < 3:
+        return False
+    seconds, travelled = np.minimum(path.lags[leaps], 2 * path.interval).sum(), path.lengths[leaps].sum()
+    if travelled < WALKING * seconds:
+        longest_drive = SHORT_DRIVE
+    straight = path.distance(leaps[0], leaps[-1] + 1) > 0.7 * travelled
+    return bool(straight and seconds > longest_drive)
+
+
+def _before_the_drive(path: Path, leaps: Leaps, end: int) -> int:
+    """Move the end of a track back over the steps that speed towards where the collar was taken."""
+    earliest = max(int(np.searchsorted(path.seconds, path.seconds[end] - LONGEST_DRIVE)), 1)
+    steps = np.arange(earliest - 1, end - 1)
+    nearer = path.distance(steps, len(path) - 1) - path.distance(steps + 1, len(path) - 1)
+    driven = (nearer > WALKING * path.lags[steps]) & (nearer > 0.9 * path.lengths[steps])
+    own = np.flatnonzero(~driven & ~leaps.likely[steps])
+    return int(steps[own[-1]]) + 2 if len(own) else end
+
+
+def carried_away(path: Path, leaps: Leaps, at_rest: np.ndarray) -> tuple[int, bool]:
+    """Find where a collar leaps away from its animal for good.
+
+    Parameters
+    ----------
+    path : Path
+    leaps : Leaps
+    at_rest : numpy.ndarray
+        For each fix, whether it is in a rest.
+
+    Returns
+    -------
+    end : int
+        The first fix that is not the animal's, or the length of the path.
+    lay_still : bool
+        Whether the collar also lies still. If not, the fixes may be mere errors.
+    """
+    enough, steps = min(LIVED, path.duration / 10), np.flatnonzero(leaps.sure)
+    end = beyond = len(path)
+    lay_still = False
+    for step in steps[::-1]:
+        rows = slice(step + 1, beyond)
+        piece, fetched = path[rows], at_rest[max(step - SHORT_RUN, 0) : step + 1].any()
+        if _is_lived(piece, at_rest[rows], enough) or (is_nest(piece) and not fetched):
+            break
+        lay_still = lay_still or bool(at_rest[rows].any()) or (len(piece) > 2 and is_still(piece))
+        brief = len(path) - step - 1 <= SHORT_RUN or path.seconds[-1] - path.seconds[step] <= SHORT_DRIVE
+        if lay_still or fetched or brief:
+            end = step + 1
+        beyond = step + 1
+    crossed = steps[steps >= beyond - 1]
+    if end == len(path) or _is_journey(path, crossed, LONGEST_DRIVE if lay_still else SHORT_DRIVE):
+        return len(path), False
+    return _before_the_drive(path, leaps, end) if lay_still else end, lay_still
+
+
+def _has_its_home_elsewhere(path: Path, rest: slice) -> bool:
+    """Whether the animal keeps coming back to one spot, as a bird to its nest, and never stays long at any other."""
+    life = path[: rest.start]
+    some = life.points[:: len(life) // SAMPLE + 1]
+    neighbours = (norm(some[:, None] - some) <= HOME_RADIUS).mean(axis=1)
+    from_home = norm(path.points - some[neighbours.argmax()])
+    out = from_home[: rest.start] > TRIP
+    if neighbours.max() < HOME_SHARE or from_home[rest.start] <= TRIP or (out[:-1] & ~out[1:]).sum() < FEWEST_TRIPS:
+        return False
+    firsts, durations = stays(life, RADII[-1])
+    return path[rest].duration >= UNLIKE_ITSELF * durations[out[firsts[:-1]]].max(initial=0)
+
+
+def left_behind(path: Path, leaps: Leaps, start: int) -> int:
+    """Find where a collar is taken to the place of its last rest, by steps that the animal could just have made.
+
+    Parameters
+    ----------
+    path : Path
+    leaps : Leaps
+    start : int
+        The first fix of a rest that lasts to the end.
+
+    Returns
+    -------
+    int
+        The first fix that is not the animal's, or the length of the path if it may have gone there itself.
+    """
+    rest = slice(start, len(path))
+    if start <= ENOUGH_FIXES or is_nest(path[rest]):
+        return len(path)
+    steps = np.arange(start - SHORT_RUN, start + 1)
+    step = steps[np.argmax(path.lengths[steps])]
+    life, length = path[: step + 1], path.lengths[step]
+    # A collar is often switched off for its journey, so a gap is judged by how far the animal gets in such a time.
+    gap = path.lags[step] > FOLLOWED * path.interval
+    unusual = leaps.likely[step] or (gap and length > GPS_ERROR + BRISK_MARGIN * life.reach(path.lags[step], BRISK))
+    strange_place = norm(life.points - path.points[start]).min() > length / 4
+    travelling = leaps.likely[steps[0] : step].sum() >= 3
+    if (unusual and strange_place and not travelling) or _has_its_home_elsewhere(path, rest):
+        return _before_the_drive(path, leaps, step + 1)
+    return len(path)
+
+
+def last_rests(path: Path, rests: list[Rest]) -> list[Rest]:
+    """Pick the rests after which the collar hardly moves again, in order of time."""
+    chain, moved, fixes, end = [], 0.0, 0, len(path)
+    for rest in [rest for rest in rests if rest.start < len(path)][::-1][:MOST_PLACES]:
+        between = path.lags[rest.end - 1 : end]
+        moved, fixes = moved + np.minimum(between, 2 * path.interval).sum(), fixes + max(end - rest.end, 0)
+        if fixes > SHORT_RUN and moved > DAY:
+            break
+        chain.append(rest)
+        end = rest.start
+    return chain[::-1]
+
+
+def is_death(rest: Rest, fetched: bool) -> bool:
+    """Tell whether a last rest is far longer than any that the animal got up from.
+
+    If the collar was then `fetched`, an earlier den or two do not explain it.
+    """
+    seen_enough = min(rest.start, rest.end - rest.start) > ENOUGH_FIXES
+    usual = rest.long_before if fetched else rest.longest_before
+    return seen_enough and rest.seconds >= max(DAY, UNLIKE_ITSELF * usual)

@@ -1,0 +1,156 @@
+"""Judging one animal's fixes against its own movement."""
+
+import itertools
+
+import numpy as np
+
+from workbench.tracks.screening import ends
+from workbench.tracks.screening.path import DAY, ENOUGH_FIXES, GPS_ERROR, SHORT_RUN, Path
+from workbench.tracks.screening.reasons import CODES, Doubt
+from workbench.tracks.screening.rests import Rest, find_rests, is_still, resting
+from workbench.tracks.screening.spikes import RETURN, find_spikes
+
+ROUNDS = 6  # one fault can hide another
+OUTER = 0.1  # of the moving fixes at each end, which may be a vehicle's and so do not show the animal's pace
+
+
+def _trusted_steps(at_rest: np.ndarray) -> np.ndarray:
+    """The steps that are surely the animal moving."""
+    moving = np.flatnonzero(~at_rest[:-1] & ~at_rest[1:])
+    outer = min(max(int(OUTER * len(moving)), SHORT_RUN), len(moving) // 4 + 1)
+    trusted = np.zeros(len(at_rest) - 1, bool)
+    trusted[moving[outer : len(moving) - outer]] = True
+    return trusted
+
+
+def _doubt(reason: str, path: Path, start: int, end: int) -> Doubt:
+    return Doubt(reason, path.seconds[start], path.seconds[end - 1], end - start)
+
+
+def _first_rest(path: Path, rests: list[Rest]) -> Rest | None:
+    """The rest with which the track begins, if it begins with one."""
+    if rests and rests[0].start <= SHORT_RUN and rests[0].seconds >= DAY:
+        return rests[0]
+    return None
+
+
+def _last_rest(path: Path, rests: list[Rest]) -> Rest | None:
+    """The rest with which the track ends, if it ends with one."""
+    if rests and rests[-1].end >= len(path) - SHORT_RUN and rests[-1].seconds >= DAY:
+        return rests[-1]
+    return None
+
+
+def _end_of_deployment(path: Path, leaps: ends.Leaps, at_rest: np.ndarray, last_rest: int | None) -> tuple[int, bool]:
+    """The first fix that is off the animal, and whether the collar then lies still."""
+    end, lay_still = ends.carried_away(path, leaps, at_rest)
+    if end == len(path) and last_rest:
+        return ends.left_behind(path, leaps, last_rest), True
+    return end, lay_still
+
+
+def _outings(path: Path, leaps: ends.Leaps) -> np.ndarray:
+    """Fixes that lie still for a while between a leap out and a leap back, as when a receiver is stuck."""
+    found = np.zeros(len(path), bool)
+    for out, back in itertools.pairwise(np.flatnonzero(leaps.sure)):
+        piece = path[out + 1 : back + 1]
+        returns = path.distance(out, back + 1) < RETURN * min(path.lengths[out], path.lengths[back])
+        brief = len(piece) < len(path) / 10 and piece.duration < ends.NESTING
+        if returns and brief and not found[out] and is_still(piece):
+            found[out + 1 : back + 1] = True
+    return found
+
+
+def _off_the_animal(path: Path, rests: list[Rest], leaps: ends.Leaps) -> np.ndarray:
+    """The code of each fix's reason, for the fixes at either end."""
+    count, at_rest = len(path), resting(rests, len(path))
+    codes = np.zeros(count, np.int8)
+    first, last = _first_rest(path, rests), _last_rest(path, rests)
+    end, fetched = _end_of_deployment(path, leaps, at_rest, last and last.start)
+    back, shelved = _end_of_deployment(path.backwards(), leaps.backwards(), at_rest[::-1], first and count - first.end)
+    start = count - back
+    if end - start <= count / 2 and (end - start < 2 or is_still(path[start:end])):
+        return codes  # it lies still everywhere, so no part shows what the animal does
+    codes[:start] = CODES["before_deployment" if shelved or start > SHORT_RUN else "spike"]
+    codes[end:] = CODES["after_deployment" if fetched or count - end > SHORT_RUN else "spike"]
+    return codes
+
+
+def _after_death(path: Path, rests: list[Rest], leaps: ends.Leaps, fetched: bool) -> np.ndarray:
+    """The fixes after the one at which the collar came to lie still for good."""
+    for rest in ends.last_rests(path, rests):
+        flew_to_nest = leaps.sure[max(rest.start - 2, 0) : rest.start + 1].any() and ends.is_nest(path[rest.start :])
+        if ends.is_death(rest, fetched) and not flew_to_nest:
+            return np.arange(len(path)) > rest.start
+    return np.zeros(len(path), bool)
+
+
+def _doubts(path: Path, rests: list[Rest], leaps: ends.Leaps, trips: np.ndarray, died: bool) -> list[Doubt]:
+    doubts = []
+    first = _first_rest(path, rests)
+    if first and first.end > ENOUGH_FIXES and first.seconds >= ends.UNLIKE_ITSELF * first.longest_after:
+        doubts.append(_doubt("still_start", path, 0, first.end))
+    last = [rest for rest in ends.last_rests(path, rests) if rest.seconds >= max(DAY, rest.long_before)]
+    if last and not died and last[0] != first:
+        doubts.append(_doubt("still_end", path, last[0].start, len(path)))
+    steps = np.flatnonzero(leaps.glaring)
+    for bout in np.split(steps, np.flatnonzero(np.diff(steps) > SHORT_RUN) + 1) if len(steps) else ():
+        doubts.append(_doubt("leap", path, bout[0], bout[-1] + 2))
+    if trips.any():
+        times = path.seconds[trips]
+        doubts.append(Doubt("trips", times[0], times[-1], len(times)))
+    return doubts
+
+
+def judge_movement(whole: Path) -> tuple[np.ndarray, list[Doubt], float]:
+    """Find the fixes that are not where a living animal was.
+
+    Parameters
+    ----------
+    whole : Path
+        With one fix for each burst.
+
+    Returns
+    -------
+    codes : numpy.ndarray
+        For each fix, the code of the reason to set it aside, or 0.
+    doubts : list of Doubt
+    reach : float
+        The metres that the animal could go in one interval.
+    """
+    codes, rows, path = np.zeros(len(whole), np.int8), np.arange(len(whole)), whole
+    for rounds_left in range(ROUNDS, -1, -1):
+        rests = find_rests(path)
+        trusted = _trusted_steps(resting(rests, len(path)))
+        wild, trips, pace = find_spikes(path, trusted)
+        leaps = ends.find_leaps(path, pace, trusted & ~wild[:-1] & ~wild[1:])
+        died = CODES["stationary"] in codes
+        # The surest kind of fault goes first, and the rest of the track is then judged afresh.
+        found = wild * CODES["spike"]
+        if not found.any():
+            found = _off_the_animal(path, rests, leaps)
+        if not found.any():
+            found = _outings(path, leaps) * CODES["spike"]
+        if not found.any() and not died:
+            found = _after_death(path, rests, leaps, CODES["after_deployment"] in codes) * CODES["stationary"]
+        if not found.any() or not rounds_left or np.count_nonzero(found == 0) < 3:
+            break
+        codes[rows] = found
+        rows = rows[found == 0]
+        path = whole[rows]
+    return _whole_ends(codes), _doubts(path, rests, leaps, trips, died), GPS_ERROR + pace.limit(ends.MARGIN)
+
+
+def _whole_ends(codes: np.ndarray) -> np.ndarray:
+    """A wild fix from when the collar was not on a living animal goes with the fixes around it."""
+    before, still, after = (
+        np.flatnonzero(codes == CODES[reason]) for reason in ("before_deployment", "stationary", "after_deployment")
+    )
+    if len(before):
+        codes[: before[-1]] = CODES["before_deployment"]
+    if len(still):
+        codes[still[0] : still[-1]] = CODES["stationary"]
+        after = np.flatnonzero(codes[still[-1] :] != CODES["stationary"]) + still[-1]
+    if len(after):
+        codes[after[0] :] = CODES["after_deployment"]
+    return codes

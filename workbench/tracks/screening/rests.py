@@ -1,0 +1,144 @@
+"""Long rests: spells in which the fixes only scatter around one spot, while the animal would have gone far."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.kernels import kernel
+from workbench.tracks.schedule import median
+from workbench.tracks.screening.path import DAY, ENOUGH_FIXES, GPS_ERROR, SHORT_RUN, Path
+
+RADII = 25, 50, 100, 200  # m, which hold a collar's errors, from open ground to dense forest
+STRAYS = 3  # fixes in a row outside the radius end a stay
+EXAMINED = 6  # of the longest stays at each radius
+GOOD_SCATTER = 20  # m, the median error of a collar with a fair view of the sky
+CONTRAST = 5  # the animal gets this many times as far as a rest's scatter, in as much time
+TRIP, FEWEST_TRIPS, TRIP_SHARE = 1000, 4, 0.01  # so many fixes this far from a resting place show that it is alive
+
+
+class Rest(NamedTuple):
+    """The fixes from `start` up to `end`."""
+
+    start: int
+    end: int
+    seconds: float
+    longest_before: float  # seconds, of the animal's earlier stays in as small a place
+    longest_after: float
+    long_before: float  # the same, leaving out the two longest, which may be dens
+
+
+@kernel
+def _stays(points: np.ndarray, radius: float) -> np.ndarray:
+    """Cut a path where it leaves the circle around its recent fixes: each stay's first fix, and then the end."""
+    firsts, count = np.empty(len(points) + 1, np.int64), 0
+    centre, first = np.empty(points.shape[1]), 0
+    while first < len(points):
+        firsts[count], count = first, count + 1
+        for axis in range(len(centre)):
+            centre[axis] = points[first, axis]
+        last, inside, fix = first, 1, first + 1
+        while fix < len(points) and fix - last <= STRAYS:
+            square = 0.0
+            for axis in range(len(centre)):
+                square += (points[fix, axis] - centre[axis]) ** 2
+            if square <= radius**2:
+                last, inside = fix, inside + 1
+                for axis in range(len(centre)):
+                    centre[axis] += (points[fix, axis] - centre[axis]) / inside
+            fix += 1
+        first = last + 1
+    firsts[count] = len(points)
+    return firsts[: count + 1]
+
+
+def stays(path: Path, radius: float) -> tuple[np.ndarray, np.ndarray]:
+    """Cut a path into stays within a radius. Give each one's first fix and then the end, and each one's seconds."""
+    firsts = _stays(np.ascontiguousarray(path.points), float(radius))
+    return firsts, path.seconds[firsts[1:] - 1] - path.seconds[firsts[:-1]]
+
+
+def scatter(path: Path) -> float:
+    """Give the median distance of some fixes from their centre, in metres."""
+    return median(path.from_centre)
+
+
+def is_still(path: Path) -> bool:
+    """Tell whether some fixes could all be a collar's errors around one spot."""
+    if len(path) < 2:
+        return False
+    # Errors are drawn afresh, so their steps are longer than their scatter. A slow walk's are far shorter.
+    wanders = scatter(path) > max(GOOD_SCATTER, 1.25 * median(path.lengths))
+    trips = int(np.count_nonzero(path.from_centre > TRIP))
+    return not wanders and scatter(path) <= GPS_ERROR and trips < max(FEWEST_TRIPS, TRIP_SHARE * len(path))
+
+
+def _log_density(distances: np.ndarray, usual: float) -> np.ndarray:
+    """Of a point this far out, under a heavy-tailed law on the plane with this median distance."""
+    return -2 * np.log(usual) - 2 * np.log1p((distances / usual) ** 2)
+
+
+def _trimmed(stay: Path, usual_step: float) -> tuple[int, int]:
+    """The run of fixes that is likeliest as errors around one spot, and not as the animal's steps."""
+    steps = np.append(stay.lengths, stay.lengths[-1])
+    gain = _log_density(stay.from_centre, max(scatter(stay), 0.1)) - _log_density(steps, max(usual_step, 0.1))
+    total = np.append(0, np.cumsum(gain))
+    end = int(np.argmax(total - np.minimum.accumulate(total)))
+    return int(np.argmin(total[: end + 1])), end
+
+
+def _rest_in(path: Path, start: int, end: int, shortest: float) -> tuple[int, int] | None:
+    """The rest that a stay holds, if it holds one."""
+    others = path[np.r_[:start, end : len(path)]]
+    if len(others) <= ENOUGH_FIXES:
+        return None
+    first, beyond = _trimmed(path[start:end], median(others.lengths))
+    rest = path[start + first : start + beyond]
+    if len(rest) < SHORT_RUN or rest.duration < shortest or not is_still(rest):
+        return None
+    if others.reach(rest.duration, 0.75) <= CONTRAST * scatter(rest):
+        return None
+    return start + first, start + beyond
+
+
+def find_rests(path: Path) -> list[Rest]:
+    """Find an animal's longest rests.
+
+    Parameters
+    ----------
+    path : Path
+
+    Returns
+    -------
+    list of Rest
+        In order of time. None overlap. Each lasts a day, or a twentieth of a shorter track.
+    """
+    shortest, found = min(DAY, path.duration / 20), []
+    for radius in RADII:
+        firsts, durations = stays(path, radius)
+        long = np.flatnonzero((durations >= shortest) & (np.diff(firsts) >= SHORT_RUN))
+        for stay in long[np.argsort(-durations[long])[:EXAMINED]]:
+            if rows := _rest_in(path, firsts[stay], firsts[stay + 1], shortest):
+                seconds = path.seconds[rows[1] - 1] - path.seconds[rows[0]]
+                third, _, longest = np.sort(np.append(durations[:stay], [0, 0, 0]))[-3:]
+                found.append(Rest(*rows, seconds, longest, durations[stay + 1 :].max(initial=0), third))
+    return _merged(found)
+
+
+def _merged(rests: list[Rest]) -> list[Rest]:
+    """One rest can be found at several radii. The one at which it stands out most says how unusual it is."""
+    merged: list[Rest] = []
+    for rest in sorted(rests):
+        if not merged or rest.start >= merged[-1].end:
+            merged.append(rest)
+            continue
+        clearer = max(merged[-1], rest, key=lambda one: one.seconds / max(one.longest_before, 1))
+        merged[-1] = clearer._replace(start=merged[-1].start, end=max(merged[-1].end, rest.end))
+    return merged
+
+
+def resting(rests: list[Rest], count: int) -> np.ndarray:
+    """Mark each of so many fixes that is in a rest."""
+    marks = np.zeros(count, bool)
+    for rest in rests:
+        marks[rest.start : rest.end] = True
+    return marks

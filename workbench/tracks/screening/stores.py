@@ -1,0 +1,45 @@
+"""Where a study keeps its collars. One that is carried to or from there shows the place, and others lie there too."""
+
+import numpy as np
+
+from workbench.tracks.screening.path import DAY, ENOUGH_FIXES, GPS_ERROR, Path, norm
+from workbench.tracks.screening.reasons import CODES
+from workbench.tracks.screening.rests import stays
+
+BEFORE, AFTER = CODES["before_deployment"], CODES["after_deployment"]
+MOST_STORES = 20
+SELDOM = 0.02  # of its fixes, at most, are at the store while the collar is on an animal
+
+
+def find_stores(animals: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
+    """Find, as [place, axis], where collars were before and after deployment, from each animal's points and codes."""
+    places: list[np.ndarray] = []
+    for points, codes in animals if len(animals) > 1 else ():
+        for place in [*points[:1][codes[:1] == BEFORE], *points[-1:][codes[-1:] == AFTER]]:
+            if len(places) < MOST_STORES and all(norm(place - other) > GPS_ERROR / 2 for other in places):
+                places.append(place)
+    return np.array(places)
+
+
+def _stored_from_start(path: Path, at_store: np.ndarray, alive: np.ndarray) -> int:
+    """How many of the first fixes are from a time that the collar spent lying idle, and last at the store."""
+    firsts, durations = stays(path, GPS_ERROR)
+    idle = at_store | (durations >= DAY / 2).repeat(np.diff(firsts))  # it may also wait in a vehicle or a cabin
+    count = int(np.argmax(np.append(0, np.cumsum(np.where(idle, 1, -1)))))
+    count = int(np.flatnonzero(at_store[:count]).max(initial=-1)) + 1
+    worn = at_store[count:][alive[count:]]
+    if at_store[:count].sum() <= ENOUGH_FIXES or path[:count].duration < DAY or not alive[:count].any():
+        return 0
+    return count if len(worn) > count / 2 and worn.mean() <= SELDOM else 0
+
+
+def stored(path: Path, codes: np.ndarray, stores: np.ndarray) -> np.ndarray:
+    """Give the code of each of an animal's fixes that shows its collar in store, at either end, or else 0."""
+    at_store = np.zeros(len(path), bool)
+    for place in stores:
+        at_store |= norm(path.points - place) <= GPS_ERROR
+    found = np.zeros(len(path), np.int8)
+    if at_store.any():
+        found[: _stored_from_start(path, at_store, codes == 0)] = BEFORE
+        found[len(path) - _stored_from_start(path.backwards(), at_store[::-1], codes[::-1] == 0) :] = AFTER
+    return found
