@@ -1,6 +1,7 @@
 """Restoring fixes, setting them aside, and selecting animals with their suspects."""
 
 import geopandas
+import holoviews as hv
 import numpy as np
 import pandas as pd
 import pytest
@@ -85,3 +86,12 @@ def test_the_users_choices_survive_saving(tracks, tmp_path, ending):
 def test_mistakes_are_named(tracks, mistake, message):
     with pytest.raises(wb.WorkbenchError, match=message):
         mistake(tracks)
+
+
+def test_the_figures_show_the_chosen_animals_suspects_and_no_others(tracks):
+    on_map, in_time = wb.plots.suspects(tracks)
+    assert {layer.label: len(layer) for layer in in_time.Scatter} == {"stationary": 200, "spike": 3}
+    assert sorted(on_map.Scatter.Spike["x"]) == [45e4, 45e4, 55e4]
+    assert wb.plots.tracks(tracks.select("B")).Scatter.Set_aside["x"].tolist() == [45e4, 45e4]
+    for clean in tracks.restore(), wb.walks.brownian(2, 20, seed=1):
+        assert hv.render(wb.plots.suspects(clean)).children

@@ -36,8 +36,10 @@ def patch_path(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov) -> Tracks:
     _, first, count = np.unique(run[intensive], return_index=True, return_counts=True)
     rows = rows[intensive]
     x, y = tracks.xy_of(np.add.reduceat(tracks.points[rows], first) / count[:, None])
-    last = rows[first + count - 1] + ("duration" in table)  # a step ends at the next fix
+    last = rows[first + count - 1]
     stay = tracks.seconds[last] - tracks.seconds[rows[first]]
+    if "duration" in table:  # a step goes on to its end
+        stay += table["duration"].loc[last].to_numpy()
     patches = tracks.fixes[["id", "time"]].take(rows[first]).assign(x=x, y=y, stay=stay, fixes=count)
     return tracks.replace(patches, interval=math.inf)
 

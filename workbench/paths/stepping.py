@@ -65,10 +65,14 @@ def steps(tracks: Tracks, max_gap: Duration | None = None) -> pd.DataFrame:
     return tracks.fixes[["id", "time"]].take(start).assign(length=length, duration=duration, heading=leaving, turn=turn)
 
 
+def has_steps(tracks: Tracks) -> np.ndarray:
+    """Tell, for each animal, whether it has a step."""
+    return np.bincount(tracks.animal[:-1], joined(tracks), len(tracks.animals)) > 0
+
+
 def without_steps(tracks: Tracks, even: Tracks) -> list[str]:
     """Name, in a sentence if there are any, the animals of `tracks` that have no step once they are `even`."""
-    has_steps = np.bincount(even.animal[:-1], joined(even), len(even.animals)) > 0
-    ids = tracks.animals.index.difference(even.animals.index[has_steps], sort=False)
+    ids = tracks.animals.index.difference(even.animals.index[has_steps(even)], sort=False)
     if not len(ids) or not even.interval or even.interval == math.inf:
         return []
     names = ", ".join(map(str, ids[:MOST_NAMED])) + ", …" * (len(ids) > MOST_NAMED)

@@ -21,6 +21,7 @@ from workbench.plots.movement import (
 )
 from workbench.plots.saving import save
 from workbench.plots.seasons import season
+from workbench.plots.suspects import suspects
 from workbench.plots.track_maps import along_track, tracks
 
 __all__ = [
@@ -46,6 +47,7 @@ __all__ = [
     "season",
     "spaceuse",
     "style",
+    "suspects",
     "tracks",
     "turning_angles",
     "vegetation",

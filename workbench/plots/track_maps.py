@@ -28,6 +28,21 @@ def _line(xy: np.ndarray, animal: np.ndarray) -> tuple[np.ndarray, ...]:
     return tuple(np.insert(xy, np.flatnonzero(np.diff(animal)) + 1, np.nan, axis=1))
 
 
+def path_line(tracks: Tracks) -> tuple[np.ndarray, tuple[np.ndarray, ...]]:
+    """Give the positions that are drawn of some tracks, and the same as one line that breaks between animals."""
+    rows = _kept(tracks)
+    return tracks.xy[:, rows], _line(tracks.xy[:, rows], tracks.animal[rows])
+
+
+def suspect_positions(tracks: Tracks, crs: Any) -> np.ndarray:
+    """Give, as [x or y, fix], the fixes that were set aside and that a map in this CRS can hold."""
+    suspect = tracks.reading.suspect
+    if suspect is None or suspect.empty:
+        return np.empty((2, 0))
+    xy = tracks.replace(suspect).xy_in(crs)
+    return xy[:, np.isfinite(xy).all(axis=0)]
+
+
 def square_around(xy: np.ndarray, size: int = 520) -> dict[str, Any]:
     low, high = (xy.min(1), xy.max(1)) if xy.size else (np.zeros(2), np.zeros(2))
     half, (x, y) = 0.53 * max(*(high - low), 100), (low + high) / 2
@@ -35,7 +50,7 @@ def square_around(xy: np.ndarray, size: int = 520) -> dict[str, Any]:
 
 
 def tracks(tracks: Tracks, beside: Tracks | None = None, maps: xr.Dataset | None = None) -> hv.Overlay:
-    """Each animal's path, with any spikes that were set aside. `beside` adds other tracks, and `maps` their forage."""
+    """Each animal's path, with any fixes that were set aside. `beside` adds other tracks, and `maps` their forage."""
     require_tracks(tracks)
     require_tracks(tracks if beside is None else beside)
     require(maps, xr.Dataset | None, "a run's maps")
@@ -57,17 +72,13 @@ def tracks(tracks: Tracks, beside: Tracks | None = None, maps: xr.Dataset | None
             label = group.animals.index[animal[part][0]] if named else group.reading.source if beside else ""
             curve = hv.Curve(_line(xy[:, part], animal[part]), "x", "y", label=plain(label))
             layers.append(curve.opts(color=next(colours), line_width=1, alpha=0.7))
-    suspect = tracks.reading.suspect
-    if suspect is not None and len(suspect):
-        spikes = tracks.replace(suspect).xy_in(crs)
-        layers.append(
-            hv.Scatter(tuple(spikes), "x", "y", label="Set aside").opts(
-                marker="circle_x", size=11, fill_color="white", line_color="black"
-            )
-        )
+    if (aside := suspect_positions(tracks, crs)).size:
+        aside = aside[:, :: aside.shape[1] // MAX_POINTS + 1]
+        marks = hv.Scatter(tuple(aside), "x", "y", label="Set aside")
+        layers.append(marks.opts(marker="x", size=8, line_color="black", line_width=1.5))
         # A wild fix must not shrink the rest to a dot, so only near ones widen the view.
         seen = np.hstack(extents)
-        extents.append(spikes[:, (np.abs(spikes.T - seen.mean(1)) < np.ptp(seen, axis=1).max()).all(1)])
+        extents.append(aside[:, (np.abs(aside.T - seen.mean(1)) < np.ptp(seen, axis=1).max()).all(1)])
     figure = hv.Overlay(layers or [hv.Curve([], "x", "y")])
     return figure.opts(title="Paths", legend_position="bottom", legend_cols=4, **square_around(np.hstack(extents)))
 
@@ -77,12 +88,12 @@ def along_track(tracks: Tracks, values: pd.Series) -> hv.Overlay:
     require_tracks(tracks)
     if not isinstance(values, pd.Series) or len(values) != len(tracks.fixes):
         raise WorkbenchError("values must be one for each fix of these same tracks, as from wb.paths.residence_time.")
-    rows, is_count = _kept(tracks), values.name == "visits"
-    xy, shown = tracks.xy[:, rows], values.to_numpy()[rows] / (1 if is_count else 3600)
+    (xy, line), is_count = path_line(tracks), values.name == "visits"
+    shown = values.to_numpy()[_kept(tracks)] / (1 if is_count else 3600)
     order = np.argsort(np.nan_to_num(shown))
     name = str(values.name).replace("_", " ").capitalize()
     dots = hv.Points((*xy[:, order], shown[order]), ["x", "y"], "value")
-    path = hv.Curve(_line(xy, tracks.animal[rows]), "x", "y").opts(color="#b8bec6", line_width=0.7)
+    path = hv.Curve(line, "x", "y").opts(color="#b8bec6", line_width=0.7)
     look = {
         "color": "value",
         "cmap": "viridis_r",

@@ -9,12 +9,13 @@ import pandas as pd
 from workbench import paths, plots
 from workbench.errors import WorkbenchError
 from workbench.paths.emergent import PATTERNS
+from workbench.paths.stepping import without_steps
 from workbench.report.page import number
 from workbench.report.subjects import Subject
 from workbench.tracks import Tracks
-from workbench.units import in_words
 
 Parts = Iterator[Any]
+SET_ASIDE = {"fate": "Fate", "reason": "Reason", "fixes": "Fixes", "start": "From (UTC)", "end": "To"}
 STATISTICS = {
     "steps": "Steps",
     "turns": "Turns",
@@ -40,10 +41,17 @@ STATES = {
 }
 
 
-def _left_out(tracks: Tracks, sampled: Tracks, where: str) -> Parts:
-    if len(ids := tracks.animals.index.difference(paths.steps(sampled)["id"].unique())):
-        names = ", ".join(map(str, ids[:10])) + ", …" * (len(ids) > 10)
-        yield f"{len(ids):,} of {len(tracks.animals):,} animals have no steps {where}: {names}."
+def _set_aside(tracks: Tracks) -> Parts:
+    """A row for each animal and reason, and the figure."""
+    suspect, doubtful = tracks.reading.suspect, tracks.reading.doubtful
+    if suspect is None or doubtful is None or not len(suspect) + len(doubtful):
+        return
+    aside = suspect.groupby(["id", "reason"])["time"].agg(fixes="size", start="min", end="max").reset_index()
+    table = pd.concat([aside.assign(fate="set aside"), doubtful.assign(fate="kept, in doubt")])
+    table = table.sort_values(["id", "start"]).set_index("id")
+    dates = {name: table[name].dt.strftime("%Y-%m-%d %H:%M") for name in ("start", "end")}
+    yield table.assign(**dates)[list(SET_ASIDE)].rename(columns=SET_ASIDE)
+    yield plots.suspects(tracks)
 
 
 def what_was_read(subject: Subject, other: Subject | None) -> Parts:
@@ -53,12 +61,9 @@ def what_was_read(subject: Subject, other: Subject | None) -> Parts:
         f"{facts['animals']:,} animal{'s' * (facts['animals'] > 1)} and {len(tracks.fixes):,} fixes, from "
         f"{first:%Y-%m-%d} to {last:%Y-%m-%d}, giving {facts['daily_positions']:,} daily positions."
     )
-    if dropped := [
-        f"{count:,} ({reason.replace('_', ' ')})" for reason, count in tracks.reading.dropped.items() if count
-    ]:
-        yield f"Rows left out: {', '.join(dropped)}."
-    yield from tracks.reading.notes
-    yield from _left_out(tracks, subject.daily, "from one day to the next")
+    yield from tracks.reading.sentences()
+    yield from (f"For daily patterns: {sentence}" for sentence in without_steps(tracks, subject.daily))
+    yield from _set_aside(tracks)
     if "fixes_off_map" in facts:
         yield (
             f"{facts['fixes_off_map']:.0%} of these fixes, and {facts['daily_positions_off_map']:.0%} of the daily "
@@ -102,8 +107,8 @@ def spread(subject: Subject) -> Parts:
     yield plots.net_displacement(subject.daily)
 
 
-def scales(tracks: Tracks) -> Parts:
-    yield paths.statistics(tracks)[list(STATISTICS)].rename(columns=STATISTICS)
+def scales(tracks: Tracks, even: Tracks) -> Parts:
+    yield paths.statistics(even)[list(STATISTICS)].rename(columns=STATISTICS)
     views: dict[Callable[[Tracks], pd.DataFrame], list[str]] = {
         paths.by_interval: ["sinuosity", "diffusion", "mean_free_path"],
         paths.by_step_length: ["analysis_sinuosity", "straightness"],
@@ -114,19 +119,12 @@ def scales(tracks: Tracks) -> Parts:
         yield from (plots.by_scale(table, measure) for measure in measures)
 
 
-def _evenly(tracks: Tracks) -> Tracks:
-    return tracks if tracks.interval else tracks.sample(paths.usual_interval(tracks))
-
-
-def residence_phases(tracks: Tracks) -> Parts:
-    even = _evenly(tracks)
+def residence_phases(_: Tracks, even: Tracks) -> Parts:
     phases = paths.phases(even)
     if not (paths.steps(even)["length"] > 0).any():
         raise WorkbenchError("No animal moves between fixes, so there are no modes.")
-    yield from _left_out(tracks, even, "at this interval")
     longest = phases.groupby("id")["mode"].count().idxmax()
-    interval, radius = in_words(even.interval or 0), number(phases.attrs["radius"])
-    yield f"Fixes are {interval} apart here. Phases come from residence times within {radius} m."
+    yield f"Phases come from residence times within {number(phases.attrs['radius'])} m."
     intensive = (phases["mode"] == "intensive").where(phases["mode"].notna()).astype(float).groupby(phases["id"]).mean()
     verdicts = paths.large_scale_movement(even, phases).assign(intensive=100 * intensive)
     yield verdicts[list(VERDICTS)].rename(columns=VERDICTS)
@@ -134,8 +132,8 @@ def residence_phases(tracks: Tracks) -> Parts:
     yield plots.modes_map(even, phases, longest)
 
 
-def hidden_states(tracks: Tracks) -> Parts:
-    fit = paths.hidden_markov(_evenly(tracks))
+def hidden_states(_: Tracks, even: Tracks) -> Parts:
+    fit = paths.hidden_markov(even)
     yield from fit.notes
     yield fit.parameters.set_index("mode")[list(STATES)].rename(columns=STATES)
     yield plots.hidden_markov(fit)

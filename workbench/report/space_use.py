@@ -52,7 +52,8 @@ def _some(tracks: Tracks, count: int, most_fixes: float, function: str) -> tuple
     return some, [f"This is of {len(some.animals):,} of {total:,} animals{until}. {function} takes them all, whole."]
 
 
-def home_ranges(tracks: Tracks) -> Iterator[Any]:
+def home_ranges(whole: Tracks, even: Tracks) -> Iterator[Any]:
+    tracks = whole if len(whole.fixes) == len(even.fixes) else even  # thinned tracks lose their record of activity
     fitting = int(np.clip(np.searchsorted(tracks.starts, MAX_FIXES, "right") - 1, 1, MAX_ANIMALS))
     tracks, left_out = _some(tracks, fitting, MAX_FIXES if fitting > 1 else MAX_FIXES / 2, "wb.spaceuse.bridge_density")
     yield from left_out
@@ -84,7 +85,17 @@ def home_ranges(tracks: Tracks) -> Iterator[Any]:
         yield plots.spaceuse.density(spaceuse.bridge_density(tracks.select([longest]), kind)[longest], size=270)
 
 
-def encounters(tracks: Tracks) -> Iterator[Any]:
+def _in_step(whole: Tracks, even: Tracks) -> Tracks:
+    """The tracks at one interval, with the animals' fixes at the same times if their clocks allow it."""
+    if len(whole.fixes) == len(even.fixes) or not even.interval:
+        return whole
+    together = whole.select(even.animals.index).sample(even.interval)
+    keeps_most = (together.animals["fixes"].reindex(even.animals.index) >= 0.8 * even.animals["fixes"]).all()
+    return together if keeps_most else even
+
+
+def encounters(whole: Tracks, even: Tracks) -> Iterator[Any]:
+    tracks = _in_step(whole, even)
     if len(tracks.animals) < 2:
         raise WorkbenchError("There is one animal, so there are no encounters.")
     others = np.arange(len(tracks.animals))

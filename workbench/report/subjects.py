@@ -1,7 +1,6 @@
 """What a report is about: a run or some tracks, and how far a comparison of two can be trusted."""
 
-import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,8 +9,9 @@ from workbench import paths
 from workbench.errors import WorkbenchError, require
 from workbench.runs import Run
 from workbench.tracks import Tracks
+from workbench.tracks.resampling import shared_interval
 
-COLLAR_INTERVAL = "2h"  # for the finer analyses of a run
+COLLAR_INTERVAL = 7200  # s, the least for the finer analyses of a run
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +20,7 @@ class Subject:
     tracks: Tracks
     daily: Tracks
     run: Run | None
+    _collars: dict[float, Tracks] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, source: Run | Tracks, name: str | None = None) -> "Subject":
@@ -33,9 +34,11 @@ class Subject:
         tracks = tracks.named(name)
         return cls(name, tracks, paths.daily(tracks), source if isinstance(source, Run) else None)
 
-    @functools.cached_property
-    def finest(self) -> Tracks:
-        return self.run.tracks(every=COLLAR_INTERVAL) if self.run else self.tracks
+    def finest(self, interval: float) -> Tracks:
+        """Give real tracks as they are, or what collars on a run's elk would record at this interval."""
+        if self.run and interval not in self._collars:
+            self._collars[interval] = self.run.tracks(every=interval)
+        return self._collars[interval] if self.run else self.tracks
 
     def shares_a_map_with(self, other: "Subject") -> bool:
         return self.tracks.crs is not None and other.tracks.crs is not None
@@ -59,3 +62,9 @@ class Subject:
         elif other and other.run and self.shares_a_map_with(other):
             facts["fixes_off_map"], facts["daily_positions_off_map"] = self.share_off(other.run)
         return facts
+
+
+def compared_at(subjects: list[Subject]) -> float:
+    """Give the one interval, in seconds, at which all the subjects' animals are compared."""
+    own = [paths.usual_interval(subject.tracks) for subject in subjects if not subject.run]
+    return shared_interval(own, COLLAR_INTERVAL if any(subject.run for subject in subjects) else 0)

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from workbench import paths
+from workbench.paths.stepping import has_steps, without_steps
 from workbench.report import sections, space_use
 from workbench.report.page import Block, Section, render
 from workbench.report.sections import Parts
-from workbench.report.subjects import COLLAR_INTERVAL, Subject
+from workbench.report.subjects import Subject, compared_at
 from workbench.tracks import Tracks
+from workbench.units import in_words
 
 Blocks = Callable[[list[Subject]], list[tuple[str, Parts]]]  # a named block is about one subject of two
 
@@ -21,13 +24,22 @@ def _each(parts: Callable[[Subject], Parts]) -> Blocks:
     return lambda subjects: [(subject.name if len(subjects) > 1 else "", parts(subject)) for subject in subjects]
 
 
-def _finely(parts: Callable[[Tracks], Parts]) -> Blocks:
-    def of(subject: Subject) -> Parts:
-        if subject.run:
-            yield f"From virtual collars that fix every {COLLAR_INTERVAL}, without error."
-        yield from parts(subject.finest)
+def _at_one_interval(parts: Callable[[Tracks, Tracks], Parts]) -> Blocks:
+    """`parts` gets the tracks as they are, and those of the animals that can be brought to the interval."""
 
-    return _each(of)
+    def of(subject: Subject, subjects: list[Subject]) -> Parts:
+        interval = compared_at(subjects)
+        tracks = subject.finest(interval)
+        even = tracks if tracks.interval == interval else paths.at_one_interval(tracks, interval)
+        if subject.run:
+            yield f"From virtual collars that fix every {in_words(interval)}, without error."
+        else:
+            yield f"From fixes {in_words(interval)} apart."
+        yield from without_steps(tracks, even)
+        if (stepping := has_steps(even)).any():
+            yield from parts(tracks, even if stepping.all() else even.where(stepping[even.animal]))
+
+    return lambda subjects: _each(lambda subject: of(subject, subjects))(subjects)
 
 
 def _what_was_read(subjects: list[Subject]) -> list[tuple[str, Parts]]:
@@ -51,21 +63,21 @@ TOPICS = {
         "A Weibull shape of 2, and a spread that rises in a straight line, are diffusion.", _each(sections.spread)
     ),
     "Scale of observation": Topic(
-        "The table is at the tracks' own interval. In the figures, each faint line is an animal, and the dark one "
+        "In the figures, each faint line is an animal, and the dark one "
         "their median. A peak in the variance of first-passage time marks the scale of area-restricted search.",
-        _finely(sections.scales),
+        _at_one_interval(sections.scales),
     ),
     "Modes, from residence time": Topic(
         "Intensive movement lingers in a patch; extensive movement is travel. An animal that shows no two modes "
         "has a dash. The figures are of the longest track that has modes.",
-        _finely(sections.residence_phases),
+        _at_one_interval(sections.residence_phases),
     ),
-    "Modes, from steps and turns": Topic("A two-state hidden Markov model.", _finely(sections.hidden_states)),
+    "Modes, from steps and turns": Topic("A two-state hidden Markov model.", _at_one_interval(sections.hidden_states)),
     "Home ranges": Topic(
-        "The smallest areas that hold half, and 95%, of each animal's time.", _finely(space_use.home_ranges)
+        "The smallest areas that hold half, and 95%, of each animal's time.", _at_one_interval(space_use.home_ranges)
     ),
     "Encounters": Topic(
-        "Who met whom, and whether more often than their own routines explain.", _finely(space_use.encounters)
+        "Who met whom, and whether more often than their own routines explain.", _at_one_interval(space_use.encounters)
     ),
 }
 

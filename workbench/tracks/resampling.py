@@ -24,6 +24,7 @@ ROUND_INTERVALS = [
 ]
 MOST_ANIMALS = 0.9  # the interval must serve this share of them
 COVERED = 1 / 3  # it serves an animal if its steps cover this share of the time that the best interval's do
+ON_AVERAGE = 0.05  # and if their mean duration is within this share of it
 FEWEST_STEPS = 10  # an interval that leaves an animal with fewer has gone too far for it
 ERROR_SHARE = 0.05  # of the mean squared step, at most, which lengthens the mean step by about 2%
 ENOUGH_STEPS = 30  # must be left by an interval that is chosen to outgrow the error
@@ -65,9 +66,11 @@ def _rows_at(tracks: Tracks, clock: np.ndarray, interval: float) -> tuple[np.nda
 
 
 def _step_counts(tracks: Tracks, clock: np.ndarray, interval: float) -> np.ndarray:
-    """By animal."""
+    """By animal. One whose steps would all be rather short, or all rather long, has none."""
     rows, joined = _rows_at(tracks, clock, interval)
-    return np.bincount(tracks.animal[rows[:-1]], joined, len(tracks.animals))
+    animal, lags = tracks.animal[rows[:-1]], np.diff(clock[rows])
+    counts, seconds = (np.bincount(animal, joined * each, len(tracks.animals)) for each in (1, lags))
+    return counts * (np.abs(seconds - counts * interval) <= ON_AVERAGE * counts * interval)
 
 
 def _multiples(interval: float) -> list[float]:
@@ -101,10 +104,11 @@ def _candidates(tracks: Tracks, least: float) -> list[float]:
     """The collars' main intervals, and multiples of them that may suit more animals."""
     lags = np.diff(tracks.seconds[tracks.schedule.leads])
     lags = lags[tracks.schedule.joined[np.flatnonzero(tracks.schedule.leads)[1:] - 1] & (lags > 0)]
-    by_animal = pd.Series(tracks.schedule.intervals).value_counts().index[:6].tolist()
+    animals_at = pd.Series(tracks.schedule.intervals).value_counts()
+    by_animal = list({*animals_at.index[:6], animals_at.index.max()})
     by_time = pd.Series(lags).groupby(rounded(lags)).sum()
     own = {*by_animal, *by_time[by_time >= by_time.sum() / 10].index}
-    shared = {math.lcm(round(1000 * a), round(1000 * b)) / 1000 for a, b in itertools.combinations(by_animal, 2)}
+    shared = {shared_interval(list(pair)) for pair in itertools.combinations(by_animal, 2)}
     longer = {one for interval in by_animal for one in _multiples(interval) if one <= 12 * max(interval, least)}
     return sorted(one for one in {least, *own, *shared, *longer} if one >= least and one > 0)
 
@@ -150,6 +154,16 @@ def usual_interval(tracks: Tracks) -> float:
     if "usual_interval" not in tracks.remembered:
         tracks.remembered["usual_interval"] = _common_interval(tracks)
     return tracks.remembered["usual_interval"]
+
+
+def shared_interval(intervals: list[float], least: float = 0) -> float:
+    """Give the shortest interval, of at least `least` seconds, that falls on each of several schedules."""
+    longest = max(intervals, default=least)
+    for multiple in itertools.count(max(math.ceil(least / longest), 1)):
+        steps = multiple * longest / np.array(intervals)
+        if (np.abs(steps - np.rint(steps)) <= ON_AVERAGE * steps).all():
+            break
+    return multiple * longest
 
 
 def rows_at_one_interval(tracks: Tracks, every: Duration | None = None) -> tuple[Tracks, np.ndarray]:

@@ -1,0 +1,115 @@
+"""The fixes that were set aside, on the map and in time."""
+
+from typing import Any
+
+import holoviews as hv
+import numpy as np
+import pandas as pd
+
+from workbench.plots.style import BLUE, FIGURE, GREY, INK, PURPLE, VERMILION, own_axes, plain
+from workbench.plots.track_maps import MAX_POINTS, path_line, square_around, suspect_positions
+from workbench.tracks import Tracks
+from workbench.tracks.tracks import require_tracks
+
+# A colour and a marker for each reason, so that neither has to tell them apart alone.
+LOOKS = {
+    "before_deployment": (BLUE, "square"),
+    "stationary": (PURPLE, "circle"),
+    "after_deployment": ("#009e73", "diamond"),
+    "spike": (VERMILION, "x"),
+    "wrong_clock": ("#8c6d31", "triangle"),
+    "repeated_time": ("#56b4e9", "cross"),
+    "marked_outlier": ("#cc79a7", "inverted_triangle"),
+    "failed_fix": ("#cc79a7", "asterisk"),
+    "other_sensor": ("#56b4e9", "hex"),
+    "outside_deployment": (INK, "square"),
+    "by_user": (INK, "circle"),
+}
+DOUBT = "#f0c75e"
+MOST_ROWS = 40  # animals in the panel of time
+
+
+def _naive(times: pd.Series) -> np.ndarray:
+    return times.dt.tz_convert(None).to_numpy()
+
+
+def _marks(suspect: pd.DataFrame, x: str, y: str) -> list[hv.Scatter]:
+    """A layer for each reason."""
+    layers = []
+    for reason, (colour, marker) in LOOKS.items():
+        own = suspect[suspect["reason"] == reason]
+        if len(own):
+            own = own.iloc[:: len(own) * len(LOOKS) // MAX_POINTS + 1]
+            dots = hv.Scatter(own[[x, y, "animal", "fix"]], x, [y, "animal", "fix"], label=reason)
+            look = {"color": colour, "marker": marker, "size": 8, "line_width": 1.5}
+            layers.append(dots.opts(**look, tools=["hover"], hover_tooltips=["animal", "fix"]))
+    return layers
+
+
+def _map(tracks: Tracks, suspect: pd.DataFrame) -> hv.Overlay:
+    xy, line = path_line(tracks)
+    kept = hv.Curve(line, "x", "y", label="kept").opts(color=GREY, line_width=1)
+    placed = suspect[np.isfinite(suspect[["x", "y"]]).all(axis=1)]
+    frame = square_around(np.hstack([xy, suspect_positions(tracks, tracks.crs)]), 380)
+    legend: dict[str, Any] = {"legend_position": "bottom", "legend_cols": 3}
+    return hv.Overlay([kept, *_marks(placed, "x", "y")]).opts(title="Set aside, on the map", **legend, **frame)
+
+
+def _timeline(tracks: Tracks, suspect: pd.DataFrame, doubtful: pd.DataFrame) -> hv.Overlay:
+    affected = pd.concat([suspect["id"], doubtful["id"]]).value_counts().index
+    shown = (affected if len(affected) else tracks.animals.index)[:MOST_ROWS].sort_values()
+    row = pd.Series(range(len(shown)), shown)
+
+    def spans(ids: Any, start: pd.Series, end: pd.Series, label: str) -> hv.Segments:
+        ends = _naive(start), row[ids].to_numpy(), _naive(end), row[ids].to_numpy()
+        return hv.Segments(ends, ["when", "row", "until", "same_row"], label=label)
+
+    animals, doubtful = tracks.animals[tracks.animals.index.isin(shown)], doubtful[doubtful["id"].isin(shown)]
+    layers = [spans(animals.index, animals["first"], animals["last"], "kept").opts(color=GREY, line_width=4)]
+    if len(doubtful):
+        band = spans(doubtful["id"], doubtful["start"], doubtful["end"], "kept, in doubt")
+        layers.append(band.opts(color=DOUBT, line_width=10, line_cap="round"))
+    suspect = suspect[suspect["id"].isin(shown)]
+    layers += _marks(suspect.assign(row=row[suspect["id"]].to_numpy()), "when", "row")
+    some = f", for {len(shown)} of {len(affected):,} animals" if len(affected) > len(shown) else ""
+    return own_axes(layers, "set aside").opts(
+        title=f"Set aside, in time{some}",
+        xlabel="Time (UTC)",
+        ylabel="",
+        yticks=[(place, plain(animal)) for animal, place in row.items()],
+        ylim=(len(shown) - 0.3, -0.7),
+        padding=(0.03, 0),
+        frame_width=480,
+        frame_height=int(np.clip(22 * len(shown), 70, 560)),
+        legend_position="bottom",
+        legend_cols=3,
+        shared_axes=False,
+        **FIGURE,
+    )
+
+
+def suspects(tracks: Tracks) -> hv.Layout:
+    """Draw the fixes that were set aside, by reason, on the map and through time.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        As from `wb.read_tracks`. Select an animal to see its own more closely.
+
+    Returns
+    -------
+    holoviews.Layout
+        The map, and a row in time for each animal with fixes set aside or kept in doubt.
+    """
+    require_tracks(tracks)
+    suspect, doubtful = tracks.reading.suspect, tracks.reading.doubtful
+    if suspect is None:
+        suspect = tracks.fixes[:0].assign(reason="")
+    if doubtful is None:
+        doubtful = suspect[["id"]][:0]
+    suspect = suspect[["id", "time", "x", "y", "reason"]].assign(
+        when=_naive(suspect["time"]),
+        animal=suspect["id"].astype(str),
+        fix=suspect["time"].dt.strftime("%Y-%m-%d %H:%M"),
+    )
+    return (_map(tracks, suspect) + _timeline(tracks, suspect, doubtful)).opts(shared_axes=False)
