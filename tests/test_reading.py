@@ -65,6 +65,11 @@ def test_the_same_fixes_however_they_are_written(read, content):
     assert not tracks.reading.dropped
 
 
+def test_any_separator_and_encoding_can_be_given(read):
+    tracks = read(PLAIN.replace("A", "Łoś").replace(",", "~").encode("cp1250"), sep="~", encoding="cp1250")
+    pd.testing.assert_frame_equal(tracks.fixes, read(PLAIN.replace("A", "Łoś")).fixes)
+
+
 def test_every_kind_of_source(read, tmp_path):
     expected = read(PLAIN)
     frame = pd.read_csv(tmp_path / "collars.csv", parse_dates=["time"])
@@ -109,7 +114,12 @@ def test_every_kind_of_source(read, tmp_path):
         ("dt,date", "21600.5,2004-05-13 07:00", {}),
         ("Date,Time", "2004-05-13 00:00:00+02:00,09:00", {}),
         ("Date", "07:00:00 13-May-2004", {}),
-        ("Date", "13MAY2004:07:00:00", {}),
+        ("Date", "13MAY2004:07:00:00", {"time_format": "%d%b%Y:%H:%M:%S"}),
+        ("time", "13.05.04 09h00+0200", {"time_format": "%d.%m.%y %Hh%M%z", "timezone": "-06:00"}),
+        ("Date,Time", "2004134,100", {"time_format": "%Y%j %H%M", "timezone": "-06:00"}),
+        ("Date,Time", "2004-05-13,700", {"time_format": "%H%M"}),
+        ("RTC-date,RTC-time,FIX-date,FIX-time", "2004/05/13,06:59:58,2004/05/13,07:00:00", {}),
+        ("Msg Date,Loc. date", "2004/05/13 07:04:00,2004/05/13 07:00:00", {}),
         ("Date", "20040513T070000Z", {}),
         ("Year,Julianday,Hour,Minute,FixTime", "04,134,7,0,33", {}),
         ("date,time", "38120,0.2916667", {}),
@@ -271,12 +281,23 @@ def test_deployments():
         (PLAIN, {"crs": "UTM-ish"}, "crs must be"),
         (PLAIN, {"timezone": "Alberta"}, "timezone must be"),
         (PLAIN, {"dayfirst": "yes"}, "dayfirst must be"),
+        (PLAIN, {"time_format": "mixed"}, "time_format must be like"),
+        (PLAIN, {"time_format": "%Y-%m-%d %H:%m"}, "time_format must be like"),
+        (PLAIN, {"time_format": "%m-%d %H:%M"}, "must have the year"),
+        (PLAIN, {"time_format": "%d/%m/%Y %H:%M"}, "'2004-05-13 07:00:00', which is not written as %d/%m/%Y"),
+        (PLAIN, {"sep": "tab"}, "sep must be one character"),
+        (PLAIN, {"sep": ";"}, "run together, give sep="),
+        (PLAIN, {"encoding": "klingon"}, "encoding must be"),
+        (PLAIN, {"encoding": "hex"}, "encoding must be"),
+        (PLAIN.replace("A", "Å").encode("cp1252"), {"encoding": "utf-8"}, "cannot be decoded.*encoding="),
+        (PLAIN.encode("utf-16-le")[1:], {}, "not text.*encoding="),
         (PLAIN, {"deployments": {"B": (None, None)}}, "names 'B'"),
         (PLAIN, {"deployments": {"A": ("01/02/2004", None)}}, "needs dates like"),
         (PLAIN, {"deployments": {"A": ("2005-01-01", "2004-01-01")}}, "ends before"),
         (gzip.compress(PLAIN.encode())[:-12], {"name": "a.csv.gz"}, "damaged"),
         (bytes(range(256)) * 9, {}, "not text"),
         *((PLAIN, {"name": f"a.{ending}"}, "damaged") for ending in ("xlsx", "gpx", "shp", "gpkg", "parquet", "gz")),
+        *((PLAIN, {"name": f"a.{ending}"}, "damaged") for ending in ("zip", "kml", "kmz", "geojson")),
     ],
     ids=lambda value: repr(value)[:30] if isinstance(value, str) else "",
 )
@@ -297,8 +318,10 @@ def test_other_things_are_not_tracks(tmp_path):
     lines = geopandas.GeoDataFrame(geometry=[shapely.LineString([(0, 0), (1, 1)])])
     for source, message in (
         (lines, "LineString"),
-        ([1], "not a list"),
-        (tmp_path, "no file"),
+        ([1], "a list of such paths, or a DataFrame, not 1"),
+        ([], "list of files is empty"),
+        (tmp_path, "holds no fixes"),
+        (tmp_path / "absent.csv", "no file"),
         (pd.DataFrame(), "no rows"),
     ):
         with pytest.raises(WorkbenchError, match=message):

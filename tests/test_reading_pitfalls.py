@@ -76,13 +76,9 @@ def test_a_blank_name_does_not_lose_a_collar(read):
 @pytest.mark.parametrize(
     "forms",
     [
-        *({"Date": form, "Time": "%H:%M"} for form in ("%y%m%d", "%d%m%y", "%m%d%y", "%d%m%Y", "%m%d%Y")),
         *({"Date": "%F", name: form} for name in ("Time", "Hour") for form in ("%H:%M", "%H%M", "%H%M%S", "%H.%M.%S")),
         {"Date": "%F", "Hour": "0", "Time": "%H%M"},
-        {"Time": "%H%M%S", "Date": "%y%m%d"},
         {"Datum": "%d.%m.%Y", "Uhrzeit": "%H.%M.%S"},
-        {"DateTime": "%d.%m.%Y %H.%M"},
-        {"DateTime": "%y%m%d %H:%M"},
         {"Date": "%F", "Search Time": "00:00:25", "Time": "%T"},
         {"Date": "%F", "GPS Fix Time": "00:00:25", "Local Time": "%T"},
         {"Date": "%F", "GPS Fix Time": "01:25", "Time": "%H:%M"},
@@ -99,18 +95,30 @@ def test_times_in_other_forms(read, forms):
     assert read(timed(**forms)).fixes.time.tolist() == TIMES.tz_localize("UTC").tolist()
 
 
-def test_six_digit_dates_are_never_guessed(read):
-    early = TIMES - pd.Timedelta(days=10)
-    frame = timed(early, Date="%d%m%y", Time="%H%M")
-    for reader, source in (read, frame), (read_tracks, frame.astype({"Date": int, "Time": int})):
-        with pytest.raises(WorkbenchError, match=r"'Date', such as '0?30520', could be ddmmyy or mmddyy.*dayfirst="):
-            reader(source)
-        assert reader(source, dayfirst=True).fixes.time.tolist() == early.tz_localize("UTC").tolist()
-    one_day = timed(Date="%y%m%d", Time="%T")[:5]
-    with pytest.raises(WorkbenchError, match="could be ddmmyy or yymmdd"):
-        read(one_day)
-    for tracks in read(one_day, dayfirst=False), read(one_day.rename(columns={"Date": "Date yymmdd"})):
-        assert tracks.summary()["first_time"] == "2020-05-13T00:00:00Z"
+@pytest.mark.parametrize("start", ["2020-05-03", "2020-05-13", "2004-12-30"])
+@pytest.mark.parametrize(
+    "forms",
+    [
+        *({"Date": form, "Time": "%H:%M"} for form in ("%y%m%d", "%d%m%y", "%m%d%y", "%d%m%Y", "%m%d%Y", "%d%b%y")),
+        {"Date": "%y%m%d", "Time": "%H%M%S"},
+        {"DateTime": "%d.%m.%Y %H.%M"},
+        {"DateTime": "%y%m%d %H:%M"},
+        {"DateTime": "%a %d %b %Y %H:%M"},
+    ],
+    ids=str,
+)
+def test_rare_forms_are_refused_until_their_format_is_given(read, forms, start):
+    times = pd.date_range(start, periods=40, freq="2h")
+    frame = timed(times, **forms)
+    without_zeros = frame.apply(lambda text: text.astype(int) if text.astype(str).str.isdigit().all() else text)
+    for source in frame, without_zeros:
+        with pytest.raises(WorkbenchError, match=r"which is not a date.*time_format="):
+            read(source)
+        tracks = read(source, time_format=" ".join(forms.values()))
+        assert tracks.fixes.time.tolist() == times.tz_localize("UTC").tolist()
+
+
+def test_whole_serial_days_are_not_taken_for_packed_dates(read):
     assert read(walk(DateTime=40120 + np.arange(40) // 4)).summary()["first_time"] == "2009-11-03T00:00:00Z"
 
 
@@ -121,6 +129,9 @@ def test_six_digit_dates_are_never_guessed(read):
         ({"Date": "%F", "Hour": "%H", "Minute": "%j"}, "'Minute' holds '134', which is not from 0 to 60"),
         ({"Date": "%F", "Time": "1%H0"}, "'Time' holds '1000', which is not a time of day"),
         ({"Date": "%F", "Time A": "%T", "Time B": "%I:30"}, "'Time A' or 'Time B'.*columns="),
+        ({"LMT Date": "%F", "UTC Time": "%T"}, "'UTC Time', may not be that of 'LMT Date'"),
+        ({"Date": "%F", "Start Time": "%T"}, "'Start Time', may not be that of 'Date'"),
+        ({"Acquisition Date": "%F", "Acquisition Time": "%H"}, "'Acquisition Time' holds '0', which is not a time"),
         ({"JulianDate": "%y%j", "Time": "%T"}, "'JulianDate' holds '20134'"),
         ({"Date": "%Y%j", "Time": "%T"}, "'Date' holds '2020134', which is not a date"),
     ],

@@ -1,6 +1,7 @@
-"""Turning a collar file into a table of animal, time and position. Nothing here judges a fix."""
+"""Turning collar files into a table of animal, time and position. Nothing here judges a fix."""
 
 from workbench.io.fix_table import FixTable
 from workbench.io.reading import read_fixes
+from workbench.io.sources import SHAPEFILE_PARTS, SUFFIXES
 
-__all__ = ["FixTable", "read_fixes"]
+__all__ = ["SHAPEFILE_PARTS", "SUFFIXES", "FixTable", "read_fixes"]

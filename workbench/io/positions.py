@@ -1,49 +1,63 @@
-"""Where each fix was taken, in true metres."""
+"""Where each fix was taken, and in which CRS."""
 
 import re
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from workbench.errors import WorkbenchError
 from workbench.io.columns import Chosen, candidates, listed, named, no_position, position_pairs
-from workbench.io.coordinates import FAR, mixed_zones, read_numbers, signed, without_placeholders
-from workbench.io.table import PLAIN_METRES, Table
+from workbench.io.coordinates import (
+    FAR,
+    WKT_POINT,
+    mixed_zones,
+    read_numbers,
+    require_plain_crs,
+    signed,
+    within_degrees,
+    without_placeholders,
+)
+from workbench.io.rounding import finer_columns
+from workbench.io.table import PLAIN_METRES, WGS84, Table, sample_of, trimmed
 from workbench.proj import crs_name, parse_crs, pyproj, reprojected
 
 UNITS = {"km": 1000, "ft|feet": 0.3048}
-WGS84 = "EPSG:4326"
+DEGREES, METRES = ("lon", "lat"), ("x", "y")
 
 
 @dataclass
-class Positions:
-    xy: np.ndarray  # [x or y, row], in `crs`
+class Written:
+    """Coordinates as the file has them."""
+
+    xy: np.ndarray  # [x or y, row]
+    columns: dict[str, str]
+    crs: Any  # the file's own, if it gives one
+    redundant: list[str] = field(default_factory=list)  # columns that only repeat these
+
+
+class Positions(NamedTuple):
+    written: Written
     lon_lat: np.ndarray | None
     crs: pyproj.CRS | None
     preferred: list[pyproj.CRS]  # for the tracks
-    columns: dict[str, str]
-    redundant: list[str]  # columns that only repeat these
     unusable: dict[str, np.ndarray]  # rows, by reason
-
-
-def _within_degrees(xy: np.ndarray) -> np.ndarray:
-    return (xy[0] >= -180) & (xy[0] <= 360) & (np.abs(xy[1]) <= 90)
 
 
 def _look_like_degrees(xy: np.ndarray) -> bool:
     """In their range, with fractions, and with moves that would be too short to record in metres."""
     xy = xy[:, :: xy.shape[1] // 50_000 + 1]
     xy = xy[:, np.isfinite(xy).all(axis=0) & xy.any(axis=0)]
-    if not xy.size or _within_degrees(xy).mean() < 0.9 or not (xy % 1).any():
+    if not xy.size or within_degrees(xy).mean() < 0.9 or not (xy % 1).any():
         return False
     nearest = [np.median(np.diff(np.sort(axis))) if len(axis) > 1 else 0 for axis in xy]  # whatever the rows' order
     return bool(max(nearest) < 2)
 
 
-def _earthly(crs: Any, argument: str) -> pyproj.CRS | None:
-    """None for a local plane, in metres."""
-    if isinstance(crs, str) and crs.lower() in (PLAIN_METRES, "meters", "m"):
+def earthly(crs: Any, argument: str = "crs") -> pyproj.CRS | None:
+    """Parse a CRS. Give None for none, and for a local plane in metres."""
+    if crs is None or (isinstance(crs, str) and crs.lower() in (PLAIN_METRES, "meters", "m")):
         return None
     found = parse_crs(crs, argument).to_2d()
     if not (found.is_projected or found.is_geographic or found.is_engineering):
@@ -51,80 +65,138 @@ def _earthly(crs: Any, argument: str) -> pyproj.CRS | None:
     return None if found.is_engineering else found
 
 
-def _crs_in_column(table: Table) -> tuple[Any, list[str]]:
-    for column in table.filled(named(table.rows, "crs|epsg(code)?|srid")):
-        values = table.rows[column].dropna().unique()
-        if len(values) > 1:
-            raise WorkbenchError(f"The column {column!r} names several CRSs, {listed(values)}. Split the file by it.")
-        return str(values[0]).removesuffix(".0"), [column]
-    return None, []
+def _files_crs(crs: Any) -> Any:
+    """Check a CRS that came from a file. GeoPackage has stand-ins for none, which R's sf writes."""
+    if crs is None:
+        return None
+    require_plain_crs(str(crs))
+    if found := earthly(crs, "The file's CRS"):
+        require_plain_crs(found.to_wkt())
+    return None if re.match("(?i)undefined", getattr(crs, "name", "")) else crs
 
 
-def _plain_metres(table: Table, xy: np.ndarray, columns: list[str]) -> np.ndarray:
-    for pattern, factor in UNITS.items():
-        if all(re.search(f"(?<![a-z])({pattern})(?![a-z])", table.label(column)) for column in columns):
-            table.notes.append(f"{listed(columns)} were multiplied by {factor} to give metres.")
-            return xy * factor
-    return xy
+def _only_crs(values: pd.Series) -> Any:
+    distinct = values.dropna().unique()
+    if len(distinct) > 1:
+        raise WorkbenchError(
+            f"The column {values.name!r} names several CRSs, {listed(distinct)}. Split the file by it."
+        )
+    return _files_crs(str(distinct[0]).removesuffix(".0")) if len(distinct) else None
 
 
 def _read(table: Table, columns: tuple[str, str]) -> np.ndarray:
     return without_placeholders(np.array([read_numbers(table, column) for column in columns]))
 
 
-def _written(table: Table, chosen: Chosen, crs: Any) -> tuple[np.ndarray, dict[str, str], Any, list[str]]:
-    """The coordinates, their columns, the CRS that the file gives them, and the columns that add nothing to these."""
+def _from_wkt(table: Table, chosen: Chosen, own: Any, crs: Any) -> Written:
+    for column in table.rows:
+        if sample_of(table.rows[column]).astype(str).str.match(WKT_POINT).any():
+            parts = trimmed(table.rows[column]).str.replace("\xa0", " ").str.extract(WKT_POINT)
+            xy = parts[[1, 2]].apply(pd.to_numeric, errors="coerce").to_numpy(float, na_value=np.nan).T
+            own = _only_crs(parts[0].rename(column)) or own
+            if own is None and crs is None and _look_like_degrees(xy):
+                own = WGS84
+                table.notes.append(f"The points in {column!r} were taken as longitude and latitude.")
+            return Written(without_placeholders(xy), {"x": column, "y": column}, own)
+    raise no_position(table.rows, chosen)
+
+
+def _from_degrees(table: Table, columns: tuple[str, str], chosen: Chosen, own: Any, crs: Any) -> Written:
+    xy, hemispheres = signed(table, _read(table, columns), columns)
+    written = Written(xy, dict(zip(DEGREES, columns, strict=True)), own, hemispheres)
+    told = own if own is not None else crs
+    if getattr(earthly(told), "is_geographic", False):
+        return written
+    if told is not None and within_degrees(xy).sum() < np.isfinite(xy[0]).sum() / 2:
+        return written  # metres, whatever they are called
+    written.crs = WGS84
+    if not chosen.keys() & set(DEGREES) and (finer := finer_columns(table, xy, columns)):
+        columns, finer_crs = finer
+        roles = DEGREES if finer_crs == WGS84 else METRES
+        return Written(_read(table, columns), dict(zip(roles, columns, strict=True)), finer_crs)
+    return written
+
+
+def _lie_elsewhere(xy: np.ndarray, crs: pyproj.CRS | None, table: Table, degrees: tuple[str, str]) -> bool:
+    """Say whether a CRS puts x and y over a degree from the file's own degrees, as one for another file may."""
+    rows = np.flatnonzero(np.isfinite(xy[0]) & (xy[0] != 0))[:100]
+    lon_lat = table.rows[list(degrees)].take(rows).apply(pd.to_numeric, errors="coerce").to_numpy(float).T
+    known = within_degrees(lon_lat) & lon_lat.any(axis=0)
+    apart = np.abs(reprojected(xy[:, rows[known]], crs, WGS84)) - np.abs(lon_lat[:, known])  # west may be unsigned
+    return bool(known.any() and np.median(np.hypot(*apart)) > 1)
+
+
+def _from_columns(table: Table, chosen: Chosen, own: Any, crs: Any) -> Written:
+    """Prefer longitude and latitude, unless a CRS in metres is given and there are x and y to go with it."""
     rows = table.rows
-    if table.points is not None and not chosen.keys() & {"x", "y", "lon", "lat"}:
-        copies = [name for name, axis in zip("xy", table.points, strict=True) if np.array_equal(rows.get(name), axis)]
-        return without_placeholders(table.points), {"x": "geometry", "y": "geometry"}, table.crs, copies
-    possible = [name for role in ("lon", "lat", "x", "y") for name in candidates(rows, role)]
+    possible = [name for role in DEGREES + METRES for name in candidates(rows, role)]
     pairs = position_pairs(table.filled(possible), chosen) or position_pairs(rows, chosen)
     if not pairs:
-        raise no_position(rows)
-    own, redundant = _crs_in_column(table)
+        return _from_wkt(table, chosen, own, crs)
     told = own if own is not None else crs
-    metric = told is not None and not getattr(_earthly(told, "crs"), "is_geographic", False)
-    roles = ("x", "y") if ("x", "y") in pairs and (metric or len(pairs) == 1) else ("lon", "lat")
-    xy = _read(table, pairs[roles])
-    if roles == ("x", "y") and own is None:
-        asked = None if crs is None else _earthly(crs, "crs")
-        if mixed := mixed_zones(table, xy, asked, vouched=set(roles) <= set(chosen)):
-            column, zones = mixed
-            cause = f"{column!r} puts {listed(pairs[roles])} in UTM zones {listed(zones)}"
-            if ("lon", "lat") not in pairs:
-                other = ' If it is not the UTM zone, give crs= and columns={"x": ..., "y": ...}.'
-                raise WorkbenchError(f"{cause}. Export them as degrees.{other * ('utm' not in table.label(column))}")
-            roles, xy = ("lon", "lat"), _read(table, pairs["lon", "lat"])
-            table.notes.append(f"{cause}, so {listed(pairs[roles])} were read instead.")
-    if roles == ("lon", "lat"):
-        xy, redundant = signed(table, xy, pairs[roles])
-        projected = metric and _within_degrees(xy).sum() < np.isfinite(xy[0]).sum() / 2  # whatever they are called
-        own = own if projected or (told is not None and not metric) else WGS84
-    elif own is not None:
-        redundant += [name for name in ("lon", "lat") if name in rows]
-    others = [name for name in table.filled(candidates(rows, roles[0])) if name not in pairs[roles]]
-    if others and not chosen.keys() & set(roles):
-        table.notes.append(f"Positions are from {listed(pairs[roles])}, not {listed(others)}. Choose with columns=.")
-    return xy, dict(zip(roles, pairs[roles], strict=True)), own, redundant
+    in_metres = told is not None and not getattr(earthly(told), "is_geographic", False)
+    if METRES not in pairs or (DEGREES in pairs and not in_metres):
+        return _from_degrees(table, pairs[DEGREES], chosen, own, crs)
+    written = Written(_read(table, pairs[METRES]), dict(zip(METRES, pairs[METRES], strict=True)), own)
+    if own is not None:
+        written.redundant = [name for name in DEGREES if name in rows]
+    elif mixed := mixed_zones(table, written.xy, earthly(crs), vouched=set(METRES) <= set(chosen)):
+        column, zones = mixed
+        cause = f"{column!r} puts {listed(pairs[METRES])} in UTM zones {listed(zones)}"
+        if DEGREES not in pairs:
+            other = ' If it is not the UTM zone, give crs= and columns={"x": ..., "y": ...}.'
+            raise WorkbenchError(f"{cause}. Export them as degrees.{'' if 'utm' in table.label(column) else other}")
+        table.notes.append(f"{cause}, so {listed(pairs[DEGREES])} were read instead.")
+        return _from_degrees(table, pairs[DEGREES], chosen, own, crs)
+    elif DEGREES in pairs and earthly(crs) and _lie_elsewhere(written.xy, earthly(crs), table, pairs[DEGREES]):
+        table.notes.append(f"{listed(pairs[METRES])} are not in that crs=, so {listed(pairs[DEGREES])} were read.")
+        return _from_degrees(table, pairs[DEGREES], chosen, own, crs)
+    return written
+
+
+def _written(table: Table, chosen: Chosen, crs: Any) -> Written:
+    rows, is_chosen = table.rows, chosen.keys() & {*DEGREES, *METRES}
+    if table.points is not None and not is_chosen:
+        copies = [name for name, axis in zip("xy", table.points, strict=True) if np.array_equal(rows.get(name), axis)]
+        columns = dict.fromkeys(METRES, "geometry")
+        return Written(without_placeholders(table.points), columns, _files_crs(table.crs), copies)
+    crs_column = table.filled(named(rows, "crs|epsg(code)?|srid"))[:1]
+    written = _from_columns(table, chosen, _only_crs(rows[crs_column[0]]) if crs_column else None, crs)
+    if "lon" not in written.columns:
+        written.redundant += crs_column
+    used = list(written.columns.values())
+    others = [name for name in table.filled(candidates(rows, next(iter(written.columns)))) if name not in used]
+    if others and not is_chosen:
+        table.notes.append(f"Positions are from {listed(used)}, not {listed(others)}. Choose with columns=.")
+    return written
+
+
+def _to_plain_metres(table: Table, written: Written) -> None:
+    names = list(written.columns.values())
+    for pattern, factor in UNITS.items():
+        if all(re.search(f"(?<![a-z])({pattern})(?![a-z])", table.label(name)) for name in names):
+            table.notes.append(f"{listed(names)} were multiplied by {factor} to give metres.")
+            written.xy = written.xy * factor
+    table.notes.append("The positions have no CRS, and were taken as metres. To place them on a map, give crs=.")
 
 
 def read_positions(table: Table, chosen: Chosen, crs: Any) -> Positions:
-    asked = None if crs is None else _earthly(crs, "crs")
-    xy, columns, own, redundant = _written(table, chosen, crs)
-    source, names = asked if own is None else _earthly(own, "The file's CRS"), list(dict.fromkeys(columns.values()))
+    """Find each row's position, its CRS, and the rows that have none."""
+    asked, written = earthly(crs), _written(table, chosen, crs)
+    own, names = written.crs, listed(dict.fromkeys(written.columns.values()))
+    source = asked if own is None else earthly(own)
     in_degrees = source is not None and source.is_geographic
-    if own is None and not in_degrees and (crs is None or asked) and _look_like_degrees(xy):
+    if own is None and not in_degrees and (crs is None or asked) and _look_like_degrees(written.xy):
         raise WorkbenchError(
-            f'The positions in {listed(names)} look like degrees. If they are, give crs="{WGS84}". '
+            f'The positions in {names} look like degrees. If they are, give crs="{WGS84}". '
             f'If they are metres, give crs="{PLAIN_METRES}".'
         )
     if own is None and crs is None:
-        xy = _plain_metres(table, xy, names)
-        table.notes.append("The positions have no CRS, and were taken as metres. To place them on a map, give crs=.")
+        _to_plain_metres(table, written)
     elif own is not None and crs is not None and source and source != asked:
         table.notes.append(f"The file's positions are in {crs_name(source)}, and were read as such despite crs=.")
 
+    xy = written.xy
     missing, zero = ~np.isfinite(xy).all(axis=0), ~xy.any(axis=0)
     if zero.any() and not in_degrees:
         others = np.hypot(*xy[:, ~missing & ~zero])
@@ -132,11 +204,11 @@ def read_positions(table: Table, chosen: Chosen, crs: Any) -> Positions:
     unusable, lon_lat = {"no_position": missing, "zero_zero": zero}, None
     if source:
         lon_lat = reprojected(xy, source, WGS84)
-        off = unusable["impossible_position"] = ~_within_degrees(lon_lat) & ~missing & ~zero
+        off = unusable["impossible_position"] = ~within_degrees(lon_lat) & ~missing & ~zero
         if 2 * off.sum() > (~missing & ~zero).sum():
             x, y = xy[:, off.argmax()]
             raise WorkbenchError(
-                f"The position {x:.10g}, {y:.10g} in {listed(names)} is not on Earth in {crs_name(source)}. Give "
+                f"The position {x:.10g}, {y:.10g} in {names} is not on Earth in {crs_name(source)}. Give "
                 'the right crs=, or if the two are swapped, columns={"lon": ..., "lat": ...}.'
             )
-    return Positions(xy, lon_lat, source, [one for one in (asked, source) if one], columns, redundant, unusable)
+    return Positions(written, lon_lat, source, [one for one in (asked, source) if one], unusable)

@@ -1,28 +1,34 @@
-"""From anyone's collar file to a table of fixes, accounting for every row."""
+"""From anyone's collar files to a table of fixes, accounting for every row."""
 
+import dataclasses
 import datetime
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError
-from workbench.files import PathLike, existing_file
-from workbench.io.columns import Chosen, checked_choice, require_chosen
+from workbench.errors import WorkbenchError, require
+from workbench.files import PathLike, existing_file, full_path
+from workbench.io.columns import NoFixesError, checked_choice, listed, present, require_chosen, unique_names
+from workbench.io.delimited import BLANK_WORDS
 from workbench.io.fix_table import FixTable
 from workbench.io.ids import Fixes, read_ids, require_told_apart
-from workbench.io.positions import read_positions
-from workbench.io.sources import from_file, from_frame
-from workbench.io.table import Table, picked, unique_names
+from workbench.io.joining import by_wearer, joined, name_after_files
+from workbench.io.positions import earthly, read_positions
+from workbench.io.sources import FORMATS, Totals, find_files, naming, read_table
+from workbench.io.table import Options, Table, in_order, picked
 from workbench.io.times import parse_zone, read_times
+from workbench.io.vectors import from_frame
 
 OWN_COLUMNS = ("id", "time", "x", "y")
 
 
 def read_fixes(
-    source: PathLike | pd.DataFrame,
+    source: PathLike | Iterable[PathLike] | pd.DataFrame,
     *,
     crs: Any = None,
     timezone: str | datetime.tzinfo | None = None,
@@ -34,48 +40,133 @@ def read_fixes(
     sheet: str | None = None,
     layer: str | None = None,
 ) -> FixTable:
-    """Read every fix in a source. The arguments are those of `wb.read_tracks`."""
-    chosen, zone = checked_choice(columns), parse_zone(timezone)
-    if dayfirst not in (None, True, False):
-        raise WorkbenchError(f"dayfirst must be True or False, not {dayfirst!r}.")
-    if not isinstance(source, pd.DataFrame | str | os.PathLike):
-        raise WorkbenchError(f"Tracks are read from a file's path or a DataFrame, not a {type(source).__name__}.")
-    path = None if isinstance(source, pd.DataFrame) else existing_file(source)
-    name = path.name if path else ""
+    """Read every row that has an animal, a time and a position, from one or more collar files.
+
+    Parameters
+    ----------
+    source : path, list of paths or DataFrame
+        Each path is a file or a folder. `SUFFIXES` lists the kinds of file.
+    crs : optional
+        The CRS of positions that name none, such as "EPSG:26911", or "metres" for a plain plane.
+    timezone : str or tzinfo, optional
+        The zone of times that name none, such as "America/Edmonton" or "-07:00". The default is UTC.
+    dayfirst : bool, optional
+        Whether 01/02/2004 is in February. Dates that do not show their order are refused without it.
+    time_format : str, optional
+        How times are written, in the codes of `strftime`. If they are in two columns, the date's format comes first.
+    columns : mapping, optional
+        The column for any of "id", "time", "date", "lon", "lat", "x" and "y". With {"id": None}, a file is one animal.
+    sep, encoding : str, optional
+        The character between a text file's columns, and its encoding, such as "cp1250".
+    sheet, layer : str, optional
+        Which part of a workbook, a GeoPackage or a GPX file to read.
+
+    Returns
+    -------
+    FixTable
+        The fixes in order of animal and time, the count of other rows, and each assumption made.
+    """
+    zone = parse_zone(timezone)
+    options = Options(checked_choice(columns), crs, zone, dayfirst, time_format, sep, encoding, sheet, layer)
+    _check(options)
+    notes: list[str] = []
+    if isinstance(source, pd.DataFrame):
+        with naming("the table"):
+            Totals().check_rows(len(source))
+            table = from_frame(source)
+            require_chosen(table.rows, options.chosen)
+            tables, name = [_understood(table, "", options)], ""
+    else:
+        paths = _paths(source)
+        name = ", ".join(path.name for path in paths) if len(paths) <= 3 else f"{len(paths)} files"
+        tables, notes = _read_files(paths, name, options)
+    notes += name_after_files(tables)
+    whole = tables[0]
+    if len(tables) > 1:
+        with naming(name):
+            whole = joined(tables, name) if "id" in options.chosen else by_wearer(joined(tables, name))
+    if words := [one for one in whole.ids if one in BLANK_WORDS]:
+        notes.append(f"{listed(words)} was read as an animal's name. If it means no animal, leave those cells empty.")
+    return dataclasses.replace(whole, source=name, notes=whole.notes + notes)
+
+
+def _check(options: Options) -> None:
+    earthly(options.crs)
+    if options.dayfirst not in (None, True, False):
+        raise WorkbenchError(f"dayfirst must be True or False, not {options.dayfirst!r}.")
+    for name in "time_format", "sep", "encoding", "sheet", "layer":
+        require(getattr(options, name), str | None, f"text for {name}")
+    if options.sep is not None and not re.fullmatch(r'[^\w"\r\n]', options.sep):
+        raise WorkbenchError(f'sep must be one character, such as ";" or " ", not {options.sep!r}.')
+    if (form := options.time_format) is not None:
+        codes = re.findall("%(.?)", form)
+        if not codes or len(set(codes)) < len(codes) or not set(codes) <= set("aAbBdfHIjmMpSyYzZ"):
+            raise WorkbenchError(f'time_format must be like "%d/%m/%Y %H:%M:%S", not {form!r}.')
     try:
-        table = from_file(path, chosen, sheet, layer) if path else from_frame(source)
-        return _understood(table, name, chosen, crs, zone, dayfirst)
-    except WorkbenchError as error:
-        raise WorkbenchError(f"Cannot read {name or 'the table'}. {error}") from error.__cause__
+        "a".encode("utf-8" if options.encoding is None else options.encoding)
+    except (LookupError, ValueError) as error:
+        raise WorkbenchError(f'encoding must be like "cp1250" or "utf-16", not {options.encoding!r}.') from error
 
 
-def _understood(
-    table: Table, name: str, chosen: Chosen, crs: Any, zone: datetime.tzinfo | None, dayfirst: bool | None
-) -> FixTable:
-    require_chosen(table.rows, chosen)
+def _paths(source: Any) -> list[Path]:
+    is_several = isinstance(source, Iterable) and not isinstance(source, str | bytes | Mapping)
+    given = list(source) if is_several else [source]
+    for one in given:
+        require(one, str | os.PathLike, "the path of a collar file or a folder, a list of such paths, or a DataFrame")
+    if not given:
+        raise WorkbenchError("The list of files is empty.")
+    return [full_path(one) if full_path(one).is_dir() else existing_file(one) for one in given]
+
+
+def _read_files(paths: list[Path], name: str, options: Options) -> tuple[list[FixTable], list[str]]:
+    """Understand each file on its own, and give notes on those that were passed over."""
+    totals, tables, refusals = Totals(), [], []
+    headings: dict[str, None] = {}
+    files, passed_over = find_files(paths, totals)
+    for file in files:
+        try:
+            with naming(file.name):
+                table = read_table(file, options, totals)
+                totals.check_rows(len(table.rows))
+                totals.rows += len(table.rows)
+                headings |= dict.fromkeys(table.rows)
+                if len(files) == 1:
+                    require_chosen(table.rows, options.chosen)
+                own = dataclasses.replace(options, chosen=present(table.rows, options.chosen))
+                tables.append(_understood(table, file.name, own))
+        except NoFixesError as error:
+            if file.asked_for:
+                raise
+            refusals.append(str(error))
+    notes = [f"These are not read as collar files, and were passed over: {listed(passed_over)}."] if passed_over else []
+    with naming(name):
+        if not tables:
+            raise WorkbenchError(" ".join(["It holds no fixes.", *(refusals[:3] or [*notes, FORMATS])]))
+        require_chosen(headings, options.chosen)
+    return tables, notes + [f"A file was passed over. {refusal}" for refusal in refusals]
+
+
+def _understood(table: Table, name: str, options: Options) -> FixTable:
     if table.points is None and table.rows.iloc[:, :1].isna().any(axis=None):
         table.rows = table.rows.dropna(how="all")
     if not len(table.rows):
-        raise WorkbenchError("It has no rows.")
-    positions = read_positions(table, chosen, crs)
-    times = read_times(table, chosen, dayfirst, zone)
+        raise NoFixesError("It has no rows.")
+    positions, times = read_positions(table, options.chosen, options.crs), read_times(table, options)
+    written, dropped = positions.written, {"cut_short": table.cut_short}
     reasons = positions.unusable | {"clock_change": times.in_clock_change, "bad_time": np.isnat(times.utc)}
-    default = name.split(".")[0] or "animal"
-    animal, ids, id_column = read_ids(table, chosen, default, times.utc, positions.xy, list(reasons.values()))
-    rows, dropped = _usable(reasons | {"no_id": animal < 0}, table.cut_short)
-    rows = _in_order(rows, animal, times.utc)
-    animal, time, xy = picked(animal, rows), picked(times.utc, rows), picked(positions.xy, rows)
-    if "id" not in chosen and not times.dates_only:
-        every = Fixes(rows, animal, time.view(np.int64) / 1e6, xy)
-        if ((np.diff(every.seconds) == 0) & (np.diff(animal) == 0)).sum() > 1:
-            require_told_apart(every, ids, id_column, table)
-    used = ({"id": id_column} if id_column else {}) | times.columns | positions.columns
-    others = table.rows.drop(columns=[*used.values(), *positions.redundant], errors="ignore")
+    rows = _without(np.arange(len(table.rows)), reasons, dropped)
+    animals = read_ids(table, options.chosen, Fixes(rows, times.utc, written.xy))
+    rows = in_order(_without(rows, {"no_id": animals.codes < 0}, dropped), animals.codes, times.utc)
+    animal, time, xy = picked(animals.codes, rows), picked(times.utc, rows), picked(written.xy, rows)
+    if "id" not in options.chosen and not times.dates_only:
+        require_told_apart(table, animals, animal, time, xy)
+    used = ({"id": animals.column} if animals.column else {}) | times.columns | written.columns
+    others = table.rows.drop(columns=[*used.values(), *written.redundant], errors="ignore")
     others.columns = unique_names(f"{column}_in_file" if column in OWN_COLUMNS else column for column in others)
     return FixTable(
         source=name,
         animal=animal,
-        ids=ids,
+        ids=animals.ids,
         time=time,
         dates_only=times.dates_only,
         xy=xy,
@@ -89,21 +180,13 @@ def _understood(
     )
 
 
-def _usable(reasons: dict[str, np.ndarray], cut_short: int) -> tuple[np.ndarray, dict[str, int]]:
-    """The rows left, and how many were dropped. Each counts under its first reason."""
-    gone, dropped = np.zeros_like(reasons["no_position"]), {"cut_short": cut_short}
-    for reason, rows in reasons.items():
-        dropped[reason] = int((rows & ~gone).sum())
-        gone |= rows
-    if gone.all():
+def _without(rows: np.ndarray, reasons: dict[str, np.ndarray], dropped: dict[str, int]) -> np.ndarray:
+    """Give the rows that are left, and count each other one in `dropped` under its first reason."""
+    for reason, applies in reasons.items():
+        if applies.any():
+            gone = applies[rows]
+            rows, dropped[reason] = rows[~gone], int(gone.sum())
+    if not len(rows):
         counts = ", ".join(f"{count:,} {reason}" for reason, count in dropped.items() if count)
-        raise WorkbenchError(f"No row is a usable fix: {counts}.")
-    return np.flatnonzero(~gone), dropped
-
-
-def _in_order(rows: np.ndarray, animal: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """By animal, then time, then place in the file. Sorting times is slow, and seldom needed."""
-    rows = rows[np.argsort(picked(animal, rows), kind="stable")]
-    animal, times = picked(animal, rows), picked(times, rows).view(np.int64)
-    backwards = (times[1:] < times[:-1]) & (animal[1:] == animal[:-1])
-    return rows[np.lexsort((times, animal))] if backwards.any() else rows
+        raise NoFixesError(f"No row is a usable fix: {counts}.")
+    return rows

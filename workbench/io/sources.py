@@ -1,169 +1,258 @@
-"""Each kind of file or frame, as a Table."""
+"""Finding the files in a list, a folder or an archive, and giving each to its reader within the limits."""
 
+import collections
+import contextlib
 import csv
 import gzip
-import json
-import sys
-import warnings
+import io
+import os
+import re
 import zipfile
 import zlib
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
 
-import numpy as np
 import pandas as pd
 
 from workbench.errors import WorkbenchError
-from workbench.io.columns import Chosen, is_header, listed, no_position, require_chosen
-from workbench.io.delimited import read_delimited
-from workbench.io.table import (
-    HEAD_ROWS,
-    MAX_BYTES,
-    MAX_ROWS,
-    Table,
-    check_size,
-    unique_names,
-    unit_rows,
-    units_of,
-)
+from workbench.io.columns import Chosen, NoFixesError
+from workbench.io.coordinates import require_plain_crs
+from workbench.io.delimited import read_delimited, read_workbook
+from workbench.io.kml import read_kml
+from workbench.io.table import Options, Table
+from workbench.io.vectors import read_geojson, read_gpx, read_layer, read_parquet
 
+# Their readers take bytes and open nothing else, so these may come out of an archive.
+ARCHIVED = (".csv", ".tsv", ".txt", ".dat", ".gz", ".xlsx", ".xlsm", ".geojson", ".json", ".kml", ".kmz", ".shp")
+SUFFIXES = (*ARCHIVED, ".gpx", ".gpkg", ".parquet", ".geoparquet", ".pq", ".zip")
+SHAPEFILE_PARTS = (".dbf", ".shx", ".prj", ".cpg")
+NOT_TRACKS = (".xls", ".ods", ".rds", ".rda", ".tif", ".nc", *SHAPEFILE_PARTS)
+FORMATS = "Tracks are read from CSV, xlsx, GPX, KML, GeoJSON, shapefile (.shp), GeoPackage or Parquet."
+MAX_BYTES = 1_000_000_000
+MAX_ROWS = 10_000_000
+MAX_FILES = 10_000
 MAX_XLSX_BYTES = 50_000_000  # about a full sheet, which takes minutes
+MAX_DOCUMENT_BYTES = 200_000_000  # of KML or GeoJSON, which take ten times their size in memory
+SHORTEST_ROW = 12  # bytes, for a date and a position
 # What the libraries raise for a file that is damaged, or is not what its name says.
 UNREADABLE = (
-    *(OSError, EOFError, ValueError, KeyError, RuntimeError, SyntaxError),
-    *(zipfile.BadZipFile, zlib.error, csv.Error, pd.errors.ParserWarning),
+    *(OSError, EOFError, ValueError, LookupError, RuntimeError, SyntaxError, TypeError, AttributeError),
+    *(OverflowError, zipfile.BadZipFile, zlib.error, csv.Error, pd.errors.ParserWarning),
 )
 
 
-def from_frame(frame: pd.DataFrame) -> Table:
-    check_size(len(frame), MAX_ROWS, "rows")
-    levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    if isinstance(frame.index, pd.DatetimeIndex) and frame.index.name is None and "time" not in frame.columns:
-        frame, levels = frame.rename_axis("time"), ["time"]
-    frame = (frame.reset_index(levels) if levels else frame).reset_index(drop=True)
-    table = Table(frame)
-    geopandas = sys.modules.get("geopandas")  # if it was never imported, this is no GeoDataFrame
-    if geopandas and isinstance(frame, geopandas.GeoDataFrame) and frame.active_geometry_name:
-        import shapely
+@dataclass
+class File:
+    """A file on disk, or a member of an archive."""
 
-        shapes = frame.geometry.to_numpy().copy()
-        single = (shapely.get_type_id(shapes) == shapely.GeometryType.MULTIPOINT) & (
-            shapely.get_num_geometries(shapes) == 1
-        )
-        shapes[single] = shapely.get_geometry(shapes[single], 0)
-        shapes[shapely.is_empty(shapes)] = None
-        if len(others := shapes[shapely.get_type_id(shapes) > 0]):
-            raise WorkbenchError(f"It holds a {others[0].geom_type}, but each fix must be a point with its time.")
-        points = np.array([shapely.get_x(shapes), shapely.get_y(shapes)])
-        table = Table(pd.DataFrame(frame.drop(columns=frame.active_geometry_name)), points, frame.crs)
-    table.rows = table.rows.set_axis(unique_names(table.rows.columns), axis="columns")
-    return table
+    name: str  # a member's begins with its archive's
+    source: Path | bytes
+    asked_for: bool  # by its name. Any other is passed over if it holds no fixes
 
 
-def _only(usable: list[str], every: list[str], wanted: str | None, argument: str) -> str:
-    """The sheet or layer to read."""
-    if wanted is not None and wanted not in every:
-        raise WorkbenchError(f"It has no {argument} {wanted!r}, only {listed(every)}.")
-    if wanted is None and len(usable) > 1:
-        raise WorkbenchError(f"The {argument}s {listed(usable)} all hold positions. Choose one with {argument}=.")
-    return wanted or (usable or every)[0]
+@dataclass
+class Totals:
+    """What has been read so far. The limits are for all the files together."""
+
+    size: int = 0
+    rows: int = 0
+
+    def add_bytes(self, count: int) -> None:
+        self.size += count
+        _check_size(self.size, MAX_BYTES, "bytes in all, unpacked")
+
+    def check_rows(self, count: int) -> None:
+        _check_size(self.rows + count, MAX_ROWS, "rows in all")
 
 
-def _workbook(path: Path, chosen: Chosen, sheet: str | None) -> Table:
-    check_size(path.stat().st_size, MAX_XLSX_BYTES, "bytes for a workbook")
-    with zipfile.ZipFile(path) as archive:
-        check_size(sum(part.file_size for part in archive.infolist()), MAX_BYTES, "bytes, unpacked")
-    with warnings.catch_warnings(action="ignore", category=UserWarning), pd.ExcelFile(path, engine="openpyxl") as book:
-        tops = pd.read_excel(book, None, header=None, nrows=HEAD_ROWS, dtype=object, na_filter=False)
-        heads = {name: top.to_numpy().tolist() for name, top in tops.items()}
-        headers = {name: [at for at, row in enumerate(rows) if is_header(row, chosen)] for name, rows in heads.items()}
-        sheet = _only([name for name in heads if headers[name]], list(heads), sheet, "sheet")
-        if not headers[sheet]:
-            names = unique_names(max(heads[sheet], key=lambda row: len(row) - row.count(""), default=[]))
-            require_chosen(names, chosen)
-            raise no_position(names)
-        at = headers[sheet][0]
-        names, units = unique_names(heads[sheet][at]), unit_rows(heads[sheet][at + 1 : at + 4])
-        rows = pd.read_excel(book, sheet, header=None, skiprows=at + 1 + len(units), dtype=object)
-    rows = rows.reindex(columns=range(len(names))).set_axis(names, axis="columns").infer_objects()
-    return Table(rows, units=units_of(names, units), notes=[f"The sheet {sheet!r} was read."] * (len(heads) > 1))
+def _check_size(size: int, limit: int, unit: str) -> None:
+    if size > limit:
+        raise WorkbenchError(f"It is past the limit of {limit:,} {unit}. Read fewer animals or years at once.")
 
 
-def _gpx(path: Path, layer: str | None) -> Table:
-    """Each track is one animal."""
-    import pyogrio
-
-    layers = ["track_points", "waypoints", "route_points"]
-    for name in [_only([], layers, layer, "layer")] if layer else layers:
-        if len(frame := pyogrio.read_dataframe(path, layer=name)):
-            break
-    if name == "track_points":
-        titles = pyogrio.read_dataframe(path, layer="tracks", read_geometry=False)["name"]
-        titles = {at: title if pd.notna(title) and title else f"track {at + 1}" for at, title in titles.items()}
-        frame.insert(0, "track", frame.pop("track_fid").map(titles))
-    table = from_frame(frame.rename(columns={"name": "point_label"}))
-    table.rows = table.rows[table.filled(table.rows)] if len(frame) else table.rows
-    return table
-
-
-def _layer(path: Path, layer: str | None) -> Table:
-    import pyogrio
-
-    kinds = dict(pyogrio.list_layers(path))
-    points = [name for name, kind in kinds.items() if "Point" in (kind or "")]
-    layer = _only(points, list(kinds), layer, "layer")
-    check_size(pyogrio.read_info(path, layer=layer)["features"], MAX_ROWS, "rows")
-    return from_frame(pyogrio.read_dataframe(path, layer=layer))
-
-
-def _parquet(path: Path) -> Table:
-    from pyarrow import parquet
-
-    about = parquet.read_metadata(path)
-    check_size(about.num_rows, MAX_ROWS, "rows")
-    if not json.loads((about.metadata or {}).get(b"geo", "{}")):
-        return from_frame(pd.read_parquet(path))
-    import geopandas
-
-    return from_frame(geopandas.read_parquet(path))
-
-
-def _text(path: Path, chosen: Chosen) -> Table:
-    if path.suffix.lower() != ".gz":
-        return read_delimited(path.read_bytes(), chosen)
-    content = bytearray()
-    with gzip.open(path) as file:
-        while chunk := file.read(1 << 24):
-            content += chunk
-            check_size(len(content), MAX_BYTES, "bytes, unpacked")
-    if not content:
-        raise WorkbenchError("It is empty.")
-    whole = bytes(content)
-    del content
-    return read_delimited(whole, chosen)
-
-
-def from_file(path: Path, chosen: Chosen, sheet: Any, layer: Any) -> Table:
+@contextlib.contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Begin each error with the file's name."""
     try:
-        if not (size := path.stat().st_size):
-            raise WorkbenchError("It is empty.")
-        check_size(size, MAX_BYTES, "bytes")
-        match path.suffix.lower():
-            case ".xlsx" | ".xlsm":
-                return _workbook(path, chosen, sheet)
-            case ".gpx":
-                return _gpx(path, layer)
-            case ".shp" | ".gpkg":
-                return _layer(path, layer)
-            case ".parquet" | ".geoparquet" | ".pq":
-                return _parquet(path)
-            case ".toml":
-                raise WorkbenchError("It is a scenario, which has no tracks until it is evolved.")
-            case ".xls" | ".ods" | ".zip" | ".kml" | ".kmz" | ".dbf" | ".shx" | ".rds" | ".rda" | ".tif" | ".nc":
-                raise WorkbenchError("Tracks are read from CSV, xlsx, GPX, shapefile (.shp), GeoPackage or Parquet.")
-        return _text(path, chosen)
+        yield
+    except WorkbenchError as error:
+        raise type(error)(f"Cannot read {name}. {error}") from error.__cause__
+
+
+@contextlib.contextmanager
+def _plain_errors(source: Path | bytes) -> Iterator[None]:
+    try:
+        yield
     except WorkbenchError:
         raise
+    except UnicodeError as error:
+        raise WorkbenchError(f"Its text cannot be decoded: {error}. Give the right encoding=.") from error
     except UNREADABLE as error:
-        cause = " ".join(str(error).replace(str(path), path.name).split(";")[0].split())
+        cause = str(error).replace(str(source), source.name) if isinstance(source, Path) else str(error)
+        cause = " ".join(cause.split(";")[0].split())
         raise WorkbenchError(f"It is damaged, or is not what its name says: {cause}") from error
+
+
+def _suffix(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()
+
+
+def _open_archive(content: bytes) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    for member in archive.infolist():  # Python cannot bound the unpacking of other kinds
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) or member.flag_bits & 1:
+            raise WorkbenchError("It has a password, or is packed in an unusual way. Unzip it first.")
+    return archive
+
+
+def _unpacked(content: bytes, suffixes: Iterable[str], totals: Totals) -> dict[str, bytes]:
+    """Unpack members in memory, so that their names are never paths. Those with other suffixes are left empty."""
+    with _open_archive(content) as archive:
+        members = [member for member in archive.infolist() if not member.filename.endswith("/")]
+        _check_size(len(members), MAX_FILES, "files")
+        wanted = [member for member in members if _suffix(member.filename) in suffixes]
+        totals.add_bytes(sum(member.file_size for member in wanted))
+        found = {member.filename: b"" for member in members}
+        for member in wanted:
+            with archive.open(member) as file:
+                found[member.filename] = file.read(member.file_size)  # no more, even if the size is a lie
+    return {name: found[name] for name in sorted(found) if not _is_hidden(name)}
+
+
+def _shapefile(name: str, members: dict[str, bytes]) -> bytes:
+    """Pack a shapefile's parts alone, under fixed names, so that GDAL can find nothing else."""
+    parts = {_suffix(other): content for other, content in members.items() if other[:-4] == name[:-4]}
+    if not parts[".shp"].startswith(b"\0\0'\n") or not {".dbf", ".shx"} <= set(parts):
+        raise WorkbenchError(f"{name} is not a shapefile, or lacks its .dbf or .shx.")
+    require_plain_crs(parts.get(".prj", b"").decode("latin-1"))
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for suffix in {".shp", *SHAPEFILE_PARTS} & set(parts):
+            archive.writestr(f"fixes{suffix}", parts[suffix])
+    return packed.getvalue()
+
+
+def _is_hidden(name: str) -> bool:
+    return PurePosixPath(name).name.startswith((".", "~$"))
+
+
+def _collar_files(names: list[str], suffixes: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    """Sort the names in a folder or an archive into those to read and those to pass over."""
+    # Wildlife Computers repeats positions in a dozen other tables beside each of these.
+    tags = tuple(name.removesuffix("Locations.csv") for name in names if name.endswith("-Locations.csv"))
+    shapefiles = {name[:-4] for name in names if _suffix(name) == ".shp"}
+    wanted, others = [], []
+    for name in names:
+        is_other_table = name.startswith(tags) and not name.endswith("-Locations.csv")
+        is_prose = re.match("(?i)read_?me|licen[cs]e", PurePosixPath(name).name)
+        if _suffix(name) in suffixes and not is_other_table and not is_prose:
+            wanted.append(name)
+        elif name[:-4] not in shapefiles:
+            others.append(name)
+    return wanted, others
+
+
+def find_files(paths: list[Path], totals: Totals) -> tuple[list[File], list[str]]:
+    """Give the files to read, with folders and archives opened, and the names that were passed over in those."""
+    on_disk: dict[Path, bool] = {}
+    passed_over, shapefiles = [], {path.with_suffix("") for path in paths if _suffix(path.name) == ".shp"}
+    for path in paths:
+        if path.is_dir():
+            with naming(path.name), _plain_errors(path):
+                names = sorted(one.name + "/" * one.is_dir() for one in path.iterdir() if not _is_hidden(one.name))
+            wanted, others = _collar_files(names, SUFFIXES)
+            on_disk = {path / name: False for name in wanted if (path / name).is_file()} | on_disk
+            passed_over += others
+        elif _suffix(path.name) in SUFFIXES or path.with_suffix("") not in shapefiles:
+            on_disk[path] = True
+    files: list[File] = []
+    repeated = collections.Counter(path.name for path in on_disk)
+    for path, asked_for in on_disk.items():
+        title = path.name if repeated[path.name] == 1 else path.relative_to(os.path.commonpath(on_disk)).as_posix()
+        with naming(title), _plain_errors(path):
+            _check_size(max(len(on_disk), len(files)), MAX_FILES, "files")
+            if _suffix(path.name) != ".zip":
+                totals.add_bytes(path.stat().st_size)
+                files.append(File(title, path, asked_for))
+                continue
+            _check_size(path.stat().st_size, MAX_BYTES, "bytes")
+            members = _unpacked(path.read_bytes(), ARCHIVED + SHAPEFILE_PARTS, totals)
+            wanted, others = _collar_files(list(members), ARCHIVED)
+            passed_over += [f"{title}/{name}" for name in others]
+            for name in wanted:
+                content = _shapefile(name, members) if _suffix(name) == ".shp" else members[name]
+                files.append(File(f"{title}/{name}", content, asked_for=False))
+    return files, passed_over
+
+
+def _gunzipped(content: bytes, totals: Totals) -> bytes:
+    totals.add_bytes(-len(content))
+    chunks = []
+    with gzip.open(io.BytesIO(content)) as file:
+        while chunk := file.read(1 << 24):
+            totals.add_bytes(len(chunk))
+            chunks.append(chunk)
+    return b"".join(chunks)
+
+
+def _from_bytes(content: bytes, suffix: str, options: Options, totals: Totals) -> Table:
+    if suffix in (".xlsx", ".xlsm"):
+        _check_size(len(content), MAX_XLSX_BYTES, "bytes for a workbook")
+        with _open_archive(content) as archive:
+            totals.add_bytes(sum(member.file_size for member in archive.infolist()) - len(content))
+        return read_workbook(content, options)
+    if suffix in (".geojson", ".json", ".kml", ".kmz"):
+        documents = list(filter(None, _unpacked(content, [".kml"], totals).values())) if suffix == ".kmz" else [content]
+        _check_size(sum(map(len, documents)), MAX_DOCUMENT_BYTES, "bytes for KML or GeoJSON")
+        return read_kml(documents) if suffix in (".kml", ".kmz") else read_geojson(content)
+    if totals.rows + len(content) / SHORTEST_ROW > MAX_ROWS:
+        totals.check_rows(content.count(b"\n") - 1)
+    return read_delimited(content, options)
+
+
+def read_table(file: File, options: Options, totals: Totals) -> Table:
+    """Read one file, by its suffix. One that is not known is taken for text."""
+    source, suffix = file.source, _suffix(file.name)
+    with _plain_errors(source):
+        if not (source.stat().st_size if isinstance(source, Path) else len(source)):
+            raise NoFixesError("It is empty.")
+        if suffix == ".toml":
+            raise NoFixesError("It is a scenario, which has no tracks until it is evolved.")
+        if suffix in NOT_TRACKS:
+            raise NoFixesError(FORMATS)
+        if suffix in (".shp", ".gpkg"):
+            return read_layer(source, options.layer if suffix == ".gpkg" else None, totals.check_rows)
+        if isinstance(source, Path) and suffix == ".gpx":
+            return read_gpx(source, options.layer)
+        if isinstance(source, Path) and suffix in (".parquet", ".geoparquet", ".pq"):
+            return read_parquet(source, totals.check_rows)
+        content = source.read_bytes() if isinstance(source, Path) else source
+        if suffix == ".gz":
+            content, suffix = _gunzipped(content, totals), _suffix(file.name[:-3])
+        return _from_bytes(content, suffix, options, totals)
+
+
+def from_file(path: Path, chosen: Chosen, sheet: str | None = None, layer: str | None = None, **text: str) -> Table:
+    """Read the first table at a path without understanding it, as a form does to list its columns.
+
+    Parameters
+    ----------
+    path : Path
+        A file, a folder or an archive.
+    chosen : mapping
+        The column for each role that the user has named.
+    sheet, layer, **text : str, optional
+        `sheet`, `layer`, `sep` and `encoding`, as for `read_fixes`.
+
+    Returns
+    -------
+    Table
+        Its `rows` have the file's own columns.
+    """
+    totals = Totals()
+    options = Options(chosen, sheet=sheet, layer=layer, sep=text.get("sep"), encoding=text.get("encoding"))
+    for file in find_files([path], totals)[0]:
+        with contextlib.suppress(NoFixesError):
+            return read_table(file, options, totals)
+    raise NoFixesError(f"{path.name} holds no table of fixes.")

@@ -1,4 +1,4 @@
-"""When each fix was taken, in UTC."""
+"""Which columns say when each fix was taken, and what that is in UTC."""
 
 import datetime
 import re
@@ -9,25 +9,26 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import WorkbenchError
-from workbench.io.clocks import (
-    LOCAL,
-    is_duration,
-    is_time_of_day,
-    part_columns,
-    read_parts,
-    read_time_of_day,
-    with_am_pm,
-)
-from workbench.io.columns import HOUR, ZONE_WORD, Chosen, candidates, key, listed, named
-from workbench.io.stamps import CLOCK, STAND_IN, read_stamps, sample_of
-from workbench.io.table import Table
+from workbench.io.columns import Chosen, NoFixesError, candidates, key, listed, named
+from workbench.io.dates import CLOCK, STAND_IN, Parsed, read_clocks, read_formatted, read_instants
+from workbench.io.table import Options, Table, sample_of, trimmed
 
-MIDNIGHT = r"[ T](0?0:00(:00)?(\.0+)?(Z|[+-]\d\d:\d\d)?|12:00(:00)? AM)$"  # as databases write a date
+ZONE_WORD = "(utc|gmt|lmt|local|gps|fix)?"
+LOCAL = "local|lmt"
 PLAIN_TIME = f"{ZONE_WORD}(time|(uhr)?zeit|hora|heure){ZONE_WORD}(hhmm(ss)?)?"
-BARE_TIME = "(utc|gmt)?time(utc|gmt)?"
+NOT_THE_FIX = "scts|rtc|msg|messag|receiv|start|end|deploy|load|transmi|sent|creat|modif|updat|captur|releas|mort"
+MIDNIGHT = r"[ T](0?0:00(:00)?(\.0+)?(Z|[+-]\d\d:\d\d)?|12:00(:00)? AM)$"  # as databases write a date
 FIRST_DATE = 10_100  # the least number that can be one: 010100
-NOT_THE_FIX = "scts|receiv|start|end|deploy|load|transmi|sent|creat|modif|updat|captur|releas|mort"
-PARTS = {"year": "year|yr", "month": "month|mon", "day": "day", "yday": "julian(day|date)?|doy|yday|dayofyear"}
+DATE_PARTS = {"year": "year|yr", "month": "month|mon", "day": "day", "yday": "julian(day|date)?|doy|yday|dayofyear"}
+HOUR, MINUTE, SECOND = (f"{ZONE_WORD}({word}){ZONE_WORD}" for word in ("hours?|hr", "minutes?|min", "seconds?|sec"))
+LONGEST_SEARCH = np.timedelta64(15, "m")  # for satellites
+NOON = np.timedelta64(12, "h")
+# Exports whose time is UTC by definition: its column, and one of the columns by which the export is known.
+ALWAYS_UTC = {
+    "Movebank": ("timestamp", "(individual|tag)localidentifier|locationlong"),
+    "Argos": ("locdate.*", "locquality|platformid(no)?"),
+    "Wildlife Computers": ("date", "instr"),
+}
 
 
 class Times(NamedTuple):
@@ -38,6 +39,7 @@ class Times(NamedTuple):
 
 
 def parse_zone(timezone: object) -> datetime.tzinfo | None:
+    """Turn a name such as "America/Edmonton", or an offset such as "-07:00", into a time zone. None stays None."""
     if timezone is None or isinstance(timezone, datetime.tzinfo):
         return timezone
     if offset := re.fullmatch(r"(?:UTC|GMT)? ?([+-])([01]?\d):?([0-5]\d)?", str(timezone).upper()):
@@ -50,11 +52,11 @@ def parse_zone(timezone: object) -> datetime.tzinfo | None:
 
 
 def _kind(values: pd.Series) -> str:
-    """By most of its values: "stamp" (a date and a time), "date", "clock", or "" for none of them."""
+    """Say what most values are: "stamp" (a date and a time), "date", "clock", or "" for none of them."""
     kinds = []
     for text in (str(value).strip() for value in sample_of(values)):
         if re.fullmatch(r"\d+(\.\d+)?", text):
-            whole = float(text).is_integer() and float(text) < 3e7
+            whole = float(text).is_integer() and float(text) < 1e8
             kinds.append("" if float(text) < FIRST_DATE else "date" if whole else "stamp")
         elif re.match(rf"({STAND_IN})?{CLOCK}(?!\S* \S*\d{{4}})", text):
             kinds.append("clock")
@@ -64,118 +66,142 @@ def _kind(values: pd.Series) -> str:
     return "stamp" if kind == "date" and "stamp" in kinds else kind
 
 
-def _is_text(values: pd.Series) -> bool:
-    return not pd.api.types.is_numeric_dtype(values)
+def _is_another_event(name: str) -> bool:
+    return bool(re.search(NOT_THE_FIX, name.lower()))
 
 
-def _rank(name: str) -> tuple[bool, ...]:
-    """The fix's own time before that of its transmission, and UTC before local time."""
-    label = name.lower()
-    wanted = (not re.search(NOT_THE_FIX, label), not re.search(LOCAL, label), re.search("utc|gmt", label))
-    return tuple(not one for one in wanted)
+def _zone_of(name: str) -> str:
+    return "local" if re.search(LOCAL, name.lower()) else "utc" if re.search("utc|gmt", name.lower()) else ""
 
 
-def _choose(table: Table, chosen: Chosen) -> tuple[str | None, str | None]:
-    """The column with the date, and the one with the time of day if that is apart."""
-    rows = table.rows
-    if "date" in chosen and "time" in chosen:
-        return chosen["date"], chosen["time"]
-    names = table.filled(candidates(rows, "time") or rows.select_dtypes(["datetime", "datetimetz"]))
-    names = names or [name for name in rows if _is_text(rows[name]) and _kind(rows[name]) == "stamp"]
-    kinds = {
-        name: _kind(rows[name]) for name in dict.fromkeys([*names, chosen.get("time"), chosen.get("date")]) if name
-    }
-    if not {"date", "time"} & set(chosen) and list(rows)[:2] == ["id", "time"] and kinds.get("time") == "stamp":
-        return "time", None  # as `save` writes
-    names = [name for name in names if key(name) != "dt" or _is_text(rows[name])]  # a lag
-    dated = [name for name in names if kinds[name] in ("stamp", "date")]
-    plain = named(names, PLAIN_TIME)
-    # Beside a date, a "Time" of 130000 or 01.02.03 is not another.
-    if any(name not in plain and not _rank(name)[0] for name in dated):
-        kinds |= {name: "clock" for name in plain if kinds[name] in ("", "date") and is_time_of_day(rows[name])}
-        dated = [name for name in dated if kinds[name] != "clock"]
-    dated.sort(key=lambda name: (_rank(name), kinds[name] == "date", not re.search("fix|stamp", key(name))))
+def _going_with(name: str, others: list[str]) -> list[str]:
+    """Keep the columns of the same event and the nearest zone. Local hours never go with a UTC date."""
+    own = _zone_of(name)
+    others = [other for other in others if _is_another_event(other) == _is_another_event(name) and other != name]
+    for zone in [own, ""] if own else ["", "utc", "local"]:
+        if found := [other for other in others if _zone_of(other) == zone]:
+            return found
+    return []
+
+
+def _choose_date(kinds: dict[str, str], chosen: Chosen) -> str | None:
+    """Prefer the fix's own time to that of its transmission, and UTC to local time."""
+
+    def demerits(name: str) -> tuple[bool, ...]:
+        may_be_clock = kinds[name] == "date" and bool(named([name], PLAIN_TIME))  # as 130000 and 01.02.03 may
+        zone, is_fix = _zone_of(name), re.search("fix|stamp", key(name))
+        return _is_another_event(name), may_be_clock, zone == "local", zone != "utc", kinds[name] == "date", not is_fix
+
+    dated = sorted((name for name in kinds if kinds[name] in ("stamp", "date")), key=demerits)
     if "time" in chosen and kinds[chosen["time"]] == "clock":
-        alike = [name for name in dated if _rank(name)[:2] == _rank(chosen["time"])[:2]]
-        return next(iter(alike), None), chosen["time"]
-    date = chosen.get("date") or chosen.get("time") or next(iter(dated), None)
-    if date and kinds[date] == "stamp" and "date" not in chosen:
-        return date, None
-    clocks = [name for name in names if name != date and (kinds[name] == "clock" or name in plain)]
-    return date, _choose_clock(rows, date, {name: kinds[name] == "clock" for name in clocks})
+        return next(iter(_going_with(chosen["time"], dated)), None)
+    return chosen.get("date") or chosen.get("time") or next(iter(dated), None)
 
 
-def _choose_clock(rows: pd.DataFrame, date: str | None, readable: dict[str, bool]) -> str | None:
-    """One that is unreadable is refused rather than ignored, unless there are hours: then it is how long a fix took."""
-    clocks, bare = list(readable), named(readable, BARE_TIME)
-    lasting = [name for name in clocks if name not in bare and is_duration(rows[name])]
-    if named(rows, HOUR):
-        clocks = [name for name in clocks if readable[name] and name not in lasting]
-    other, local, unzoned = _rank(date or "")
-    if date:
-        clocks = [name for name in clocks if _rank(name)[0] == other and (unzoned or not _rank(name)[1])]
-    merit = {
-        name: (name in lasting, _rank(name)[1] != local, _rank(name), not readable[name], name not in bare)
-        for name in clocks
-    }
-    best = [name for name in clocks if merit[name] == min(merit.values())]
-    if len(best) > 1 and len(
-        differ := rows[best[:2]].dropna().astype(str).loc[lambda two: two[best[0]] != two[best[1]]]
-    ):
+def _choose_clock(rows: pd.DataFrame, date: str, kinds: dict[str, str], chosen: Chosen) -> str | None:
+    """Find a date's time of day. One that is unreadable is still chosen, so that it is refused and not ignored."""
+
+    def is_search_time(name: str) -> bool:  # how long a fix took is written like a time just after midnight
+        is_short = not (read_clocks(sample_of(rows[name])).times >= LONGEST_SEARCH).any()
+        return is_short and not named([name], "time") and (kinds[name] == "clock" or bool(named(rows, HOUR)))
+
+    twin = re.sub("date|day", "time", date.lower())
+    names = [name for name in kinds if name != date and (kinds[name] != "stamp" or named([name], PLAIN_TIME))]
+    clocks = [name for name in names if kinds[name] == "clock" or named([name], PLAIN_TIME)]
+    likely = [name for name in clocks if not is_search_time(name)]
+    best = [name for name in names if name.lower() == twin] or _going_with(date, likely)
+    if date and not best and likely and "time" not in chosen:
         raise WorkbenchError(
-            f"The time of day could be in {best[0]!r} or {best[1]!r}, which hold {listed(differ.iloc[0])}. "
-            'Choose with columns={"time": ...}.'
+            f"The only time of day, {likely[0]!r}, may not be that of {date!r}. If it is, give columns="
+            f'{{"date": "{date}", "time": "{likely[0]}"}}, and for dates alone, columns={{"time": "{date}"}}.'
+        )
+    if not best and not named(rows, HOUR):
+        best = _going_with(date, clocks)
+    if len(best) > 1 and not rows[best[0]].equals(rows[best[1]]):
+        raise WorkbenchError(
+            f'The time of day could be in {best[0]!r} or {best[1]!r}. Choose with columns={{"time": ...}}.'
         )
     return next(iter(best), None)
 
 
-def _date_from_parts(rows: pd.DataFrame) -> tuple[np.ndarray, list[str]] | None:
-    found = {part: names[0] for part, pattern in PARTS.items() if (names := named(rows, pattern))}
+def _choose(table: Table, chosen: Chosen) -> tuple[str | None, str | None]:
+    """Give the column with the date, and the one with the time of day if that is apart."""
+    rows, given = table.rows, [chosen[role] for role in ("date", "time") if role in chosen]
+    if len(given) == 2:
+        return given[0], given[1]
+    if table.is_saved and not given and _kind(rows["time"]) == "stamp":
+        return "time", None
+    texts = rows.select_dtypes(exclude="number").columns
+    names = table.filled(candidates(rows, "time") or rows.select_dtypes(["datetime", "datetimetz"]))
+    names = names or [name for name in texts if _kind(rows[name]) == "stamp"]
+    kinds = {name: _kind(rows[name]) for name in names + given if key(name) != "dt" or name in [*texts, *given]}
+    date = _choose_date(kinds, chosen)
+    if "time" in chosen and date != chosen["time"]:
+        return date, chosen["time"]
+    if date and kinds[date] == "stamp" and "date" not in chosen:
+        return date, None
+    return date, _choose_clock(rows, date or "", kinds, chosen)
+
+
+def _require_most(times: np.ndarray, values: pd.Series, what: str, share: float = 0.5) -> None:
+    """Refuse a column of which more than a share could not be read."""
+    if (missing := np.isnat(times)).any():
+        unread = values[missing & values.notna().to_numpy()]
+        if len(unread) > share * values.count():
+            raise WorkbenchError(
+                f"The column {values.name!r} holds {str(unread.iloc[0])!r}, which is not {what}. Say how times are "
+                'written, as in time_format="%d%m%y %H%M", or name other columns with '
+                'columns={"date": ..., "time": ...}.'
+            )
+
+
+def _date_from_parts(rows: pd.DataFrame) -> tuple[Parsed, list[str]] | None:
+    found = {part: names[0] for part, pattern in DATE_PARTS.items() if (names := named(rows, pattern))}
     parts = ["year", "month", "day"] if {"month", "day"} <= set(found) else ["year", "yday"]
     if not set(parts) <= set(found):
         return None
-    year, *rest = (pd.to_numeric(rows[found[part]], errors="coerce").astype(float) for part in parts)
-    year = year.mask(year < 70, year + 2000).mask(year.between(70, 99), year + 1900)
-    month, day, later = (*rest, 0 * year) if len(rest) == 2 else (1, 1, rest[0] - 1)
-    dates = pd.to_datetime(pd.DataFrame({"year": year, "month": month, "day": day}), errors="coerce")
-    return (dates + pd.to_timedelta(later, unit="D")).to_numpy("M8[us]"), [found[part] for part in parts]
+    numbers = pd.DataFrame({part: pd.to_numeric(rows[found[part]], errors="coerce") for part in parts}).astype(float)
+    year = numbers["year"]
+    numbers["year"] = year.mask(year < 70, year + 2000).mask(year.between(70, 99), year + 1900)
+    later = pd.to_timedelta(numbers.pop("yday") - 1, unit="D") if "yday" in parts else pd.Timedelta(0)
+    dates = pd.to_datetime(numbers.reindex(columns=["year", "month", "day"], fill_value=1), errors="coerce") + later
+    return Parsed(dates.to_numpy("M8[us]"), np.zeros(len(rows), bool)), [found[part] for part in parts]
 
 
-def _require_most(times: np.ndarray, values: pd.Series, what: str) -> None:
-    if not np.isnat(times).any():
-        return
-    unread = values[np.isnat(times) & values.notna().to_numpy()]
-    if 2 * len(unread) > values.count():
-        raise WorkbenchError(
-            f"The column {values.name!r} holds {str(unread.iloc[0])!r}, which is not {what}. Export times like "
-            '2004-05-01 07:00:00, or name other columns with columns={"date": ..., "time": ...}.'
-        )
+def _clock_from_parts(table: Table, hour: str) -> tuple[Parsed, list[str]]:
+    """Add up the hour, minute and second, as far as there are such."""
+    minute, second = (_going_with(hour, table.filled(named(table.rows, name)))[:1] for name in (MINUTE, SECOND))
+    since, used = np.zeros(len(table.rows), "m8[us]"), [hour, *minute, *second] if minute else [hour]
+    for column, unit, most in zip(used, ("h", "m", "s"), (24, 60, 60), strict=False):
+        amounts = pd.to_numeric(table.rows[column], errors="coerce").astype(float)
+        part = pd.to_timedelta(amounts.where(amounts.between(0, most)), unit=unit).to_numpy("m8[us]")
+        _require_most(part, table.rows[column], f"from 0 to {most}", share=0.05)
+        since += part
+    return Parsed(since, np.zeros(len(since), bool)), used
 
 
-def _as_written(table: Table, chosen: Chosen, dayfirst: bool | None) -> tuple[np.ndarray, np.ndarray, list[str]]:
-    rows, (date, clock) = table.rows, _choose(table, chosen)
-    if not date and (assembled := _date_from_parts(rows)):
-        (times, used), zoned = assembled, np.zeros(len(rows), bool)
-    elif date := date or clock or next(iter(table.filled(candidates(rows, "time"))), None):
-        (times, zoned), used = read_stamps(table, date, dayfirst), [date]
-        _require_most(times, rows[date], "a date")
+def _read_clock(table: Table, column: str, form: str) -> tuple[Parsed, list[str]]:
+    values = table.rows[column]
+    if form and _kind(values) != "clock":
+        times, zoned = read_formatted(values, form)
+        parsed = Parsed(times - np.datetime64("1900-01-01"), zoned)  # as strptime dates a time alone
     else:
-        raise WorkbenchError(f'No column holds a time, among {listed(rows)}. Name it with columns={{"time": ...}}.')
-    if clock and not named([clock], HOUR):
-        since, has_zone = read_time_of_day(rows[clock])
-        _require_most(since, rows[clock], "a time of day")
-        if zoned.any() and not has_zone.any() and not _all_midnight(times) and _kind(rows[used[0]]) == "date":
-            return times + since, zoned, [*used, clock]  # from midnight in the dates' own zone
-        return times.astype("M8[D]") + since, has_zone, [*used, clock]
-    if (clock or (_all_midnight(times) and not zoned.any())) and (parts := part_columns(table, used[0], clock)):
-        try:
-            since, has_zone, parts = read_parts(table, parts)
-        except WorkbenchError as error:
-            if chosen.get("time") != used[0]:
-                raise WorkbenchError(f'{error} For dates alone, give columns={{"time": "{used[0]}"}}.') from None
-        else:
-            return times.astype("M8[D]") + since, has_zone, [*used, *parts]
-    return times, zoned, used
+        parsed = read_clocks(values)
+        if named([column], HOUR) and (np.isnat(parsed.times).all() or pd.to_numeric(values, "coerce").max() <= 24):
+            return _clock_from_parts(table, column)  # though an "Hour" may hold the whole time
+    _require_most(parsed.times, values, "a time of day")
+    return parsed, [column]
+
+
+def _read_date(table: Table, column: str, form: str, dayfirst: bool | None) -> Parsed:
+    values = table.rows[column]
+    if pd.api.types.infer_dtype(values) in ("datetime64", "datetime", "date"):
+        form = ""
+    if form and not re.search("%[yY]", form):
+        raise WorkbenchError(f"time_format must have the year, as %Y or %y, but is {form!r}.")
+    parsed = read_formatted(values, form) if form else read_instants(table, column, dayfirst)
+    _require_most(parsed.times, values, f"written as {form}" if form else "a date")
+    return parsed
 
 
 def _all_midnight(times: np.ndarray) -> bool:
@@ -183,10 +209,78 @@ def _all_midnight(times: np.ndarray) -> bool:
     return not any((part[~np.isnat(part)].view(np.int64) % 86_400_000_000).any() for part in parts)
 
 
+def _as_written(table: Table, options: Options) -> tuple[Parsed, list[str]]:
+    """Put the date and the time of day together, and give the columns that were used."""
+    rows, (date, clock), form = table.rows, _choose(table, options.chosen), options.time_format or ""
+    date_form, clock_form = re.findall(r"(?s)^(.*?)[ T]*((?:%[HI].*)?)$", form)[0]
+    if not date and (assembled := _date_from_parts(rows)):
+        dates, used = assembled
+    elif date := date or next((name for name in table.filled(candidates(rows, "time")) if name != clock), clock):
+        if form and (_kind(rows[date]) == "stamp" or _is_written_as(rows[date], form)):
+            date_form, clock_form = form, ""
+            clock = None if re.search("%[HI]", form) else clock
+        dates, used = _read_date(table, date, date_form, options.dayfirst), [date]
+    else:
+        raise NoFixesError(f'No column holds a time, among {listed(rows)}. Name it with columns={{"time": ...}}.')
+    is_alone = options.chosen.get("time") == used[0]
+    if not clock and not dates.zoned.any() and _all_midnight(dates.times):
+        clock = next(iter(_going_with(used[0], table.filled(named(rows, HOUR)))), None)
+    if not clock:
+        return dates, used
+    try:
+        (since, zoned), parts = _read_clock(table, clock, clock_form)
+    except WorkbenchError:
+        if is_alone and named([clock], HOUR):  # hours of some other kind
+            return dates, used
+        raise
+    if dates.zoned.any() and not zoned.any() and not _all_midnight(dates.times) and _kind(rows[used[0]]) == "date":
+        return Parsed(dates.times + since, dates.zoned), used + parts  # from midnight in the dates' own zone
+    return Parsed(dates.times.astype("M8[D]") + since, zoned), used + parts
+
+
+def _is_written_as(values: pd.Series, form: str) -> bool:
+    return bool(re.search("%[yY]", form)) and not np.isnat(read_formatted(sample_of(values), form).times).all()
+
+
+def _with_am_pm(table: Table, times: np.ndarray, last_used: str) -> np.ndarray:
+    """Apply AM and PM from a column of their own: one named so, or the next after the time."""
+    names = list(table.rows)
+    for column in named(names, ".*ampm|meridi[ae][mn]") or names[names.index(last_used) + 1 :][:1]:
+        if not sample_of(table.rows[column]).astype(str).str.fullmatch(r"(?i) *[ap]\.?m\.? *").mean() > 0.5:
+            continue
+        half, days = trimmed(table.rows[column]).str.lower().str.replace(".", ""), times.astype("M8[D]")
+        if not (times - days >= np.timedelta64(13, "h")).any():
+            table.notes.append(f"Times were read as AM or PM by {column!r}.")
+            placed = days + (times - days) % NOON + NOON * half.isin(["pm"]).to_numpy(int)
+            return np.where(half.isin(["am", "pm"]), placed, np.datetime64("NaT", "us"))
+    return times
+
+
+def _zone_to_apply(table: Table, used: list[str], zone: datetime.tzinfo | None, local: bool) -> datetime.tzinfo | None:
+    """Give the zone of times that name none: the header's, the export's or the user's, in that order."""
+    names, label = listed(used), " ".join(table.label(column) for column in used)
+    stated = re.search(r"(?:utc|gmt)( ?[+-][01]?\d(?::?[0-5]\d)?(?!\d))?", label)
+    if stated or not local:
+        if zone:
+            table.notes.append(f"The file gives the time zone of {names}, so timezone= was not applied to it.")
+        return parse_zone(stated[1].strip()) if stated and stated[1] else None
+    for export, (column, sign) in ALWAYS_UTC.items():
+        if named(used, column) and named(table.rows, sign) and not re.search(LOCAL, label):
+            ignored = ", so timezone= was not applied to them" if zone else ""
+            table.notes.append(f"Times in {names} were taken as UTC, as {export} defines them{ignored}.")
+            return None
+    if zone:
+        table.notes.append(f"Times in {names} were converted from {zone} to UTC.")
+    else:
+        seems = "seem to be local but " if re.search(LOCAL, label) else ""
+        table.notes.append(f"Times in {names} {seems}name no zone, and were taken as UTC. If not, give timezone=.")
+    return zone
+
+
 def _localised(local: np.ndarray, zone: datetime.tzinfo) -> np.ndarray:
-    """The hour that autumn repeats is told apart by the order of the rows, where that is possible."""
+    """Convert to UTC. The hour that autumn repeats is told apart by the order of the rows, where that is possible."""
     index = pd.DatetimeIndex(local)
-    forwards = (np.diff(local) > np.timedelta64(0, "us")).mean() > 0.9 if len(local) > 1 else False
+    forwards = len(local) > 1 and (np.diff(local) > np.timedelta64(0, "us")).mean() > 0.9
     try:
         placed = index.tz_localize(zone, ambiguous="infer" if forwards else "NaT", nonexistent="NaT")
     except Exception:  # its type depends on the version of pandas
@@ -194,21 +288,13 @@ def _localised(local: np.ndarray, zone: datetime.tzinfo) -> np.ndarray:
     return placed.tz_convert(None).to_numpy("M8[us]")
 
 
-def read_times(table: Table, chosen: Chosen, dayfirst: bool | None, zone: datetime.tzinfo | None) -> Times:
-    written, zoned, used = _as_written(table, chosen, dayfirst)
+def read_times(table: Table, options: Options) -> Times:
+    """Find each row's time, in UTC."""
+    (written, zoned), used = _as_written(table, options)
     if not zoned.any() and not _all_midnight(written):
-        written = with_am_pm(table, written, used)
-    local, utc, name = ~zoned & ~np.isnat(written), written, listed(used)
-    label = " ".join(table.label(column) for column in used)
-    stated = re.search(r"(?:utc|gmt)( ?[+-][01]?\d(?::?[0-5]\d)?(?!\d))?", label)
-    if zone and (stated or not local.any()):
-        table.notes.append(f"The file gives the time zone of {name}, so timezone= was not applied to it.")
-    elif zone:
-        table.notes.append(f"Times in {name} were converted from {zone} to UTC.")
-    elif local.any() and not stated:
-        seems = "seem to be local but " if re.search(LOCAL, label) else ""
-        table.notes.append(f"Times in {name} {seems}name no zone, and were taken as UTC. If not, give timezone=.")
-    if zone := parse_zone(stated[1] and stated[1].strip()) if stated else zone:
+        written = _with_am_pm(table, written, used[-1])
+    local, utc = ~zoned & ~np.isnat(written), written
+    if zone := _zone_to_apply(table, used, options.zone, bool(local.any())):
         utc = written.copy()
         utc[local] = _localised(written[local], zone)
     columns = {"time": used[0]} if len(used) == 1 else {"date": used[0], "time": used[1]}
