@@ -26,6 +26,7 @@ from browsing import (
 )
 from conftest import evolved, small, write_raster
 from playwright.sync_api import expect
+from ranging import fixes_of, residents
 from test_runs import assert_same
 
 import workbench as wb
@@ -191,14 +192,14 @@ def test_rasters_and_saved_runs_are_uploaded_and_bad_files_explained(page, tmp_p
 
 def test_a_collar_file_is_settled_and_set_beside_the_run(page, tmp_path, monkeypatch):
     click(page, "Analyse")
-    expect(page.get_by_text("Drop a collar file")).to_be_visible()
+    expect(page.get_by_text("Drop collar files")).to_be_visible()
     rows = [f"=1+1<i>,{day:02}/{month:02}/2004 07:00,-115.5{day},51.7{month}" for month in (3, 4) for day in (3, 4)]
     (tmp_path / "collars.csv").write_text("\n".join(["id,time,lon,lat", *rows, "=1+1<i>,05/05/2004 07:00,,"]))
-    upload(page, "A collar file", tmp_path / "collars.csv")
+    upload(page, "Collar files", tmp_path / "collars.csv")
     expect(alert(page)).to_contain_text("the date order")
     choose(page, "Date order", "Day first")
     expect(page.locator(".results")).to_contain_text("1 animal and 4 fixes")
-    expect(page.locator(".results")).to_contain_text("Rows left out: 1 (no position)")
+    expect(page.locator(".results")).to_contain_text("no_position: 1")
     click(page, "Evolve")
     step(page, 1)
     click(page, "Analyse")
@@ -213,6 +214,37 @@ def test_a_collar_file_is_settled_and_set_beside_the_run(page, tmp_path, monkeyp
     page.reload()
     click(page, "Analyse")
     expect(page.locator(".results")).to_contain_text("1 animal and 4 fixes")  # and so still day first
+
+
+def test_fixes_of_several_files_are_restored_and_set_aside(page, tmp_path, monkeypatch):
+    for name, (x, y) in zip("AB", residents(2, 300).swapaxes(0, 1), strict=True):
+        x[100] += 30_000
+        fixes_of(name, range(300), x + 5e5, y + 57e5, crs="EPSG:32611").to_csv(tmp_path / f"{name}.csv", index=False)
+    results = page.locator(".results")
+    click(page, "Analyse")
+    upload(page, "Collar files", tmp_path / "A.csv", tmp_path / "B.csv")
+    expect(results).to_contain_text("2 animals and 598 fixes")
+    assert pd.read_csv(download(page, "Fixes set aside (.csv)"))["reason"].tolist() == ["spike"] * 2
+    unfold(page, "Which fixes count")
+    click(page, "Restore")
+    expect(results).to_contain_text("2 animals and 600 fixes")
+    click(page, "Restore")
+    expect(alert(page)).to_contain_text("No fix fits that")
+    enter(page, "To", "2020-01-01")
+    click(page, "Set aside")
+    expect(results).to_contain_text("2 animals and 552 fixes")
+    for label, text in ("East", "530"), ("North", "5700"), ("Radius", "2000"):
+        enter(page, label, text)
+    click(page, "Set aside")
+    expect(results).to_contain_text("2 animals and 550 fixes")
+    assert remade(page, tmp_path, monkeypatch)["tracks"].reading.dropped == {"by_user": 50}
+    page.reload()
+    click(page, "Analyse")
+    expect(results).to_contain_text("2 animals and 550 fixes")
+    page.get_by_role("button", name="Undo").nth(1).click()
+    expect(results).to_contain_text("2 animals and 598 fixes")
+    page.get_by_role("button", name="Remove").first.click()
+    expect(results).to_contain_text("1 animal and 299 fixes")
 
 
 def test_walks_follow_their_sliders_and_searchers_race(page, tmp_path, monkeypatch):

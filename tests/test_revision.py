@@ -1,5 +1,7 @@
 """Restoring fixes, setting them aside, and selecting animals with their suspects."""
 
+import json
+
 import geopandas
 import holoviews as hv
 import numpy as np
@@ -7,6 +9,7 @@ import pandas as pd
 import pytest
 import shapely
 from ranging import fixes_of, residents
+from test_cli import workbench  # noqa: F401  # a fixture
 
 import workbench as wb
 
@@ -95,3 +98,23 @@ def test_the_figures_show_the_chosen_animals_suspects_and_no_others(tracks):
     assert wb.plots.tracks(tracks.select("B")).Scatter.Set_aside["x"].tolist() == [45e4, 45e4]
     for clean in tracks.restore(), wb.walks.brownian(2, 20, seed=1):
         assert hv.render(wb.plots.suspects(clean)).children
+
+
+def test_the_commands_restore_and_set_aside(frame, tracks, workbench, tmp_path):  # noqa: F811
+    (tmp_path / "collars").mkdir()
+    for name, own in frame.assign(crs="EPSG:32611").groupby("id"):
+        own.to_csv(tmp_path / "collars" / f"{name}.csv", index=False)
+    geopandas.GeoSeries([shapely.Point(5e5, 57e5).buffer(500, 256)], crs=32611).to_crs(4326).to_file("ranch.gpkg")
+    near = tracks.set_aside(area=(5e5, 57e5, 500)).reading.dropped
+
+    def dropped(options):
+        return json.loads(workbench(f"describe {options} --json"))["dropped"]
+
+    assert dropped("collars") == dropped("collars/A.csv collars/B.csv") == tracks.reading.dropped
+    assert dropped("collars --restore spike") == {"stationary": 200}
+    assert dropped("collars --restore A=all --set-aside B=/2020-01-01") == {"spike": 2, "by_user": 24}
+    assert dropped("collars --set-aside-area 5e5,57e5,500") == dropped("collars --set-aside-area ranch.gpkg") == near
+    assert "START/END" in workbench("describe collars --set-aside 2020-01-01", fails=True)
+    assert "not a file of polygons" in workbench("describe collars --set-aside-area collars/A.csv", fails=True)
+    workbench("analyse collars --restore stationary --out report.html")
+    assert "2 animals and 1,197 fixes" in (tmp_path / "report.html").read_text(encoding="utf-8")

@@ -1,4 +1,4 @@
-"""The Analyse view: the report's topics, one at a time, on a collar file, the current run, or both side by side."""
+"""The Analyse view: the report's topics, one at a time, on collar files, the current run, or both side by side."""
 
 import html
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from workbench.tracks import Tracks, read_tracks
 from workbench.tracks.tracks import require_tracks
 
 SIMULATED = "Simulated elk"
-EMPTY = "Drop a collar file on the left, or evolve some elk first. With both, they are shown side by side."
+EMPTY = "Drop collar files on the left, or evolve some elk first. With both, they are shown side by side."
 
 
 def _shrunk(block: Block) -> Block:
@@ -32,17 +32,18 @@ def _shrunk(block: Block) -> Block:
 
 
 class AnalyseView(View):
-    """Of tracks or a run, alone or `against` a run. In the view's settings, a collar file can be uploaded."""
+    """Of tracks or a run, alone or `against` a run. In the view's settings, collar files can be uploaded."""
 
     def __init__(self, source: Tracks | Run | Desk | None = None, against: Run | None = None) -> None:
         super().__init__(desk_for(source if isinstance(source, Run | Desk) else against))
+        self._as_read: Tracks | None = None  # before the visitor restores fixes, or sets any aside
         self._collars: Subject | None = None
         self._simulated: Subject | None = None
         self._of: tuple[Run, int] | None = None  # what that is a copy of
         self._unread: WorkbenchError | None = None  # why the collar file is not among them
         self._blocks: list[Block] = []
         self._row: pn.Row
-        self._form = CollarForm(self, self._read)
+        self._form = CollarForm(self, self._read, self._revise)
         self._with_run = self.control(
             pn.widgets.Checkbox(label="Analyse the current run", value=True, margin=10), self.opened
         )
@@ -55,8 +56,8 @@ class AnalyseView(View):
         self._downloads, self._title = Downloads(self, {}, width=220), parts.words(css_classes=["topic"])
         self._results = pn.Column(sizing_mode="stretch_width", css_classes=["results"])
         self._working = parts.words(parts.quiet("Working…"), visible=False, css_classes=["working"])
-        dropper, how_read = self._form.contents
-        settings, head = [dropper, self._with_run, how_read], [self._title, self._downloads.layout]
+        settings = [self._form.dropper, self._with_run, self._form.settings]
+        head = [self._title, self._downloads.layout]
         if self.desk.served:
             settings.insert(2, self._topic)
         else:
@@ -64,10 +65,11 @@ class AnalyseView(View):
         self.arrange(settings, pn.Row(*head, sizing_mode="stretch_width"), self.alert, self._results, self._working)
         if not isinstance(source, Run | Desk | None):
             require_tracks(source)
-            self._collars = Subject.of(source)
-        if self.desk.served:
+            self._as_read, self._collars = source, Subject.of(source)
+            self._form.screening.offer(source)
+        if self.desk.served and self._form.paths:
             self._read()
-        else:
+        elif not self.desk.served:
             self.opened()
 
     def worded(self, error: Exception) -> str:
@@ -95,34 +97,60 @@ class AnalyseView(View):
                 self._show()
 
     def _read(self) -> None:
-        if not (path := self._form.path):
-            return
-        self._collars = self._unread = None
+        paths = list(self._form.paths)
+        self._as_read = self._collars = self._unread = None
+        self._form.screening.offer(None)
+        self.forget("reading")
         self._clear()
+        if not paths:
+            return self._show()
         try:
             options = self._form.options()
         except WorkbenchError as error:
-            self.forget("reading")
             self._unread = error
             self._form.suggest([], {}, unsettled=True)
             return self._show()
 
-        def read() -> Subject | tuple[WorkbenchError, list[str]]:
+        def read() -> Tracks | tuple[WorkbenchError, list[str]]:
             try:
-                return Subject.of(read_tracks(path, **options), path.name)
+                return read_tracks(paths if len(paths) > 1 else paths[0], **options)
             except WorkbenchError as error:
-                return error, headings(path, options)
+                return error, headings(paths, options)
 
-        def show(found: Subject | tuple[WorkbenchError, list[str]]) -> None:
-            if isinstance(found, Subject):
-                self._collars, used = found, dict(found.tracks.reading.columns)
-                self._form.suggest([*used.values(), *found.tracks.fixes.columns[4:]], used, unsettled=False)
-            else:
-                self._unread = found[0]
-                self._form.suggest(found[1], {}, unsettled="=" in str(found[0]))
+        def show(found: Tracks | tuple[WorkbenchError, list[str]]) -> None:
+            if isinstance(found, Tracks):
+                self._as_read, used = found, dict(found.reading.columns)
+                self._form.suggest([*used.values(), *found.fixes.columns[4:]], used, unsettled=False)
+                return self._revise()
+            self._unread = found[0]
+            self._form.suggest(found[1], {}, unsettled="=" in str(found[0]))
             self._show()
 
         self.ask("reading", read, show)
+
+    def _revise(self) -> None:
+        """Make the visitor's changes to which fixes count."""
+        self._form.screening.offer(None)
+        if not (as_read := self._as_read):
+            return
+        self._collars = self._unread = None
+        self._clear()
+
+        def revise() -> Subject | WorkbenchError:
+            try:
+                return Subject.of(self._form.screening.applied(as_read))
+            except WorkbenchError as error:
+                return WorkbenchError(f"One of your changes does not fit these files, so undo it. {error}")
+
+        def show(found: Subject | WorkbenchError) -> None:
+            if isinstance(found, Subject):
+                self._collars = found
+                self._form.screening.offer(found.tracks)
+            else:
+                self._unread = found
+            self._show()
+
+        self.ask("reading", revise, show)
 
     def _clear(self) -> None:
         self.forget("topic")
@@ -163,11 +191,11 @@ class AnalyseView(View):
 
     def _recipe(self) -> str:
         lines, names = [], []
-        if self._collars and self._form.path:
-            lines.append(
-                "tracks = " + recipes.call("wb.read_tracks", repr(self._form.path.name), **self._form.options())
-            )
+        if self._collars and (files := [path.name for path in self._form.paths]):
+            source = repr(files if len(files) > 1 else files[0])
+            lines.append("tracks = " + recipes.call("wb.read_tracks", source, **self._form.options()))
         if self._collars:
+            lines += [change.python for change in self._form.screening.changes]
             names.append("tracks")
         if self._simulated and self._simulated.run:
             lines += recipes.run_lines(self._simulated.run)
@@ -192,7 +220,7 @@ class AnalyseView(View):
         for number, (name, table) in enumerate(tables, 1):
             offers[f"Table {number}{f', {name}' if name else ''} (.csv)"] = f"table-{number}.csv", table.copy
         if collars := self._collars:
-            offers["Fixes as read (.csv)"] = "fixes.csv", lambda: collars.tracks
+            offers["Fixes that count (.csv)"] = "fixes.csv", lambda: collars.tracks
             if (suspect := collars.tracks.reading.suspect) is not None and len(suspect):
-                offers["Spikes set aside (.csv)"] = "spikes.csv", lambda: collars.tracks.replace(suspect)
+                offers["Fixes set aside (.csv)"] = "set-aside.csv", lambda: suspect.set_index("id")
         return offers | {"Python (.py)": ("remake.py", self._recipe)}

@@ -1,4 +1,4 @@
-"""A collar file, and a control for each thing that such a file can leave open."""
+"""Collar files, and a control for each thing that such a file can leave open."""
 
 import contextlib
 import json
@@ -11,6 +11,8 @@ from typing import Any
 import panel as pn
 
 from workbench.app import parts, uploads
+from workbench.app.removable import Removable
+from workbench.app.screening_form import Change, ScreeningForm
 from workbench.app.view import View
 from workbench.errors import WorkbenchError
 from workbench.files import write_atomically
@@ -35,8 +37,10 @@ WORDING = {
     r'crs="([^"]*)"': r"the CRS as \1",
     r"(the right )?crs=": "the CRS",
     r"(sheet|layer)=": r"the \1 box",
-    r"keep_suspect=True": "“Keep spikes”",
-    r" To leave them out, give deployments=\.": "",
+    r"time_format=": "the time format",
+    r"sep=": "the separator",
+    r"encoding=": "the encoding",
+    r"keep_suspect=True": "“Keep every fix”",
 }
 
 
@@ -46,17 +50,24 @@ def in_page_words(message: str) -> str:
     return message
 
 
-def headings(path: Path, options: dict[str, Any]) -> list[str]:
-    with contextlib.suppress(WorkbenchError):
-        return list(from_file(path, {}, options.get("sheet"), options.get("layer")).rows.columns)
-    return []
+def headings(paths: list[Path], options: dict[str, Any]) -> list[str]:
+    """Give the names of the files' columns, as far as they can be read."""
+    names: list[str] = []
+    for path in paths:
+        with contextlib.suppress(WorkbenchError):
+            names += list(from_file(path, {}, options.get("sheet"), options.get("layer")).rows.columns)
+    return list(dict.fromkeys(names))
 
 
 class CollarForm:
-    def __init__(self, view: View, changed: Callable[[], None]) -> None:
-        self.path: Path | None = None
-        self._view, self._read = view, changed
-        self._kept = view.desk.uploads / ".collars.json"  # for after a reload. No upload's name begins with a dot
+    """The files, how they are read, and which of their fixes count. All are kept for after a reload."""
+
+    def __init__(self, view: View, changed: Callable[[], None], revised: Callable[[], None]) -> None:
+        self.paths: list[Path] = []
+        self._view, self._read, self._revised = view, changed, revised
+        self._kept = view.desk.uploads / ".collars.json"  # no upload's name begins with a dot
+        self._files = Removable(view, "Remove", self._remove)
+        self.screening = ScreeningForm(view, self._screened)
 
         def box(label: str, options: list[str], **more: Any) -> Any:
             suggest = {"restrict": False, "case_sensitive": False, "search_strategy": "includes", "min_characters": 0}
@@ -71,29 +82,32 @@ class CollarForm:
             "timezone": box(
                 "Time zone", sorted(zoneinfo.available_timezones()), **wide | {"placeholder": "as in America/Edmonton"}
             ),
+            "time_format": box("Time format", [], **wide | {"placeholder": "as in %d/%m/%Y %H:%M"}),
+            "sep": box("Separator", []),
+            "encoding": box("Encoding", ["utf-8", "utf-16", "cp1250", "cp1251", "cp1252", "shift_jis"]),
             "sheet": box("Sheet", []),
             "layer": box("Layer", []),
         }
         self._columns = {role: box(f"{label} column", [NO_COLUMN] * (role == "id")) for role, label in ROLES.items()}
         self._order = view.control(pn.widgets.Select(label="Date order", options=list(ORDERS), **wide), self._changed)
-        self._spikes = view.control(pn.widgets.Checkbox(label="Keep spikes", margin=(8, 10)), self._changed)
-        small = pn.GridBox(*self._columns.values(), self._boxes["sheet"], self._boxes["layer"], ncols=2, margin=(0, 5))
-        self._fold = parts.folded(
-            "How the file is read",
-            lambda: [self._order, self._boxes["crs"], self._boxes["timezone"], small, self._spikes],
-        )
-        label = "<b>A collar file</b>: CSV, xlsx, GPX, GeoPackage, Parquet or a shapefile's parts"
-        self.contents = [
-            uploads.dropper(label, view.desk.limits.upload, view.guarded(self._received, given=True)),
-            self._fold,
-        ]
+        self._keep = view.control(pn.widgets.Checkbox(label="Keep every fix", margin=(8, 10)), self._changed)
+        wide_boxes = [self._boxes[name] for name in ("time_format", "crs", "timezone")]
+        small_boxes = [self._boxes[name] for name in ("sep", "encoding", "sheet", "layer")]
+        small = pn.GridBox(*self._columns.values(), *small_boxes, ncols=2, margin=(0, 5))
+        self._fold = parts.folded("How the files are read", lambda: [self._order, *wide_boxes, small, self._keep])
+        label = "<b>Collar files</b>: CSV, xlsx, GPX, KML, GeoJSON, GeoPackage, Parquet, a shapefile's parts or a zip"
+        dropper = uploads.dropper(label, view.desk.limits.upload, view.guarded(self._received, given=True))
+        self.dropper = pn.Column(dropper, self._files.layout, sizing_mode="stretch_width")
+        self.settings = pn.Column(self._fold, self.screening.layout, sizing_mode="stretch_width")
 
-        self._controls = self._boxes | self._columns | {"order": self._order, "spikes": self._spikes}
+        self._controls = self._boxes | self._columns | {"order": self._order, "keep": self._keep}
         self._blank = self._values()
         with contextlib.suppress(OSError, ValueError):
-            name, values = json.loads(self._kept.read_bytes())
+            names, values, changes = json.loads(self._kept.read_bytes())
             self._fill(values)
-            self.path = self._kept.with_name(name)
+            self.paths = [self._kept.with_name(name) for name in names]
+            self.screening.changes += [Change(*change) for change in changes]
+        self._files.show([path.name for path in self.paths])
 
     def _values(self) -> dict[str, Any]:
         return {name: control.value for name, control in self._controls.items()}
@@ -103,19 +117,34 @@ class CollarForm:
             for name, control in self._controls.items():
                 control.value = values.get(name, control.value)
 
+    def _save(self) -> None:
+        if self._kept.parent.is_dir():
+            state = [[path.name for path in self.paths], self._values(), self.screening.changes]
+            write_atomically(self._kept, json.dumps(state).encode())
+
     def _changed(self) -> None:
-        if self.path:
-            write_atomically(self._kept, json.dumps([self.path.name, self._values()]).encode())
+        self._files.show([path.name for path in self.paths])
+        self._save()
         self._read()
+
+    def _screened(self) -> None:
+        self._save()
+        self._revised()
 
     def _received(self, name: str, content: bytes) -> None:
         path = self._view.desk.keep(name, content, uploads.COLLARS)
-        if path.suffix.lower() in uploads.COLLARS and path != self.path:
-            if self.path and self.path.suffix.lower() not in uploads.PLACES:  # which may be a run's release sites
-                with contextlib.suppress(OSError):  # or files tried once would use up the visitor's room
-                    self.path.unlink()
-            self.path = path
+        if path.suffix.lower() in uploads.COLLARS:
+            self.paths = sorted({*self.paths, path})
             self._fill(self._blank)  # what settled one file could misread the next
+        self._changed()
+
+    def _remove(self, place: int) -> None:
+        path = self.paths.pop(place)
+        if path.suffix.lower() not in (*uploads.PLACES, *uploads.RASTERS):  # which a run may be using
+            path.unlink(missing_ok=True)
+        if not self.paths:
+            self._fill(self._blank)
+            self.screening.changes.clear()
         self._changed()
 
     def options(self) -> dict[str, Any]:
@@ -128,7 +157,7 @@ class CollarForm:
         chosen = {
             "columns": columns or None,
             "dayfirst": ORDERS[self._order.value],
-            "keep_suspect": self._spikes.value or None,
+            "keep_suspect": self._keep.value or None,
         }
         return typed | {name: value for name, value in chosen.items() if value is not None}
 

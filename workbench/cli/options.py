@@ -1,11 +1,8 @@
 """What the commands share: their options, their sources and their reports."""
 
 import contextlib
-import csv
-import dataclasses
 import functools
 import json
-import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -18,24 +15,15 @@ from workbench.errors import WorkbenchError
 from workbench.files import existing_file
 
 RUN_SUFFIXES = (".nc", ".nc4")
-FLAGS = {
-    r"dayfirst=True or False": "--dayfirst or --monthfirst",
-    r"dayfirst=False": "--monthfirst",
-    r"dayfirst=(True)?": "--dayfirst",
-    r"keep_suspect=True": "--keep-suspect",
-    r"columns=(?!\{)": "--column",
-    r'crs=(?=")': "--crs ",
-    r"\b(crs|timezone|sheet|layer|deployments)=": r"--\1",
-}
 quiet_option = click.option("--quiet", is_flag=True, help="Show no progress bar.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
 
 
-def _together(*options: Callable[..., Any]) -> Callable[..., Any]:
+def together(*options: Callable[..., Any]) -> Callable[..., Any]:
     return lambda command: functools.reduce(lambda wrapped, option: option(wrapped), reversed(options), command)
 
 
-scenario_options = _together(
+scenario_options = together(
     click.option("--generations", type=int, metavar="N", help="Generations in all."),
     click.option("--seed", type=int, metavar="N", help="Drawn and recorded if not given."),
     click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="As in grass.maturing=0.1."),
@@ -43,19 +31,9 @@ scenario_options = _together(
     click.option("--elevation", metavar="FILE", help="Raster of elevation, in metres unless it declares a unit."),
     click.option("--risk", metavar="FILE", help="Raster of predation risk."),
 )
-executor_options = _together(
+executor_options = together(
     click.option("--workers", type=int, metavar="N", help="Threads.  [default: one for each core]"),
     click.option("--scheduler", metavar="ADDRESS", help="Of a Dask cluster, to use in place of threads."),
-)
-reading_options = _together(
-    click.option("--crs", metavar="CRS", help="Of a track file's x and y, as in EPSG:26911."),
-    click.option("--timezone", metavar="ZONE", help="Of times that name none, as in America/Edmonton."),
-    click.option("--dayfirst/--monthfirst", default=None, help="How to read a date such as 03/04/2004."),
-    click.option("--column", "columns", multiple=True, metavar="ROLE=NAME", help="As in id=Collar."),
-    click.option("--sheet", metavar="NAME", help="Of a workbook with several that hold positions."),
-    click.option("--layer", metavar="NAME", help="Of a GeoPackage with several."),
-    click.option("--deployments", metavar="FILE.csv", help="When collars were on: columns id, start and end."),
-    click.option("--keep-suspect", is_flag=True, help="Keep spikes that no animal could have made."),
 )
 
 
@@ -63,39 +41,6 @@ def pairs(settings: tuple[str, ...], usage: str) -> dict[str, str]:
     if wrong := [setting for setting in settings if "=" not in setting]:
         raise WorkbenchError(f"{usage}, not {wrong[0]!r}.")
     return {name.strip(): value.strip() for name, _, value in (setting.partition("=") for setting in settings)}
-
-
-def run_or_tracks(file: str, columns: tuple[str, ...], deployments: str | None, **reading: Any) -> "wb.Run | wb.Tracks":
-    if is_run(str(existing_file(file))):
-        return wb.load_run(file)
-    if deployments:
-        import pandas as pd
-
-        try:
-            reading["deployments"] = pd.read_csv(
-                existing_file(deployments), sep=None, engine="python", dtype=str, encoding="utf-8-sig"
-            )
-        except (UnicodeDecodeError, csv.Error, pd.errors.ParserError, pd.errors.EmptyDataError) as error:
-            raise WorkbenchError(f"{deployments} is not a UTF-8 table of id, start and end.") from error
-    chosen = {role: name or None for role, name in pairs(columns, "--column takes ROLE=NAME, as in id=Collar").items()}
-    try:
-        tracks = wb.read_tracks(file, columns=chosen or None, **reading)
-    except WorkbenchError as error:
-        raise WorkbenchError(_in_flags(str(error))) from error
-    tracks.reading = dataclasses.replace(tracks.reading, notes=tuple(map(_in_flags, tracks.reading.notes)))
-    return tracks
-
-
-def _in_flags(message: str) -> str:
-    """The reader names its arguments as Python takes them."""
-
-    def columns(found: re.Match[str]) -> str:
-        named = re.findall(r'"(\w+)": ("[^"]*"|None|\.\.\.)', found[0])
-        return " ".join(f"--column {role}={ {'None': '', '...': 'NAME'}.get(name, name) }" for role, name in named)
-
-    for argument, flag in FLAGS.items():
-        message = re.sub(argument, flag, message)
-    return re.sub(r"columns=\{[^}]*\}", columns, message)
 
 
 def scenario_changes(

@@ -11,12 +11,11 @@ from workbench.cli.options import (
     as_rows,
     executor_options,
     quiet_option,
-    reading_options,
     report,
     resumable,
-    run_or_tracks,
     scenario_changes,
 )
+from workbench.cli.reading import reading_options, run_or_tracks
 
 
 @click.command()
@@ -53,7 +52,7 @@ def replicate(
     running = {name: options.pop(name) for name in ("replicates", "workers", "scheduler")}
     # What could spoil the report is found out before the runs, not after.
     path = place_for_report(out, overwrite)
-    source = run_or_tracks(against, **options) if against else None
+    source = run_or_tracks((against,), **options) if against else None
     real = source.tracks() if isinstance(source, wb.Run) else source
     real_quantiles(real)
     runs = runs or str(path.with_name(f"{path.stem}-runs"))

@@ -17,13 +17,12 @@ from workbench.cli.options import (
     is_run,
     pairs,
     quiet_option,
-    reading_options,
     report,
     resumable,
-    run_or_tracks,
     scenario_changes,
     scenario_options,
 )
+from workbench.cli.reading import reading_options, run_or_tracks
 from workbench.errors import WorkbenchError
 from workbench.files import write_atomically
 
@@ -163,7 +162,7 @@ def _results(
             raise WorkbenchError("--target takes one source, and a --range for each parameter to calibrate.")
         from workbench.paths.paper import PAPER
 
-        aim = target if target in PAPER else run_or_tracks(target, **reading)
+        aim = target if target in PAPER else run_or_tracks((target,), **reading)
         fitted = wb.experiments.calibrate(scenarios, spans, aim, 120 if budget is None else budget, log=log, **running)
         facts = _counts(*fitted.experiments.values()) | {"verdict": fitted.verdict, "best": fitted.best}
         tables = {"parameters": fitted.parameters.reset_index(), "fit": fitted.fit.reset_index()}
