@@ -137,6 +137,18 @@ def test_a_collar_that_is_dragged_and_lies_again_is_still_dead():
     assert set_aside(frame) == {"stationary": rows(1000, 1240)}
 
 
+def test_a_collar_that_is_fetched_unseen_and_switched_on_for_a_while_is_still_dead():
+    hours = np.r_[2 * np.arange(1200), 3000 + 2 * np.arange(11)]
+    frame = table(HOME, still(HOME[-1], 200), still(6000, 11), hours=hours)
+    assert read_tracks(frame, crs="metres").fixes["row"].tolist() == rows(0, 1000)
+
+
+def test_a_slow_animal_that_wakes_from_a_long_sleep_is_alive():
+    tortoise = walker(step=3, count=1500)
+    path = np.r_[tortoise[:1200], np.full(1500, tortoise[1200]), tortoise[1200:]]
+    assert doubts(table(still(path, len(path), 1))) == []
+
+
 def test_a_slow_animals_death_is_told_from_its_life():
     tortoise = walker(step=3, count=1500)
     assert doubts(table(tortoise)) == []

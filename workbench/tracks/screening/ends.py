@@ -122,8 +122,9 @@ def _has_its_home_elsewhere(path: Path, rest: slice) -> bool:
     some = life.points[:: len(life) // SAMPLE + 1]
     neighbours = (norm(some[:, None] - some) <= HOME_RADIUS).mean(axis=1)
     from_home = norm(path.points - some[neighbours.argmax()])
-    out = from_home[: rest.start] > TRIP
-    if neighbours.max() < HOME_SHARE or from_home[rest.start] <= TRIP or (out[:-1] & ~out[1:]).sum() < FEWEST_TRIPS:
+    out, at_home = from_home[: rest.start] > TRIP, from_home[: rest.start] <= HOME_RADIUS
+    returns = np.count_nonzero(np.diff(at_home[out | at_home].astype(int)) > 0)
+    if neighbours.max() < HOME_SHARE or from_home[rest.start] <= TRIP or returns < FEWEST_TRIPS:
         return False
     firsts, durations = stays(life, RADII[-1])
     return path[rest].duration >= UNLIKE_ITSELF * durations[out[firsts[:-1]]].max(initial=0)
@@ -155,7 +156,9 @@ def left_behind(path: Path, leaps: Leaps, start: int) -> int:
     unusual = leaps.likely[step] or (gap and length > GPS_ERROR + BRISK_MARGIN * life.reach(path.lags[step], BRISK))
     strange_place = norm(life.points - path.points[start]).min() > length / 4
     travelling = leaps.likely[steps[0] : step].sum() >= 3
-    if (unusual and strange_place and not travelling) or _has_its_home_elsewhere(path, rest):
+    if unusual and strange_place and not travelling:
+        return _before_the_drive(path, leaps, step + 1)
+    if length > TRIP and path[rest].duration < NESTING and _has_its_home_elsewhere(path, rest):
         return _before_the_drive(path, leaps, step + 1)
     return len(path)
 
@@ -164,8 +167,10 @@ def last_rests(path: Path, rests: list[Rest]) -> list[Rest]:
     """Pick the rests after which the collar hardly moves again, in order of time."""
     chain, moved, fixes, end = [], 0.0, 0, len(path)
     for rest in [rest for rest in rests if rest.start < len(path)][::-1][:MOST_PLACES]:
-        between = path.lags[rest.end - 1 : end]
-        moved, fixes = moved + np.minimum(between, 2 * path.interval).sum(), fixes + max(end - rest.end, 0)
+        after = path[rest.end : end]
+        if not (is_still(after) and np.median(norm(after.points - path.points[rest.end - 1])) > TRIP):  # set down again
+            moved += np.minimum(path.lags[rest.end - 1 : end], 2 * path.interval).sum()
+            fixes += len(after)
         if fixes > SHORT_RUN and moved > DAY:
             break
         chain.append(rest)
