@@ -115,6 +115,6 @@ def test_the_commands_restore_and_set_aside(frame, tracks, workbench, tmp_path):
     assert dropped("collars --restore A=all --set-aside B=/2020-01-01") == {"spike": 2, "by_user": 24}
     assert dropped("collars --set-aside-area 5e5,57e5,500") == dropped("collars --set-aside-area ranch.gpkg") == near
     assert "START/END" in workbench("describe collars --set-aside 2020-01-01", fails=True)
-    assert "not a file of polygons" in workbench("describe collars --set-aside-area collars/A.csv", fails=True)
+    assert "one layer of places" in workbench("describe collars --set-aside-area collars/A.csv", fails=True)
     workbench("analyse collars --restore stationary --out report.html")
     assert "2 animals and 1,197 fixes" in (tmp_path / "report.html").read_text(encoding="utf-8")

@@ -218,6 +218,13 @@ def test_a_raster_dropped_as_a_run_is_named_as_one(desk, tmp_path):
         desk.read(desk.keep("a.nc", content, (".nc",)))
 
 
+@pytest.mark.parametrize("name", ["sites.geojson", "sites.csv"])
+def test_an_upload_that_came_as_collars_is_not_opened_as_release_sites(desk, name):
+    path = desk.keep(name, b'{"type": "FeatureCollection", "features": []}', uploads.COLLARS)
+    with pytest.raises(wb.WorkbenchError, match="cannot be the release sites"):
+        desk.begun(wb.Scenario.preset("classroom").updated({"release.file": str(path)}))
+
+
 def test_a_collar_file_cannot_point_to_another(run, tmp_path):
     run.tracks().save(tmp_path / "private.gpkg")
     (tmp_path / "window.gpkg").write_text(

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import operator
 import os
 import tempfile
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ from workbench.runs import Run, store
 from workbench.runs.background import Background
 from workbench.runs.snapshot import Look
 from workbench.runs.workers import WORKERS, Workers
-from workbench.scenario import FILES, LAYERS, Scenario
+from workbench.scenario import FILES, Scenario
 
 FRAME_SIDE = 300  # cells; a browser falls behind on many more
 
@@ -74,7 +75,7 @@ class Desk:
         ):
             return Run.start(source, maps=like.maps)
         self._check_crs(source)
-        self._check_rasters(source)
+        self._check_files(source)
         return Run.start(source, maps=landscapes.build(source, self.limits.cells))
 
     def _check_crs(self, scenario: Scenario) -> None:
@@ -82,13 +83,13 @@ class Desk:
             if name.endswith(".crs"):
                 uploads.plain_crs(value, name)
 
-    def _check_rasters(self, scenario: Scenario) -> None:
-        offered = scenario_of(self.host.source).landscape
-        trusted = {getattr(offered, layer) for layer in LAYERS}
-        for layer in LAYERS:
-            path = getattr(scenario.landscape, layer)
+    def _check_files(self, scenario: Scenario) -> None:
+        offered = scenario_of(self.host.source)
+        trusted = {operator.attrgetter(name)(offered) for name in FILES}
+        for name in FILES:
+            path = operator.attrgetter(name)(scenario)
             if path and path not in trusted:
-                uploads.require_raster(Path(path))
+                uploads.require_kind(Path(path), name)
 
     def open(self, source: Scenario | Run, run: Run) -> None:
         """The run that this replaces is kept. One that is just as it was opened does not push out another."""

@@ -103,7 +103,7 @@ class Settings:
         self._changed(name)
 
     def _file(self, name: str) -> pn.Column:
-        kinds = uploads.PLACES if name == "release.file" else uploads.RASTERS
+        kinds = uploads.kinds_for(name)
 
         def received(given: str, content: bytes) -> None:
             for other in set(FILES) - {name}:

@@ -7,6 +7,7 @@ from typing import Any
 
 import panel as pn
 
+from workbench import io
 from workbench.errors import WorkbenchError
 from workbench.files import file_name, write_atomically
 from workbench.landscapes.crs_files import names_a_file
@@ -31,7 +32,7 @@ RASTERS = (
 )
 PLACES = (".gpkg", ".shp")
 TEXTS = (".csv", ".tsv", ".txt", ".dat", ".gz")
-COLLARS = (*TEXTS, ".xlsx", ".xlsm", ".gpx", ".parquet", *PLACES)
+COLLARS = io.SUFFIXES
 HEADERS = (".prj", ".hdr", ".grd", ".sgrd", ".rdc", ".ref")
 RASTER_SIDECARS = (
     ".prj",
@@ -48,7 +49,6 @@ RASTER_SIDECARS = (
     ".dbf",
     ".cpg",
 )
-SHAPEFILE_SIDECARS = (".prj", ".dbf", ".shx", ".cpg")
 FILES_KEPT = 10  # times the limit of one upload, in all
 # How a GeoTIFF names its overviews, and how an ERDAS image names its overviews, its parent or a file of its values.
 POINTER = re.compile(rb"OVERVIEW_FILE|(?:RRDNamesList|DependentFile|ExternalRaster(?:DMS)?)\0", re.IGNORECASE)
@@ -83,16 +83,24 @@ def plain_crs(text: str | None, name: str) -> None:
         raise WorkbenchError(f"On this page, give {name} as a code, such as EPSG:26911.")
 
 
-def require_raster(path: Path) -> None:
-    """Refuse as a raster an upload that was let in as something else, and so was not checked as one.
+def kinds_for(parameter: str) -> tuple[str, ...]:
+    """Give the endings that an upload may have, to be a scenario's file of this name."""
+    return PLACES if parameter == "release.file" else RASTERS
+
+
+def require_kind(path: Path, parameter: str) -> None:
+    """Refuse as a scenario's file an upload that was let in as something else, and so was not checked as that.
 
     Parameters
     ----------
     path : Path
         A file in the visitor's folder, which an uploaded scenario may have named.
+    parameter : str
+        What it would be, such as "landscape.forage".
     """
-    if path.suffix.lower() not in RASTERS:
-        raise WorkbenchError(f"{path.name} cannot be a raster here. Its name should end in {', '.join(RASTERS)}.")
+    if path.suffix.lower() not in (kinds := kinds_for(parameter)):
+        what = "a raster" if kinds == RASTERS else "the release sites"
+        raise WorkbenchError(f"{path.name} cannot be {what} here. Its name should end in {', '.join(kinds)}.")
 
 
 def _points_elsewhere(suffix: str, content: bytes) -> bool:
@@ -128,7 +136,7 @@ def keep(folder: Path, name: str, content: bytes, kinds: tuple[str, ...], limit:
     """
     path = folder / file_name(name)
     suffix = path.suffix.lower()
-    sidecars = RASTER_SIDECARS if kinds == RASTERS else SHAPEFILE_SIDECARS if ".shp" in kinds else ()
+    sidecars = RASTER_SIDECARS if kinds == RASTERS else io.SHAPEFILE_PARTS if ".shp" in kinds else ()
     if suffix not in (*kinds, *sidecars):
         raise WorkbenchError(f"{path.name} cannot be used here. Its name should end in {', '.join(kinds)}.")
     if len(content) > limit * 1e6:

@@ -104,16 +104,9 @@ def _area(text: str) -> Any:
             return tuple(float(number) for number in text.split(","))
         except ValueError as error:
             raise WorkbenchError(f"--set-aside-area takes X,Y,RADIUS or a file, not {text!r}.") from error
-    import geopandas
+    from workbench.landscapes.places import read_places
 
-    problem = f"{text} is not a file of polygons, such as a GeoPackage or a shapefile."
-    try:
-        shapes = geopandas.read_file(existing_file(text))
-    except RuntimeError as error:
-        raise WorkbenchError(problem) from error
-    if not isinstance(shapes, geopandas.GeoDataFrame):
-        raise WorkbenchError(problem)
-    return shapes
+    return read_places(text, "--set-aside-area")
 
 
 def revised(

@@ -13,6 +13,7 @@ import pandas as pd
 
 from workbench import display
 from workbench.errors import WorkbenchError, require
+from workbench.io.table import SEGMENT
 from workbench.proj import crs_name, moved, parse_crs, pyproj, transformer
 from workbench.threads import in_threads
 from workbench.tracks import revision
@@ -23,7 +24,6 @@ from workbench.tracks.selection import known_ids, overlaps, period
 from workbench.units import Duration, in_words, seconds
 
 SPANS = ["fixes", "span", "first", "last"]  # the columns of `animals` that follow from the fixes
-SEGMENT = "track_seg_id"  # a column whose value changes where a GPS recorder broke its track
 GEODESICS_AT_ONCE = 20_000
 MAX_ANALYSED = 25_000_000  # fixes. Only a walk can have more, and each takes 100 to 170 bytes to analyse
 

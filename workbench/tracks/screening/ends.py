@@ -15,6 +15,7 @@ WALKING = 3  # m/s, which no vehicle is slower than and no walker keeps up
 SHORT_DRIVE, LONGEST_DRIVE = DAY / 2, 2 * DAY
 HOME_RADIUS, HOME_SHARE = 300, 0.2  # a home holds this share of the fixes within so many metres
 LIVED = 2 * DAY  # of movement, or a tenth of a shorter track, show that the collar is on an animal
+CALVING = 5 * DAY  # for which an animal may move so little that it passes for a collar with a poor view
 NESTING = 20 * DAY
 UNLIKE_ITSELF = 2  # times as long as any earlier stay
 MOST_PLACES = 4  # in which a collar lies after a death, as scavengers and then people move it
@@ -185,4 +186,5 @@ def is_death(rest: Rest, fetched: bool) -> bool:
     """
     seen_enough = min(rest.start, rest.end - rest.start) > ENOUGH_FIXES
     usual = rest.long_before if fetched else rest.longest_before
-    return seen_enough and rest.seconds >= max(DAY, UNLIKE_ITSELF * usual)
+    least = DAY if rest.scatter <= GOOD_SCATTER else CALVING
+    return seen_enough and rest.seconds >= max(least, UNLIKE_ITSELF * usual)

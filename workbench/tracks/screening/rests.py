@@ -22,6 +22,7 @@ class Rest(NamedTuple):
     start: int
     end: int
     seconds: float
+    scatter: float  # m
     longest_before: float  # seconds, of the animal's earlier stays in as small a place
     longest_after: float
     long_before: float  # the same, leaving out the two longest, which may be dens
@@ -118,9 +119,10 @@ def find_rests(path: Path) -> list[Rest]:
         long = np.flatnonzero((durations >= shortest) & (np.diff(firsts) >= SHORT_RUN))
         for stay in long[np.argsort(-durations[long])[:EXAMINED]]:
             if rows := _rest_in(path, firsts[stay], firsts[stay + 1], shortest):
-                seconds = path.seconds[rows[1] - 1] - path.seconds[rows[0]]
+                rest = path[slice(*rows)]
                 third, _, longest = np.sort(np.append(durations[:stay], [0, 0, 0]))[-3:]
-                found.append(Rest(*rows, seconds, longest, durations[stay + 1 :].max(initial=0), third))
+                later = durations[stay + 1 :].max(initial=0)
+                found.append(Rest(*rows, rest.duration, scatter(rest), longest, later, third))
     return _merged(found)
 
 
