@@ -8,9 +8,9 @@ from typing import Any
 import panel as pn
 
 from workbench import io
+from workbench.crs_files import names_a_file
 from workbench.errors import WorkbenchError
 from workbench.files import file_name, write_atomically
-from workbench.landscapes.crs_files import names_a_file
 
 # Only formats in which every way of naming another file is known, and refused. A .gz is read as an ASCII grid.
 RASTERS = (

@@ -14,14 +14,6 @@ FAR = 50_000  # m. A walk may pass 0, 0 or 9999, but an animal that is never nea
 NINES = [sign * (10**digits - 1) for digits in range(3, 9) for sign in (-1, 1)]
 HEMISPHERES = (("w|west", "e|east", "longw|lonw|longitudew"), ("s|south", "n|north", "lats"))
 WKT_POINT = r"(?i)\s*(?:SRID=(\d+);)?(?:MULTI)?POINT[\sZM]*\(+\s*([^\s(),]+)\s+([^\s(),]+)(?:\s[^,()]*)?\)+\s*$"
-# Where a CRS names a file, as a PROJ string, JSON or WKT. JSON could also spell these words with escapes.
-FILE_IN_CRS = r"""(?i)(?:grids|init|file|model)[\s;+"']*[=:]|PARAMETERFILE|PROJ4_GRIDS|(?=\\u00[2-7])"""
-
-
-def require_plain_crs(text: str) -> None:
-    """Refuse a CRS from a file's contents that would have PROJ open a path. A bare name is one of PROJ's own."""
-    if (found := re.search(FILE_IN_CRS, text)) and re.search(r"[/\\~]|\.\.", text[found.end() :]):
-        raise WorkbenchError("Its CRS points to another file. Export it again, with an EPSG code.")
 
 
 def within_degrees(xy: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from workbench.crs_files import require_plain_crs
 from workbench.errors import WorkbenchError
 from workbench.io.columns import Chosen, candidates, listed, named, no_position, position_pairs
 from workbench.io.coordinates import (
@@ -14,7 +15,6 @@ from workbench.io.coordinates import (
     WKT_POINT,
     mixed_zones,
     read_numbers,
-    require_plain_crs,
     signed,
     within_degrees,
     without_placeholders,

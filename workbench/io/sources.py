@@ -15,9 +15,9 @@ from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
+from workbench.crs_files import require_plain_crs
 from workbench.errors import WorkbenchError
 from workbench.io.columns import Chosen, NoFixesError
-from workbench.io.coordinates import require_plain_crs
 from workbench.io.delimited import read_delimited, read_workbook
 from workbench.io.kml import read_kml
 from workbench.io.table import Options, Table

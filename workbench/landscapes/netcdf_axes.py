@@ -8,8 +8,8 @@ import numpy as np
 import rasterio
 import xarray as xr
 
+from workbench.crs_files import names_a_file
 from workbench.errors import WorkbenchError
-from workbench.landscapes.crs_files import names_a_file
 from workbench.landscapes.value_units import Measure, parse_unit
 from workbench.proj import pyproj
 

@@ -6,6 +6,7 @@ import holoviews as hv
 import numpy as np
 import pandas as pd
 
+from workbench.errors import WorkbenchError
 from workbench.plots.style import BLUE, FIGURE, GREY, INK, PURPLE, VERMILION, own_axes, plain
 from workbench.plots.track_maps import MAX_POINTS, path_line, square_around, suspect_positions
 from workbench.tracks import Tracks
@@ -71,6 +72,8 @@ def _timeline(tracks: Tracks, suspect: pd.DataFrame, doubtful: pd.DataFrame) -> 
         layers.append(band.opts(color=DOUBT, line_width=10, line_cap="round"))
     suspect = suspect[suspect["id"].isin(shown)]
     layers += _marks(suspect.assign(row=row[suspect["id"]].to_numpy()), "when", "row")
+    times = np.concatenate([_naive(animals["first"]), _naive(animals["last"]), suspect["when"]])
+    margin = max(np.ptp(times) / 30, np.timedelta64(1, "h"))
     some = f", for {len(shown)} of {len(affected):,} animals" if len(affected) > len(shown) else ""
     return own_axes(layers, "set aside").opts(
         title=f"Set aside, in time{some}",
@@ -78,7 +81,7 @@ def _timeline(tracks: Tracks, suspect: pd.DataFrame, doubtful: pd.DataFrame) -> 
         ylabel="",
         yticks=[(place, plain(animal)) for animal, place in row.items()],
         ylim=(len(shown) - 0.3, -0.7),
-        padding=(0.03, 0),
+        xlim=(times.min() - margin, times.max() + margin),
         frame_width=480,
         frame_height=int(np.clip(22 * len(shown), 70, 560)),
         legend_position="bottom",
@@ -102,6 +105,8 @@ def suspects(tracks: Tracks) -> hv.Layout:
         The map, and a row in time for each animal with fixes set aside or kept in doubt.
     """
     require_tracks(tracks)
+    if tracks.fixes.empty:
+        raise WorkbenchError("These tracks have no fixes.")
     suspect, doubtful = tracks.reading.suspect, tracks.reading.doubtful
     if suspect is None:
         suspect = tracks.fixes[:0].assign(reason="")

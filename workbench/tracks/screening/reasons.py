@@ -13,7 +13,7 @@ REASONS = {
     "after_deployment": "from after the collar was carried away",
     "stationary": "from a collar that lay still to the end, as after a death",
     "spike": "wild, far beyond where the animal could have been",
-    "by_user": "set aside by hand",
+    "by_user": "at your request",
 }
 CODES = {reason: code for code, reason in enumerate(REASONS, 1)}  # 0 is a fix that counts
 

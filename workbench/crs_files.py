@@ -2,6 +2,8 @@
 
 import re
 
+from workbench.errors import WorkbenchError
+
 # A grid or a list of codes may be named, but only by a bare name, which PROJ looks for among its own data.
 # PROJ drops spaces, semicolons and plus signs around "=" and ",", so only a new word may follow the name.
 FILE_IN_CRS = re.compile(
@@ -13,6 +15,8 @@ FILE_IN_CRS = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+# The text of a CRS alone can be held to a wider rule than a whole file. This adds JSON, which can also use escapes.
+FILE_IN_TEXT = re.compile(r"""(?i)(?:grids|init|file|model)[\s;+"']*[=:]|PARAMETERFILE|PROJ4_GRIDS|(?=\\u00[2-7])""")
 
 
 def names_a_file(content: bytes) -> bool:
@@ -28,3 +32,9 @@ def names_a_file(content: bytes) -> bool:
     bool
     """
     return FILE_IN_CRS.search(content) is not None
+
+
+def require_plain_crs(text: str) -> None:
+    """Refuse a CRS from a file's contents that would have PROJ open a path. A bare name is one of PROJ's own."""
+    if (found := FILE_IN_TEXT.search(text)) and re.search(r"[/\\~]|\.\.", text[found.end() :]):
+        raise WorkbenchError("Its CRS points to another file. Export it again, with an EPSG code.")
