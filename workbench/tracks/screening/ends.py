@@ -35,7 +35,8 @@ class Leaps(NamedTuple):
 
 def find_leaps(path: Path, pace: Pace, trusted: np.ndarray) -> Leaps:
     """Judge every step against the pace and the range that the animal shows in its `trusted` steps."""
-    seen = path.points[:-1][trusted]
+    rows = np.flatnonzero(trusted)
+    seen = path[rows[:: len(rows) // SAMPLE + 1]].points
     extent = float(norm(np.ptp(seen, axis=0))) if len(seen) else np.inf
 
     def beyond(limit: float) -> np.ndarray:
@@ -127,7 +128,7 @@ def _has_its_home_elsewhere(path: Path, rest: slice) -> bool:
     returns = np.count_nonzero(np.diff(at_home[out | at_home].astype(int)) > 0)
     if neighbours.max() < HOME_SHARE or from_home[rest.start] <= TRIP or returns < FEWEST_TRIPS:
         return False
-    firsts, durations = stays(life, RADII[-1])
+    firsts, durations = stays(life, max(RADII))
     return path[rest].duration >= UNLIKE_ITSELF * durations[out[firsts[:-1]]].max(initial=0)
 
 

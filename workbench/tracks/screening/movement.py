@@ -5,17 +5,16 @@ import itertools
 import numpy as np
 
 from workbench.tracks.screening import ends
-from workbench.tracks.screening.path import DAY, ENOUGH_FIXES, GPS_ERROR, SHORT_RUN, Path
+from workbench.tracks.screening.path import DAY, ENOUGH_FIXES, GPS_ERROR, OUTER, SHORT_RUN, Path
 from workbench.tracks.screening.reasons import CODES, Doubt
 from workbench.tracks.screening.rests import Rest, find_rests, is_still, resting
 from workbench.tracks.screening.spikes import RETURN, find_spikes
 
 ROUNDS = 6  # one fault can hide another
-OUTER = 0.1  # of the moving fixes at each end, which may be a vehicle's and so do not show the animal's pace
 
 
 def _trusted_steps(at_rest: np.ndarray) -> np.ndarray:
-    """The steps that are surely the animal moving."""
+    """The steps that are surely the animal moving. The outer ones may be a vehicle's."""
     moving = np.flatnonzero(~at_rest[:-1] & ~at_rest[1:])
     outer = min(max(int(OUTER * len(moving)), SHORT_RUN), len(moving) // 4 + 1)
     trusted = np.zeros(len(at_rest) - 1, bool)

@@ -6,7 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from workbench.tracks.schedule import median
+
 DAY = 86_400
+OUTER = 0.1  # of the fixes at each end, which may not be the animal's
 SHORT_RUN = 6  # fixes. So few can be wild together
 ENOUGH_FIXES = 2 * SHORT_RUN  # more are needed to show a way of moving, or of lying still
 GPS_ERROR = 100  # m. A fix that is out by less is an ordinary one, however slow the animal
@@ -18,7 +21,10 @@ ENOUGH_STEPS = 100  # with so many, the longest step seen may be half of what th
 
 def norm(vectors: np.ndarray) -> np.ndarray:
     """Give the length of each vector, along the last axis."""
-    return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+    squares = vectors[..., 0] ** 2
+    for axis in range(1, vectors.shape[-1]):  # summing along so short an axis would be several times slower
+        squares += vectors[..., axis] ** 2
+    return np.sqrt(squares)
 
 
 def quantile(values: np.ndarray, share: float) -> float:
@@ -40,8 +46,11 @@ class Path:
     def __len__(self) -> int:
         return len(self.seconds)
 
-    def __getitem__(self, rows: Any) -> Self:
-        return type(self)(self.seconds[rows], self.points[rows], self.interval)
+    def __getitem__(self, rows: slice | np.ndarray) -> Self:
+        if isinstance(rows, slice):
+            return type(self)(self.seconds[rows], self.points[rows], self.interval)
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+        return type(self)(self.seconds[rows], self.points.take(rows, axis=0), self.interval)  # far quicker than []
 
     def backwards(self) -> Self:
         """Give the path with time reversed, so that one rule serves both of its ends."""
@@ -49,11 +58,11 @@ class Path:
 
     def distance(self, start: Any, end: Any) -> np.ndarray:
         """Measure from fixes to fixes, in metres."""
-        return norm(self.points[end] - self.points[start])
+        return norm(self.points.take(end, axis=0) - self.points.take(start, axis=0))
 
     def reach(self, seconds: float, share: float) -> float:
         """Give a quantile of the metres that the path gets in this time, or in half of its own if that is less."""
-        starts = np.linspace(0, len(self) - 1, SAMPLE).astype(int)
+        starts = np.arange(SAMPLE) * len(self) // SAMPLE
         ends = np.searchsorted(self.seconds, self.seconds[starts] + min(seconds, self.duration / 2))
         within = ends < len(self)
         return quantile(self.distance(starts[within], ends[within]), share)
@@ -71,7 +80,7 @@ class Path:
     @functools.cached_property
     def lengths(self) -> np.ndarray:
         """The metres from each fix to the next."""
-        return self.distance(slice(-1), slice(1, None))
+        return norm(np.diff(self.points, axis=0))
 
     @functools.cached_property
     def allowances(self) -> np.ndarray:
@@ -85,7 +94,7 @@ class Path:
     @functools.cached_property
     def from_centre(self) -> np.ndarray:
         """Each fix's metres from the median position."""
-        return norm(self.points - np.median(self.points, axis=0))
+        return norm(self.points - [median(axis) for axis in self.points.T])
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.kernels import kernel
+from workbench.kernels import kernel, tight
 from workbench.tracks.schedule import median
-from workbench.tracks.screening.path import DAY, ENOUGH_FIXES, GPS_ERROR, SHORT_RUN, Path
+from workbench.tracks.screening.path import DAY, ENOUGH_FIXES, GPS_ERROR, OUTER, SHORT_RUN, Path
 
-RADII = 25, 50, 100, 200  # m, which hold a collar's errors, from open ground to dense forest
+RADII = 200, 100, 50, 25  # m, which hold a collar's errors, from dense forest to open ground
 STRAYS = 3  # fixes in a row outside the radius end a stay
 EXAMINED = 6  # of the longest stays at each radius
+LARGE = 0.02  # of the fixes. A smaller rest matters only near an end of the track
 GOOD_SCATTER = 20  # m, the median error of a collar with a fair view of the sky
 CONTRAST = 5  # the animal gets this many times as far as a rest's scatter, in as much time
 TRIP, FEWEST_TRIPS, TRIP_SHARE = 1000, 4, 0.01  # so many fixes this far from a resting place show that it is alive
@@ -28,24 +29,26 @@ class Rest(NamedTuple):
     long_before: float  # the same, leaving out the two longest, which may be dens
 
 
+@tight
+def _point(points: np.ndarray, fix: int) -> tuple[float, float, float]:
+    return points[fix, 0], points[fix, 1], points[fix, 2] if points.shape[1] > 2 else 0.0
+
+
 @kernel
 def _stays(points: np.ndarray, radius: float) -> np.ndarray:
     """Cut a path where it leaves the circle around its recent fixes: each stay's first fix, and then the end."""
-    firsts, count = np.empty(len(points) + 1, np.int64), 0
-    centre, first = np.empty(points.shape[1]), 0
+    firsts, count, first = np.empty(len(points) + 1, np.int64), 0, 0
     while first < len(points):
         firsts[count], count = first, count + 1
-        for axis in range(len(centre)):
-            centre[axis] = points[first, axis]
+        x, y, z = _point(points, first)
         last, inside, fix = first, 1, first + 1
         while fix < len(points) and fix - last <= STRAYS:
-            square = 0.0
-            for axis in range(len(centre)):
-                square += (points[fix, axis] - centre[axis]) ** 2
-            if square <= radius**2:
+            next_x, next_y, next_z = _point(points, fix)
+            dx, dy, dz = next_x - x, next_y - y, next_z - z
+            if dx * dx + dy * dy + dz * dz <= radius * radius:
                 last, inside = fix, inside + 1
-                for axis in range(len(centre)):
-                    centre[axis] += (points[fix, axis] - centre[axis]) / inside
+                weight = 1 / inside
+                x, y, z = x + weight * dx, y + weight * dy, z + weight * dz
             fix += 1
         first = last + 1
     firsts[count] = len(points)
@@ -89,13 +92,14 @@ def _trimmed(stay: Path, usual_step: float) -> tuple[int, int]:
 
 def _rest_in(path: Path, start: int, end: int, shortest: float) -> tuple[int, int] | None:
     """The rest that a stay holds, if it holds one."""
-    others = path[np.r_[:start, end : len(path)]]
-    if len(others) <= ENOUGH_FIXES:
+    if len(path) - (end - start) <= ENOUGH_FIXES:
         return None
-    first, beyond = _trimmed(path[start:end], median(others.lengths))
+    usual_step = median(np.concatenate([path.lengths[:start], path.lengths[end:]]))
+    first, beyond = _trimmed(path[start:end], usual_step)
     rest = path[start + first : start + beyond]
     if len(rest) < SHORT_RUN or rest.duration < shortest or not is_still(rest):
         return None
+    others = path[np.r_[:start, end : len(path)]]
     if others.reach(rest.duration, 0.75) <= CONTRAST * scatter(rest):
         return None
     return start + first, start + beyond
@@ -116,9 +120,15 @@ def find_rests(path: Path) -> list[Rest]:
     shortest, found = min(DAY, path.duration / 20), []
     for radius in RADII:
         firsts, durations = stays(path, radius)
-        long = np.flatnonzero((durations >= shortest) & (np.diff(firsts) >= SHORT_RUN))
+        long = np.flatnonzero(durations >= shortest)
+        if not len(long):  # so there is none in a smaller circle either
+            break
         for stay in long[np.argsort(-durations[long])[:EXAMINED]]:
-            if rows := _rest_in(path, firsts[stay], firsts[stay + 1], shortest):
+            start, end = firsts[stay], firsts[stay + 1]
+            inner = start > OUTER * len(path) and end < (1 - OUTER) * len(path)
+            if end - start < SHORT_RUN or (inner and end - start < LARGE * len(path)):
+                continue
+            if rows := _rest_in(path, start, end, shortest):
                 rest = path[slice(*rows)]
                 third, _, longest = np.sort(np.append(durations[:stay], [0, 0, 0]))[-3:]
                 later = durations[stay + 1 :].max(initial=0)
