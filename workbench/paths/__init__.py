@@ -7,9 +7,10 @@ from workbench.paths.displacement import (
     net_displacement,
     redistribution_kernels,
 )
-from workbench.paths.emergent import compare_quantiles, pattern_intervals, patterns, returns
+from workbench.paths.emergent import pattern_intervals, patterns, returns
 from workbench.paths.hmm import HiddenMarkov, hidden_markov
 from workbench.paths.large_scale import large_scale_movement, patch_path, score
+from workbench.paths.quantiles import compare_quantiles
 from workbench.paths.rediscretising import rediscretise
 from workbench.paths.residence import first_passage_time, residence_time, visits
 from workbench.paths.scales import by_interval, by_radius, by_step_length

@@ -5,10 +5,9 @@ import math
 import numpy as np
 import pandas as pd
 
-from workbench.intervals import FEWEST
-from workbench.paths.bootstrap import animal_weights, ratio, with_interval
+from workbench.paths.mean_squares import StepMoments, mean_square
 from workbench.paths.stepping import steps
-from workbench.paths.weibull import weighted_fits
+from workbench.paths.weibull import weibull_estimates
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import require_tracks
 
@@ -40,24 +39,30 @@ def net_displacement(tracks: Tracks) -> pd.DataFrame:
     return pd.DataFrame(table, pd.RangeIndex(len(table), name="day"), tracks.animals.index)
 
 
-def mean_square(distances: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """[draw, day], of distances as [day, animal]."""
-    return ratio(weights @ np.nan_to_num(distances.T**2), weights @ np.isfinite(distances.T))
-
-
-def _with_enough(table: pd.DataFrame) -> pd.DataFrame:
-    """No interval on a day with too few animals to resample."""
-    bounds = [name for name in table if name.endswith(("_low", "_high"))]
-    table.loc[table["animals"] < FEWEST, bounds] = np.nan
-    return table
+def step_moments(tracks: Tracks, moves: pd.DataFrame) -> StepMoments:
+    """Measure the moments of `moves`, which are some or all of the steps of `tracks`."""
+    return StepMoments.of(moves["length"].to_numpy(), tracks.animal[moves.index])
 
 
 def mean_squared_displacement(tracks: Tracks, seed: int = 0) -> pd.DataFrame:
-    """`msd` in m² with its 95% interval, by group and day.
+    """Compute the mean squared distance from the first position, day by day.
 
-    The groups are "all" and, if the animals have a fitness, the "top 10%" and "bottom 10%" of them.
+    Parameters
+    ----------
+    tracks
+        Any tracks. Finer ones are sampled daily.
+    seed
+        Has no effect: the intervals draw no random numbers.
+
+    Returns
+    -------
+    DataFrame
+        By group and day: `msd` (m²), its 95% interval `msd_low` to `msd_high`, and the `animals` seen. The groups are
+        "all" and, if the animals have a fitness, the "top 10%" and "bottom 10%" of them. There is no interval on a
+        day with under three animals, or before they have taken enough steps to include the rare long ones.
     """
-    distances = net_displacement(tracks)
+    tracks = daily(tracks)
+    distances, moves = net_displacement(tracks), steps(tracks)
     groups = {"all": distances.columns}
     if "fitness" in tracks.animals:
         ranked = tracks.animals.loc[distances.columns, "fitness"].sort_values(kind="stable").index
@@ -65,18 +70,31 @@ def mean_squared_displacement(tracks: Tracks, seed: int = 0) -> pd.DataFrame:
         groups |= {"top 10%": ranked[len(ranked) - tenth :], "bottom 10%": ranked[:tenth]}
     tables = {}
     for name, ids in groups.items():
-        draws = mean_square(distances[ids].to_numpy(), animal_weights(len(ids), seed))
-        table = pd.DataFrame(with_interval(draws, "msd"), distances.index)
-        tables[name] = _with_enough(table.assign(animals=distances[ids].count(axis=1)))
+        moments = step_moments(tracks, moves[moves["id"].isin(ids)])
+        msd = mean_square(distances[ids].to_numpy() ** 2, distances.index.to_numpy(), moments)
+        tables[name] = pd.DataFrame(msd.columns("msd"), distances.index).assign(animals=distances[ids].count(axis=1))
     return pd.concat(tables, names=["group"])
 
 
 def redistribution_kernels(tracks: Tracks, seed: int = 0) -> pd.DataFrame:
-    """By day: `shape` and `scale` (m) of the Weibull that fits the non-zero net displacements, with 95% intervals."""
+    """Fit a Weibull distribution to each day's net displacements, leaving out zeros.
+
+    Parameters
+    ----------
+    tracks
+        Any tracks. Finer ones are sampled daily.
+    seed
+        Has no effect: the intervals draw no random numbers.
+
+    Returns
+    -------
+    DataFrame
+        By day: `shape` and `scale` (m), each with the `_low` and `_high` of its 95% interval, and the `animals` that
+        were fitted. Intervals are missing as in `mean_squared_displacement`.
+    """
+    tracks = daily(tracks)
     distances = net_displacement(tracks).iloc[1:]
-    weights = animal_weights(distances.shape[1], seed)
-    fits = np.empty((2, len(weights), len(distances)))
-    for day, row in enumerate(distances.to_numpy()):
-        fits[:, :, day] = weighted_fits(row, weights)
-    table = pd.DataFrame(with_interval(fits[0], "shape") | with_interval(fits[1], "scale"), distances.index)
-    return _with_enough(table.assign(animals=(distances > 0).sum(axis=1)))
+    animals = (distances > 0).sum(axis=1)
+    supported = step_moments(tracks, steps(tracks)).long_steps_seen(distances.index.to_numpy(), animals.to_numpy())
+    shape, scale = (each.only_where(supported) for each in weibull_estimates(distances.to_numpy()))
+    return pd.DataFrame(shape.columns("shape") | scale.columns("scale"), distances.index).assign(animals=animals)

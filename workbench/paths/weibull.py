@@ -4,40 +4,40 @@ import math
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtri
 
 from workbench.errors import WorkbenchError
+from workbench.intervals import TAIL, Estimate, ratio, student
 from workbench.kernels import inner, kernel
 from workbench.paths.stepping import STILL
 from workbench.units import numbers
 
 FEWEST = 3  # values
+# A fit to n values from a Weibull distribution has these variances, over n: of log shape, and of shape × log scale.
+SHAPE_VARIANCE, SCALE_VARIANCE = 0.608, 1.109
 
 
 @inner
-def _moments(logs: np.ndarray, weights: np.ndarray, shape: float) -> tuple[float, float, float]:
-    """With each weight times its distance to the power `shape`: their sum, and the logs' mean and variance."""
+def _moments(logs: np.ndarray, shape: float) -> tuple[float, float, float]:
+    """With each distance to the power `shape` as its weight: their sum, and the logs' mean and variance."""
     total = first = second = 0.0
-    for index in range(len(logs)):
-        if weights[index] > 0:
-            term = weights[index] * math.exp(shape * logs[index])
-            total, first, second = total + term, first + term * logs[index], second + term * logs[index] ** 2
+    for log in logs:
+        term = math.exp(shape * log)
+        total, first, second = total + term, first + term * log, second + term * log**2
     return total, first / total, second / total - (first / total) ** 2
 
 
 @inner
-def _fit(logs: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+def _fit(logs: np.ndarray) -> tuple[float, float]:
     """The root of the profile score, which only rises with the shape. Newton's steps stay within a bracket."""
-    bottom, top = np.inf, -np.inf
-    for index in range(len(logs)):
-        if weights[index] > 0:
-            bottom, top = min(bottom, logs[index]), max(top, logs[index])
-    logs = logs - top
-    count, mean, variance = _moments(logs, weights, 0.0)
-    if count < FEWEST or top - bottom < 1e-9:
+    if len(logs) < FEWEST or logs.max() - logs.min() < 1e-9:
         return np.nan, np.nan
+    top = logs.max()
+    logs = logs - top
+    count, mean, variance = _moments(logs, 0.0)
     shape, low, high = 1.28 / math.sqrt(variance), 0.0, np.inf
     for _ in range(100):
-        total, tilted, variance = _moments(logs, weights, shape)
+        total, tilted, variance = _moments(logs, shape)
         score = tilted - 1 / shape - mean
         step = score / (variance + 1 / shape**2)
         if abs(step) < 1e-10 * shape:
@@ -48,17 +48,60 @@ def _fit(logs: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
 
 
 @kernel
-def _fit_each(logs: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    fits = np.empty((2, len(weights)))
-    for draw in range(len(weights)):
-        fits[0, draw], fits[1, draw] = _fit(logs, weights[draw])
+def _fit_rows(distances: np.ndarray) -> np.ndarray:
+    """[shape or scale, row], of the distances that are neither zero nor missing. NaN if too few differ."""
+    fits = np.empty((2, len(distances)))
+    for row in range(len(distances)):
+        fits[0, row], fits[1, row] = _fit(np.log(distances[row][distances[row] >= STILL]))
     return fits
 
 
-def weighted_fits(distances: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """[shape or scale, draw], of the distances that are neither zero nor missing. NaN if too few differ."""
+def _variances(logs: np.ndarray, count: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """What the values themselves show of the two variances, from shape × log(distance / scale) as [row, animal]."""
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        return ratio(np.nansum(values, axis=1), count)[:, None]
+
+    powers = np.exp(logs)
+    centred = logs - mean(logs * powers)
+    information = 1 + mean(centred**2 * powers)
+    on_shape = (1 + centred * (1 - powers)) / information
+    on_scale = powers - 1 + mean(logs * powers) * on_shape
+    # The fit leans towards a long distance, which hides how much that one matters.
+    leverage = np.minimum(powers * (1 + centred**2 / information) / np.maximum(count, 1)[:, None], 0.5)
+    return mean((on_shape / (1 - leverage)) ** 2)[:, 0], mean(on_scale**2)[:, 0]
+
+
+def weibull_estimates(distances: np.ndarray) -> tuple[Estimate, Estimate]:
+    """Fit a Weibull distribution to each row of distances, with 95% intervals.
+
+    The intervals are those of a true Weibull sample, widened where the distances vary more than one would.
+
+    Parameters
+    ----------
+    distances
+        Metres, as [row, animal]. Zeros and NaN are left out.
+
+    Returns
+    -------
+    shape, scale : Estimate
+        By row, with the scale in metres. They are NaN where too few distances differ.
+    """
+    shape, scale = _fit_rows(np.ascontiguousarray(distances, float))
     moved = distances >= STILL
-    return _fit_each(np.log(distances[moved]), np.ascontiguousarray(weights[:, moved]))
+    count = moved.sum(axis=1)
+    logs = shape[:, None] * np.log(np.where(moved, distances, np.nan) / scale[:, None])
+    of_shape, of_scale = _variances(logs, count)
+
+    # (true shape / fitted shape)² is nearly a χ², whose skew also allows for the fit's bias in small samples.
+    freedom = count / (2 * SHAPE_VARIANCE)
+    widening = np.sqrt(np.maximum(of_shape / SHAPE_VARIANCE, 1))
+    low, high = (
+        shape * ratio(chdtri((count - 1) / (2 * SHAPE_VARIANCE), tail), freedom) ** (widening / 2)
+        for tail in (1 - TAIL, TAIL)
+    )
+    reach = np.exp(student(count) * np.sqrt(ratio(np.maximum(of_scale, SCALE_VARIANCE), count - 1.75)) / shape)
+    return Estimate(shape, low, high), Estimate(scale, scale / reach, scale * reach)
 
 
 def fit_weibull(distances: np.ndarray | pd.Series) -> pd.Series:
@@ -66,7 +109,7 @@ def fit_weibull(distances: np.ndarray | pd.Series) -> pd.Series:
     values = numbers(distances, "distances").ravel()
     if (values < 0).any() or np.isinf(values).any():
         raise WorkbenchError("A Weibull distribution fits only distances that are finite and not negative.")
-    shape, scale = weighted_fits(values, np.ones((1, len(values))))[:, 0]
+    shape, scale = _fit_rows(np.array([values]))[:, 0]
     if math.isnan(shape):
         raise WorkbenchError(f"A Weibull fit needs at least {FEWEST} distances above zero, not all the same.")
     scaled = values[values >= STILL] / scale

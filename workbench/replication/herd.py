@@ -6,7 +6,7 @@ import pandas as pd
 
 from workbench import paths
 from workbench.errors import WorkbenchError
-from workbench.paths.emergent import quantiles_of
+from workbench.paths.quantiles import quantiles_of
 from workbench.tracks import Tracks
 
 HERD = "Ya Ha Tinda elk"
@@ -32,9 +32,9 @@ def real_quantiles(real: Tracks | None = None) -> pd.DataFrame:
         return herd_quantiles()
     if paths.daily_displacement(real).empty:
         raise WorkbenchError("The real tracks have no animal with positions on two days in a row.")
-    return quantiles_of(real, "real", 0)
+    return quantiles_of(real, "real")
 
 
 def against_real_elk(simulated: Tracks, real: Tracks | None = None) -> pd.DataFrame:
     """Percentiles of daily `length` and `turn`, `simulated` and `real`. The real elk are the herd's, unless given."""
-    return quantiles_of(simulated, "simulated", 0).join(real_quantiles(real))
+    return quantiles_of(simulated, "simulated").join(real_quantiles(real))

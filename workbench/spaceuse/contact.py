@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import whole_number
+from workbench.intervals import ratio
 from workbench.kernels import kernel
-from workbench.paths.bootstrap import ratio
 from workbench.spaceuse.animals import around
 from workbench.spaceuse.whereabouts import (
     PAIR,

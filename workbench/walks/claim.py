@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from workbench.errors import seeded, whole_number
-from workbench.intervals import FEWEST, LEVEL
+from workbench.intervals import FEWEST
 from workbench.units import Duration
 from workbench.walks.prey import patchy_prey, uniform_prey
 from workbench.walks.searching import MAX_REPLICATES, Searcher, search
@@ -39,11 +38,13 @@ def _contest(seeds: list[int], replicates: int, **setting: Any) -> dict[str, Any
         best = heats.efficiency["efficiency"].idxmax()
         finalists[best] = entrants[best]
     final = search(searchers=finalists, replicates=replicates, seed=seeds[1], **setting)
-    rates = final.replicates["efficiency"].groupby("searcher", sort=False)
-    (cued, free), (cued_name, free_name) = rates.mean().to_numpy(), finalists
+    (cued, cued_low, cued_high), (free, free_low, free_high) = final.efficiency.to_numpy()
+    cued_name, free_name = finalists
     with np.errstate(divide="ignore", invalid="ignore"):
-        ratio, reach = cued / free, np.exp(ndtri((1 + LEVEL) / 2) * np.hypot(*rates.sem() / rates.mean()))
-    low, high = ratio / reach, ratio * reach
+        # The two are independent, so on a log scale their margins add as squares.
+        ratio = cued / free
+        low = ratio / np.exp(np.hypot(np.log(cued / cued_low), np.log(free_high / free)))
+        high = ratio * np.exp(np.hypot(np.log(cued_high / cued), np.log(free / free_low)))
     return {
         "better": "cue-driven" if low > 1 else "scale-free" if high < 1 else "neither",
         **{"ratio": ratio, "ratio_low": low, "ratio_high": high, "cue_driven": cued, "scale_free": free},

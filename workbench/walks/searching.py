@@ -11,6 +11,7 @@ import pandas as pd
 
 from workbench import display
 from workbench.errors import WorkbenchError, number, require, seeded, whole_number
+from workbench.intervals import FEWEST, NORMAL, TAIL, Estimate, positive_interval, ratio, student
 from workbench.threads import in_threads
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import Reading
@@ -19,7 +20,7 @@ from workbench.walks import hunting
 from workbench.walks.hunting import Rules, Tactic
 from workbench.walks.lengths import Composite, Levy
 from workbench.walks.prey import Prey, patchy_prey
-from workbench.walks.walk import MAX_SPAN, mean_with_interval, times_of
+from workbench.walks.walk import MAX_SPAN, times_of
 
 SEARCHERS = ("levy", "truncated_levy", "truncated_composite", "cue_driven")
 KINDS = {  # and what tunes each
@@ -34,6 +35,7 @@ MAX_EVENTS = 10_000_000  # moves and encounters in one replicate, each of which 
 MAX_WORK = 2e10  # the same and cells crossed, in all
 WORK_AT_ONCE = 1e7  # between chances to hear Ctrl-C
 MAX_REPLICATES = 1_000_000
+MOST_ADVANTAGE = 2  # of a searcher that uses cues, over a straight one
 
 
 @dataclass(frozen=True)
@@ -147,6 +149,18 @@ def _timed(rows: dict[str, np.ndarray]) -> pd.DataFrame:
     return pd.DataFrame({"id": ids, "time": times_of(elapsed), "x": x, "y": y})
 
 
+def mean_finds(found: np.ndarray, swept: float) -> Estimate:
+    """Estimate the items found in a search, from counts as [searcher, replicate] and the items in one search's path."""
+    replicates, mean = found.shape[1], found.mean(axis=1)
+    variance = ratio(((found - mean[:, None]) ** 2).sum(axis=1), replicates - 1)
+    observed = student(replicates) * ratio(np.sqrt(variance / replicates), mean)
+    reach = np.maximum(observed, NORMAL * np.sqrt(ratio(1, found.sum(axis=1))))  # counts vary at least as Poisson's do
+    _, low, high = positive_interval(mean, reach, reach, skew=1.5)
+    # No find at all leaves no spread to go by. Poisson's bound for a count of zero is too low if finds come in clumps.
+    unseen = max(-math.log(TAIL) / replicates, MOST_ADVANTAGE * swept)
+    return Estimate(mean, np.where(mean > 0, low, 0), np.where(mean > 0, high, unseen)).only_where(replicates >= FEWEST)
+
+
 def search(
     prey: Prey | None = None,
     searchers: Entrants = SEARCHERS,
@@ -199,10 +213,9 @@ def search(
     tables = {name: pd.DataFrame(rows, columns=["found", "moves"]) for name, rows in counts.items()}
     table = pd.concat(tables, names=["searcher", "replicate"])
     table["efficiency"] = table["found"] / rules.duration
-    means = mean_with_interval(table["efficiency"].to_numpy().reshape(len(named), -1).T, "efficiency")
-    # With no find at all there is no spread to go by, and the bound is that of a Poisson count of zero.
-    means["efficiency_high"][means["efficiency"] == 0] = -math.log(0.025) / (replicates * rules.duration)
-    efficiency = pd.DataFrame(means, pd.Index(named, name="searcher"))
+    swept = straight_efficiency(prey.density, width) * rules.duration
+    found = mean_finds(table["found"].to_numpy().reshape(len(named), -1), swept)
+    efficiency = pd.DataFrame(found.columns("efficiency"), pd.Index(named, name="searcher")) / rules.duration
     tracks = Tracks(_timed(paths), reading=Reading("searchers", simulated=True), interval=math.inf)
     parameters = {"replicates": replicates, "duration": duration, "width": width, "detection": detection}
     given = parameters | {"scan_cost": scan_cost, "renewal": renewal, "seed": seed}

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import WorkbenchError, number, require, seeded, whole_number
-from workbench.intervals import FEWEST, margin
+from workbench.paths.mean_squares import StepMoments, mean_square
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import Reading
 from workbench.units import Duration, in_words, seconds
@@ -21,6 +21,7 @@ MAX_FIXES = 100_000_000  # 3.2 GB
 MAX_ROWS = 25_000_000  # of a table made from a walk, at 100 to 170 bytes each
 START = 946_684_800  # s: the year 2000
 MAX_SPAN = 7900 * 365 * 86_400  # s: dates end with the year 9999
+MOMENT_DRAWS = 20_000
 BEHAVIOURS = ["intensive", "extensive"]
 
 
@@ -103,6 +104,14 @@ class Walk(Tracks):
         """What is known of the process, named as in `paths.statistics`. Only what applies to it is listed."""
         return pd.Series(self._expected[0], name="theory", dtype=float)
 
+    @property
+    def step_moments(self) -> StepMoments | None:
+        """The moments of the process's step lengths, or None if neither they nor its turns are random."""
+        lengths = self._lengths.draw(np.random.default_rng(0), (1, MOMENT_DRAWS))[0][0]
+        if isinstance(self._rule, Steering) and self._rule.spread == 0 and not np.ptp(lengths):
+            return None
+        return StepMoments.of(lengths, np.zeros(len(lengths), int))
+
     def expected_msd(self, n: Any) -> Any:
         """E(R²) after n steps, in m². It is NaN where no formula is known, and infinite for a Lévy walk up to μ = 3."""
         return self._expected[1](formulas.step_counts(n))
@@ -130,16 +139,23 @@ def require_walk(walk: object) -> None:
     require(walk, Walk, "a whole walk, as from wb.walks.correlated(...)")
 
 
-def mean_with_interval(values: np.ndarray, name: str) -> dict[str, np.ndarray]:
-    """Down the first axis, which has independent replicates: the mean and Student's interval, not below zero."""
-    mean, reach = values.mean(axis=0), np.nan
-    if len(values) >= FEWEST:
-        reach = margin(values.std(axis=0, ddof=1), len(values))
-    return {name: mean, f"{name}_low": np.maximum(mean - reach, 0), f"{name}_high": mean + reach}
-
-
 def mean_squared_displacement(walk: Walk, points: int | None = None) -> pd.DataFrame:
-    """By step: `msd` in m² with its 95% interval, and `theory`. `points` thins the steps between first and last."""
+    """Compute the walkers' mean squared net displacement, step by step, beside what theory expects.
+
+    Parameters
+    ----------
+    walk
+        A whole walk, as from `wb.walks.correlated`.
+    points
+        The most rows to give, from the first step to the last. By default there is one for every step.
+
+    Returns
+    -------
+    DataFrame
+        By step: `msd`, its 95% interval `msd_low` to `msd_high`, and `theory`, all in m². There is no interval with
+        under three walkers, before they have taken enough steps to include the rare long ones, or where the mean is
+        infinite in theory.
+    """
     require_walk(walk)
     x, y = walk.positions
     steps = x.shape[1] - 1
@@ -148,8 +164,7 @@ def mean_squared_displacement(walk: Walk, points: int | None = None) -> pd.DataF
         raise WorkbenchError(f"That is {steps // every:,} rows, and the limit is {MAX_ROWS:,}. Give points=1000.")
     n = np.r_[0 : steps : every | 1, steps]  # an even stride would miss the square walk's cycle
     with np.errstate(over="ignore", invalid="ignore"):
-        table = mean_with_interval(x[:, n] ** 2 + y[:, n] ** 2, "msd")
+        msd = mean_square((x[:, n] ** 2 + y[:, n] ** 2).T, n, walk.step_moments)
     expected = walk.expected_msd(n)
-    if np.isinf(expected).any():  # there is no mean for an interval to hold
-        table["msd_low"] = table["msd_high"] = np.full(len(n), np.nan)
+    table = msd.only_where(not np.isinf(expected).any()).columns("msd")  # or there is no mean for an interval to hold
     return pd.DataFrame(table | {"theory": expected}, pd.Index(n, name="step"))
