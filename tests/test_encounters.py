@@ -167,3 +167,8 @@ def test_a_shared_daily_routine_or_release_is_not_seeking():
 def test_mistakes_are_named(mistake, cause):
     with pytest.raises(wb.WorkbenchError, match=cause):
         mistake()
+
+
+def test_a_range_that_both_carry_along_with_the_season_is_not_seeking():
+    table = spaceuse.shift_test(hourly(residents(8, 24 * 90, 5) + 3 * np.arange(24 * 90)), 150)
+    assert (table["verdict"] == "no evidence").all()

@@ -9,7 +9,7 @@ from ranging import fixes_of, hourly, residents, tracks_of
 
 import workbench as wb
 from workbench import spaceuse
-from workbench.spaceuse.settling import drift
+from workbench.paths.settling import drift
 
 HOME = residents(1, 1500)
 X, Y = HOME[:, 0]
@@ -42,7 +42,7 @@ def test_home_ranging_walks_level_off_and_free_ones_do_not():
 def test_real_residents_level_off(shared):
     elk = wb.read_tracks(shared / "data" / "yahatinda" / "Elk_GPS_data.csv.gz")
     found = levelled(elk, spaceuse.kernel_density).groupby(elk.fixes.groupby("id")["migration.stage"].mean())
-    assert found.agg(["sum", "size"]).to_numpy().tolist() == [[6, 7], [3, 21]]
+    assert found.agg(["sum", "size"]).to_numpy().tolist() == [[6, 7], [1, 21]]
 
 
 def test_a_spike_at_walking_pace_sets_no_smoothing():

@@ -1,5 +1,6 @@
-"""The path from patch to patch, and whether it spreads, drifts or stays (Benhamou 2016)."""
+"""The path from patch to patch, and whether it spreads, drifts, stays or shifts its range (Benhamou 2016)."""
 
+import itertools
 import math
 
 import numpy as np
@@ -7,12 +8,14 @@ import pandas as pd
 
 from workbench.errors import WorkbenchError, seeded
 from workbench.paths.hmm import HiddenMarkov
+from workbench.paths.settling import Settling, settling
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import require_tracks
 
 DRAWS = 399
 SIGNIFICANCE = 0.05  # of diffusive paths are called something else, half on each side
 FEWEST, FEWEST_DIFFUSIVE = 5, 15  # patches; with under 15, a home range would often pass for diffusion
+LONGEST_LAG = 0.01  # of a track's span, that counts as time spent at its two fixes
 
 
 def modes_of(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov) -> pd.DataFrame:
@@ -45,11 +48,24 @@ def patch_path(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov) -> Tracks:
 
 
 def large_scale_movement(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov, seed: int = 0) -> pd.DataFrame:
-    """By animal: `patches`, `spread`, `p_value` and `movement`.
+    """Say whether each animal keeps a home range, shifts its range, diffuses or advects, where its track shows it.
 
-    `spread` is the patches' mean squared distance from their centre, over what the same moves would give in random
-    directions. Well above 1 is "advective" and well below is "home-ranging". Otherwise the movement is "diffusive", or
-    there are "too few patches" to tell.
+    Parameters
+    ----------
+    tracks
+        Any tracks.
+    modes
+        The result of `phases` or `hidden_markov` for the same tracks.
+    seed
+        For the random walks that each path from patch to patch is compared with.
+
+    Returns
+    -------
+    DataFrame
+        By animal. `patches` counts its intensive phases. `spread` is their mean squared distance from their centre,
+        over what the same moves would give in random directions, and `p_value` tests it against 1. `movement` is
+        "range shift", "advective", "home-ranging" or "diffusive", or else "too few patches" or "unclear". An animal is
+        home-ranging only if its range has levelled off, by the rule that home ranges use.
     """
     path, seed = patch_path(tracks, modes), seeded(seed)
     found = [
@@ -58,12 +74,34 @@ def large_scale_movement(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov, see
     ]
     table = pd.DataFrame(found, path.animals.index, ["spread", "p_value"], float).reindex(tracks.animals.index)
     table.insert(0, "patches", path.animals["fixes"].reindex(table.index, fill_value=0))
-    verdicts = {
-        "advective": (table["p_value"] <= SIGNIFICANCE) & (table["spread"] > 1),
-        "home-ranging": table["p_value"] <= SIGNIFICANCE,
-        "diffusive": table["patches"] >= FEWEST_DIFFUSIVE,
-    }
-    return table.assign(movement=np.select(list(verdicts.values()), list(verdicts), "too few patches"))
+    rows = zip(table["patches"], table["spread"], table["p_value"], _settling_of(tracks), strict=True)
+    return table.assign(movement=pd.Series([_verdict(*row) for row in rows], table.index, str))
+
+
+def _settling_of(tracks: Tracks) -> list[Settling]:
+    """Each fix stands for half of the time to its neighbours, but for little of a long gap."""
+    found = []
+    for start, end in itertools.pairwise(tracks.starts):
+        lags = np.diff(tracks.seconds[start:end])
+        lags = np.minimum(lags, LONGEST_LAG * lags.sum())
+        weights = (np.append(lags, 0) + np.append(0, lags)) / 2 if lags.any() else np.ones(end - start)
+        found.append(settling(tracks.points[start:end].T, weights))
+    return found
+
+
+def _verdict(patches: int, spread: float, p_value: float, ranging: Settling) -> str:
+    """The path through the patches and the whole track must agree."""
+    if ranging.shifted:
+        return "range shift"
+    unlike_diffusion = p_value <= SIGNIFICANCE
+    if not ranging.borderline:
+        if ranging.levelled_off and unlike_diffusion and spread < 1:
+            return "home-ranging"
+        if not ranging.levelled_off and unlike_diffusion and spread > 1:
+            return "advective"
+        if not ranging.levelled_off and not unlike_diffusion and patches >= FEWEST_DIFFUSIVE:
+            return "diffusive"
+    return "unclear" if patches >= FEWEST_DIFFUSIVE else "too few patches"
 
 
 def _against_diffusion(points: np.ndarray, rng: np.random.Generator) -> tuple[float, float]:

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import WorkbenchError, one_of
+from workbench.paths.settling import settling
 from workbench.paths.stepping import joined
 from workbench.proj import metric_crs
-from workbench.spaceuse.settling import drift
 from workbench.tracks import Tracks
 from workbench.tracks.schedule import FOLLOWED, STEADY
 from workbench.tracks.tracks import require_tracks
@@ -91,8 +91,7 @@ class Animal:
     def facts(self, part: np.ndarray) -> dict[str, Any]:
         """Of the fixes in a part of the track."""
         return {
-            "drift": drift(self.xy[:, part], self.stands_for[part]),
-            "fixes": int(part.sum()),
+            **settling(self.xy[:, part], self.stands_for[part]).facts(),
             "duration": around(self.lags)[part].sum(),
             "interval": self.interval,
         }

@@ -22,7 +22,7 @@ from workbench.spaceuse.whereabouts import (
 from workbench.tracks import Tracks
 from workbench.units import Duration, metres, seconds
 
-WINDOWS, FEWEST, MOST = 8, 3, 14  # windows aimed at, and the limits of the days in one
+FEWEST = 3  # days in a window. In longer ones, two animals whose ranges move with the season seem to seek each other
 MAX_LOOKS = 288  # in a day
 
 
@@ -105,12 +105,12 @@ def _shifted(here: np.ndarray, there: np.ndarray, edges: np.ndarray, distance: f
     return counts
 
 
-def _test(pair: list[np.ndarray], distance: float, window: int | None) -> list[float]:
+def _test(pair: list[np.ndarray], distance: float, window: int) -> list[float]:
     """Each window is shifted by itself, so the chances of every total of looks in contact are a convolution."""
     days = pair[0].shape[1] if pair else 0
     if days < FEWEST:
         return [days, *[math.nan] * 4]
-    windows = max(days // (window or np.clip(days // WINDOWS, FEWEST, MOST)), 1)
+    windows = max(days // window, 1)
     lengths = days // windows + (np.arange(windows) < days % windows)
     close, seen = _shifted(pair[0], pair[1], np.append(0, lengths.cumsum()), distance)
     usable = (seen[:, 0] > 0) & seen[:, 1:].any(axis=1)
@@ -135,15 +135,33 @@ def shift_test(
     window: int | None = None,
     max_gap: Duration | None = None,
 ) -> pd.DataFrame:
-    """By pair: the share of time within `distance`, `observed` and `expected` if one's days are shifted.
+    """Test whether two animals are together more, or less, than their own routines explain.
 
-    Shifts are by whole days, round windows of `window` days, so each animal keeps its daily routine and its seasonal
-    range. `p_seek` and `p_avoid` are one-sided. `verdict` holds the false discovery rate among the pairs to 5%.
+    One animal's days are shifted round within short windows, so each keeps its daily routine and its seasonal range.
+
+    Parameters
+    ----------
+    tracks
+        Of two animals or more.
+    distance
+        Within which two are in contact, in metres.
+    day
+        The length of the routine that shifts keep.
+    window
+        The days in a window, three unless given. Longer windows suit only animals whose ranges stay put.
+    max_gap
+        The longest step over which an animal counts as tracked.
+
+    Returns
+    -------
+    DataFrame
+        By pair: the `days` tracked together, the share of time in contact `observed` and `expected` after shifts, and
+        the one-sided `p_seek` and `p_avoid`. `verdict` holds the false discovery rate among the pairs to 5%.
     """
     from scipy.stats import false_discovery_control  # slow to import
 
     herd, distance, day = whereabouts(tracks, max_gap=max_gap), metres(distance, "distance"), seconds(day, "day")
-    window = None if window is None else whole_number(window, "window", FEWEST, 366)
+    window = FEWEST if window is None else whole_number(window, "window", FEWEST, 366)
     rows = by_pair(lambda first, second: _test(_by_day(first, second, day, distance), distance, window), herd)
     table = pd.DataFrame(rows, pair_index(tracks.animals.index), ["days", "observed", "expected", "p_seek", "p_avoid"])
     tested = table.dropna()

@@ -11,6 +11,7 @@ import pandas as pd
 from workbench import display
 from workbench.errors import WorkbenchError, one_of
 from workbench.files import PathLike
+from workbench.paths.settling import evenly
 from workbench.proj import moved
 from workbench.spaceuse.animals import Animal, Parts, index_of
 from workbench.spaceuse.density import (
@@ -24,7 +25,6 @@ from workbench.spaceuse.density import (
     one_level,
     round_down,
 )
-from workbench.spaceuse.settling import evenly
 from workbench.spaceuse.tiles import Kernels, spread
 from workbench.spaceuse.writing import write_densities
 from workbench.threads import in_threads

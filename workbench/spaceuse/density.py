@@ -18,7 +18,6 @@ from workbench.files import PathLike
 from workbench.landscapes.grid import Grid
 from workbench.spaceuse.animals import index_of
 from workbench.spaceuse.outlines import outline, polygon_table
-from workbench.spaceuse.settling import FEWEST_FIXES, MOST_DRIFT
 from workbench.spaceuse.tiles import Kernels, Tiles, spread
 from workbench.spaceuse.writing import write_densities
 from workbench.threads import in_threads
@@ -167,7 +166,7 @@ class Density:
         """Its row in a table of areas."""
         areas = {f"area_{100 * share:g}": area for share, area in self.area(levels_of(level)).items()}
         return areas | {
-            "levelled_off": self.facts["drift"] <= MOST_DRIFT and self.facts["fixes"] >= FEWEST_FIXES,
+            "levelled_off": self.facts["levelled_off"],
             "growth": self._area_by(1) / self._area_by(0.5),
             **self.facts,
             "cell": self.cell,

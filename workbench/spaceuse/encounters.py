@@ -1,4 +1,4 @@
-"""The lecture's four encounter probabilities, for every pair of animals that move independently between their fixes.
+"""The lecture's four encounter probabilities, for every pair of animals.
 
 All take `diffusion` (m²/s; each animal's own unless given), `gps_error` (m, the SD on each axis), `max_gap` and
 `activity`. Tables have a column for each pair, and NaN wherever one of the two was not tracked.
@@ -13,12 +13,13 @@ import pandas as pd
 import shapely
 
 from workbench.errors import WorkbenchError, seeded, whole_number
+from workbench.paths.settling import settling
 from workbench.spaceuse.densities import Estimate, warn_if_coarsened
 from workbench.spaceuse.density import Density
 from workbench.spaceuse.diffusing import Diffusion
 from workbench.spaceuse.moments import moments_at, periods_of, through
 from workbench.spaceuse.rice import FALL, rice_probability
-from workbench.spaceuse.settling import drift
+from workbench.spaceuse.separation import Separation, separation
 from workbench.spaceuse.tiles import Kernels
 from workbench.spaceuse.whereabouts import (
     PAIR,
@@ -150,21 +151,32 @@ def sharing_area(
     return _by_period(_table(found, as_times(edges), herd), period)
 
 
-def _difference(first: Whereabouts, second: Whereabouts, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The lecture's μΔ(t) and σΔ(t)."""
-    (here, one), (there, other) = first.at(times), second.at(times)
-    return here - there, np.sqrt(one + other)
-
-
-def _within(first: Whereabouts, second: Whereabouts, times: np.ndarray, distance: float) -> np.ndarray:
-    mean, sd = _difference(first, second, times)
+def _within(apart: Separation, times: np.ndarray, distance: float) -> np.ndarray:
+    mean, sd = apart.at(times)
     return rice_probability(distance, norm(mean), sd)
 
 
 def meeting_within(
     tracks: Tracks, distance: float, *, times: Any = None, every: Duration | None = None, **bridges: Unpack[Bridges]
 ) -> pd.DataFrame:
-    """Definition 3: the chance that the two are within `distance`, at each of `times`, or else `every` so often."""
+    """Compute the chance that two animals are within a distance of each other at given times (definition 3).
+
+    Parameters
+    ----------
+    tracks
+        Of two animals or more. Pairs that travel together are recognised from their fixes.
+    distance
+        In metres.
+    times, every
+        The moments in UTC, or the time between them. By default there are four to the usual interval between fixes.
+    **bridges
+        `diffusion` (m²/s), `gps_error` (m), `max_gap` and `activity`.
+
+    Returns
+    -------
+    DataFrame
+        A row for each time and a column for each pair, with NaN where one of the two was not tracked.
+    """
     herd, distance = _herd(tracks, bridges), metres(distance, "distance")
     moments = moments_at(herd, times, every)
     found, tracked = (
@@ -173,32 +185,51 @@ def meeting_within(
     )
     for row, (i, j) in enumerate(pairs_of(range(len(herd)))):
         both = tracked[i] & tracked[j]
-        found[row, both] = _within(herd[i], herd[j], moments[both], distance)
+        if both.any():
+            found[row, both] = _within(separation(herd[i], herd[j]), moments[both], distance)
     return _table(found, as_times(moments), herd)
 
 
 def _time_within(first: Whereabouts, second: Whereabouts, distance: float, edges: np.ndarray) -> np.ndarray:
     moments, spans = shared_moments([first, second], edges)
+    if not spans.any():
+        return np.full(len(edges), np.nan)
     which = _period(edges, moments[:-1])
     # From one moment to the next μΔ is a straight line. Where it passes far off, there is nothing to add.
-    apart = _difference(first, second, moments)[0]
-    start, move = apart[:, :-1], np.diff(apart)
+    apart = separation(first, second)
+    means = apart.at(moments)[0]
+    start, move = means[:, :-1], np.diff(means)
     length = norm(move)
     nearest = norm(start + move * np.clip(-(start * move).sum(axis=0) / np.maximum(length, 1e-9) ** 2, 0, 1))
-    sd = np.sqrt(first.widest(moments[:-1]) + second.widest(moments[:-1]))
+    sd = apart.widest(moments[:-1])
     near = (spans > 0) & (nearest <= distance + FALL * sd)
     slivers = np.minimum(spans / min(first.animal.interval, second.animal.interval), 1)
     pieces = np.clip(np.ceil(8 * np.sqrt(slivers) + 2 * length / np.maximum(sd, distance / 20)), 1, 500)
     step, times, weights = through(moments[:-1], spans, np.where(near, pieces, 0))
-    return _means(which[step], _within(first, second, times, distance), weights, np.bincount(which, spans, len(edges)))
+    return _means(which[step], _within(apart, times, distance), weights, np.bincount(which, spans, len(edges)))
 
 
 def time_within(
     tracks: Tracks, distance: float, *, period: Duration | None = None, **bridges: Unpack[Bridges]
 ) -> pd.DataFrame | pd.Series:
-    """Definition 4: the share of their time tracked together that the two spend within `distance` metres.
+    """Compute the share of their time tracked together that two animals spend within a distance (definition 4).
 
-    That is the mass of the difference UD in a circle. It is a Series by pair, or with `period` a table.
+    Parameters
+    ----------
+    tracks
+        Of two animals or more. Pairs that travel together are recognised from their fixes.
+    distance
+        In metres.
+    period
+        A duration, to have a share for each period of that length.
+    **bridges
+        `diffusion` (m²/s), `gps_error` (m), `max_gap` and `activity`.
+
+    Returns
+    -------
+    Series or DataFrame
+        By pair, or with `period` a row for each period and a column for each pair. A share is the mass of the
+        difference UD in a circle.
     """
     herd, distance = _herd(tracks, bridges), metres(distance, "distance")
     edges = periods_of(herd, period)
@@ -209,7 +240,24 @@ def time_within(
 def difference_density(
     tracks: Tracks, first: Any, second: Any, *, cell: float | None = None, **bridges: Unpack[Bridges]
 ) -> Density:
-    """The difference UD: where `first` was, in metres east and north of `second`, while both were tracked."""
+    """Estimate the difference UD: where one animal was in relation to another, while both were tracked.
+
+    Parameters
+    ----------
+    tracks
+        Tracks that hold both animals.
+    first, second
+        Their ids.
+    cell
+        The side of the grid's cells, in metres. By default it suits the smoothing.
+    **bridges
+        `diffusion` (m²/s), `gps_error` (m), `max_gap` and `activity`.
+
+    Returns
+    -------
+    Density
+        Of the position of `first`, in metres east and north of `second`.
+    """
     require_tracks(tracks)
     if len((tracks := tracks.select([first, second])).animals) < 2:
         raise WorkbenchError(f"A difference is between two animals, and both of these are {first!r}.")
@@ -220,9 +268,10 @@ def difference_density(
     if not spans.any():
         raise WorkbenchError(f"{first!r} and {second!r} were never tracked at the same time.")
     _, times, weights = through(moments[:-1], spans, np.where(spans > 0, 12, 0))
-    mean, sd = _difference(pair[0], pair[1], times)
+    mean, sd = separation(pair[0], pair[1]).at(times)
     bandwidth = np.average(sd, weights=weights)
-    facts = {"drift": drift(mean, weights), "fixes": len(moments), "duration": spans.sum(), "bandwidth": bandwidth}
+    facts = settling(mean, weights)._replace(fixes=len(moments)).facts()
+    facts |= {"duration": spans.sum(), "bandwidth": bandwidth}
     fine = max(bandwidth / 4, float(np.median(norm(mean))) / 200) or 1.0
     estimate = Estimate((first, second), None, Kernels(mean[0], mean[1], sd, weights), fine, facts, [])
     warn_if_coarsened(density := estimate.gridded("difference", PAIR, cell), cell, stacklevel=3)

@@ -1,16 +1,38 @@
 """The Rice distribution: how far a circular Gaussian point lies from a given place."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import i0e
 
 from workbench.errors import WorkbenchError
+from workbench.kernels import kernel
 from workbench.units import numbers
 
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(24)
 FALL = 8.6  # standard deviations, over which a Gaussian falls below the rounding of its peak
 BEYOND = 39  # standard deviations, past which it is 0 in floating point
 CHUNK = 20_000
+SERIES_RADIUS, SERIES_OFFSET = 16, 30  # standard deviations, within which the series is quicker than the integral
+
+
+@kernel
+def _series(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """With σ = 1, it is the chance that a Poisson count of mean b² / 2 exceeds one of mean a² / 2."""
+    found = np.zeros(len(a))
+    for row in range(len(a)):
+        mean_a, mean_b = a[row] ** 2 / 2, b[row] ** 2 / 2
+        chance_a, chance_b = math.exp(-mean_a), math.exp(-mean_b)
+        a_is_less = total = 0.0
+        for count in range(1, 1000):
+            a_is_less += chance_a
+            chance_a, chance_b = chance_a * (mean_a / count), chance_b * (mean_b / count)
+            total += chance_b * a_is_less
+            if chance_b * a_is_less <= 1e-14 * total:  # the terms rise to one peak, and then only fall
+                break
+        found[row] = min(total, 1)
+    return found
 
 
 def _tail(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -38,6 +60,9 @@ def rice_probability(radius: ArrayLike, offset: ArrayLike, sigma: ArrayLike) -> 
     r, mean, sd = (values.ravel() for values in given)
     found = np.where(np.isnan(r + mean + sd), np.nan, mean <= r)
     unsure = np.flatnonzero((mean - r < BEYOND * sd) & (r - mean < FALL * sd))
+    small = (r[unsure] < SERIES_RADIUS * sd[unsure]) & (mean[unsure] < SERIES_OFFSET * sd[unsure])
+    at, unsure = unsure[small], unsure[~small]
+    found[at] = _series(mean[at] / sd[at], r[at] / sd[at])
     for start in range(0, len(unsure), CHUNK):
         at = unsure[start : start + CHUNK]
         found[at] = _tail(mean[at] / sd[at], r[at] / sd[at])
