@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,17 +11,50 @@ from workbench.errors import WorkbenchError, number
 from workbench.paths import steps
 from workbench.tracks import Tracks
 from workbench.units import Duration, metres, numbers
+from workbench.walks.walk import Walk
 
 FEWEST_MOVES, FEWEST_LENGTHS = 10, 5  # to fit; and how many of them must differ
 DIGITS = 1e-9  # lengths that differ by a smaller share are one length
 PILE = 8  # so many moves tied for shortest are no accident
 BINS_PER_DECADE = 6
+LONG_MOVES, AROUND = 100, 8  # moves, and steps before and after each, that show whether moves are cut short
+
+
+class Blur(NamedTuple):
+    """How far a collar's fixes fall short of showing where moves really begin and end."""
+
+    step: float  # m, the median step between fixes
+    carrying_on: float  # the mean cosine between the courses before and after a long move; 0 if its ends are real turns
+
+
+def _carrying_on(tracks: Tracks, start: np.ndarray, end: np.ndarray) -> float:
+    """Of the moves between these fixes. Their own ends are left out, as position error there made the turns."""
+    inside = (start - AROUND > tracks.starts[tracks.animal[start]]) & (
+        end + AROUND + 1 < tracks.starts[tracks.animal[end] + 1]
+    )
+    start, end = start[inside], end[inside]
+    before = tracks.geodesics(start - AROUND - 1, start - 1)[2]
+    after = tracks.geodesics(end + 1, end + AROUND + 1)[1]
+    return float(np.cos(after - before).mean()) if inside.any() else 0.0
 
 
 def moves(tracks: Tracks, min_turn: float = math.pi / 6, max_gap: Duration | None = None) -> pd.DataFrame:
-    """The naive rule: a move ends at a turn of more than `min_turn` radians, and at a pause or a gap.
+    """Cut tracks into moves by the naive rule: a move ends at a sharp turn, a pause or a gap.
 
-    Each has an id, time, `length` (m, from end to end), `duration` (s) and count of `steps`.
+    Parameters
+    ----------
+    tracks
+        Any tracks.
+    min_turn
+        A turn of more than this ends a move, in radians.
+    max_gap
+        The longest step that is no gap, as in `paths.steps`.
+
+    Returns
+    -------
+    DataFrame
+        Each move's id, time, `length` (m, from end to end), `duration` (s) and count of `steps`. Unless the tracks
+        are a simulated walk's own turning points, `attrs["blur"]` tells `fit_move_lengths` how they were observed.
     """
     threshold = number(min_turn, "min_turn, in radians,", 0, math.pi)
     table = steps(tracks, max_gap).dropna(subset="heading")
@@ -30,7 +63,12 @@ def moves(tracks: Tracks, min_turn: float = math.pi / 6, max_gap: Duration | Non
     start = table.index.to_numpy()[first]
     end = start + counts
     length, duration = tracks.geodesics(start, end)[0], tracks.seconds[end] - tracks.seconds[start]
-    return table[["id", "time"]].take(first).assign(length=length, duration=duration, steps=counts)
+    found = table[["id", "time"]].take(first).assign(length=length, duration=duration, steps=counts)
+    if len(found) and not isinstance(tracks, Walk):
+        longest = np.argsort(length)[-LONG_MOVES:]
+        blur = Blur(float(table["length"].median()), _carrying_on(tracks, start[longest], end[longest]))
+        found.attrs["blur"] = blur._asdict()  # which pandas can save
+    return found
 
 
 @dataclass(frozen=True)

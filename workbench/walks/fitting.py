@@ -5,7 +5,7 @@ import functools
 import math
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from scipy.special import chdtrc, chdtri, softmax
 
 from workbench.errors import whole_number
 from workbench.intervals import LEVEL
-from workbench.walks.cutting import Sample
+from workbench.walks.cutting import FEWEST_LENGTHS, Blur, Sample
 from workbench.walks.lengths import levy_quantile
 from workbench.walks.models import MODELS, Model, TruncatedLevy
 
@@ -23,6 +23,14 @@ GROUPS = 3000  # lengths that the optimiser sees at most
 PER_BIN = 8  # moves at least, in the test of fit
 FEW = 50  # moves, below which the ranking misleads
 PARAMETERS = ["mean", "intra_mean", "inter_mean", "p_inter", "mu", "max_length"]
+
+# What a collar's moves must show, to be given a verdict. The limits were chosen on simulated collars.
+TAILS = 1920, 960, 480, 240, 120, 60  # so many of the longest moves make the ranges that are tried
+MANY, FOR_WHOLE = 300, 20  # moves and the lead in AIC, for a good fit to the whole range to be no luck
+HINT, FOR_LEVY, AGAINST_LEVY = 4, 10, 12  # leads in AIC. Blur mimics a composite more readily than a power law
+LEVY_STEPS, COMPOSITE_STEPS = 1.5, 3  # median steps, from which a range may start
+LEVY_SPAN, COMPOSITE_SPAN = 10, 5  # the longest move over the shortest
+MOST_MU, MOST_CARRYING_ON = 3.3, 0.2
 
 Cost = Callable[[np.ndarray], float]
 
@@ -128,12 +136,80 @@ def _bins(sample: Sample) -> np.ndarray:
     return np.r_[sample.edges(np.array(cuts))[:-1], np.inf]
 
 
-def fit_move_lengths(lengths: Any, min_length: float | None = None) -> pd.DataFrame:
-    """Four models of the moves from `min_length` up, best first. It defaults to the shortest move.
+class Contest(NamedTuple):
+    """The two Lévy models against the two exponential ones, on one range."""
 
-    `weight` is the AIC weight, which only ranks them. `p_value` tests each against the data, and `fit` says "good",
-    "rejected" or "untested". Each parameter has a 95% interval.
+    low: float  # m
+    span: float
+    lead: float  # of the better Lévy model, in AIC
+    mu: float
+    good: bool  # the best of the four fits
+
+    @classmethod
+    def on(cls, sample: Sample) -> "Contest":
+        fits = {name: Fit(name, sample) for name in MODELS}
+        levy = min(fits["levy"], fits["truncated_levy"], key=lambda fit: fit.aic)
+        other = min(fits["exponential"], fits["composite"], key=lambda fit: fit.aic)
+        good = (levy if levy.aic < other.aic else other).p_value(_bins(sample)) >= 1 - LEVEL
+        return cls(sample.low, sample.high / sample.low, other.aic - levy.aic, levy.model.values(levy.theta)[0], good)
+
+
+def supported_range(lengths: Any, min_length: float | None) -> tuple[float | None, bool]:
+    """Choose where the fitted range starts, and say whether the models can be ranked on it.
+
+    A collar cuts the corners of short moves, and its error breaks up long ones. Either makes a Lévy walk look like a
+    composite, so its moves are searched for a range that settles the matter.
+
+    Parameters
+    ----------
+    lengths, min_length
+        As for `fit_move_lengths`. Only a collar's moves, with no `min_length`, leave anything to choose.
+
+    Returns
+    -------
+    min_length, supported
+        The start in metres, or None for the shortest move.
     """
+    if min_length is not None or "blur" not in getattr(lengths, "attrs", {}):
+        return min_length, True
+    blur, whole = Blur(**lengths.attrs["blur"]), Sample.of(lengths, None)
+    longer = whole.counts[::-1].cumsum()[::-1]
+    if longer[0] >= MANY and (contest := Contest.on(whole)).good and abs(contest.lead) >= FOR_WHOLE:
+        return None, True
+
+    starts = [np.flatnonzero(longer >= count)[-1] for count in TAILS if count < longer[0]]
+    lows = [whole.lengths[start] for start in starts if start < len(longer) - 2 * FEWEST_LENGTHS]
+    tails = [Contest.on(Sample.of(lengths, low)) for low in lows if low >= LEVY_STEPS * blur.step]
+    hints = [tail for tail in tails if tail.lead >= HINT and tail.span >= LEVY_SPAN]
+    if levy := [tail for tail in hints if tail.lead >= FOR_LEVY and 1 < tail.mu <= MOST_MU]:
+        return next((tail for tail in levy if tail.good), levy[-1]).low, True
+    if not hints and blur.carrying_on < MOST_CARRYING_ON:
+        for tail in tails:
+            clear = tail.low >= COMPOSITE_STEPS * blur.step and tail.span >= COMPOSITE_SPAN
+            if clear and tail.good and tail.lead <= -AGAINST_LEVY:
+                return tail.low, True
+    return None, False
+
+
+def fit_move_lengths(lengths: Any, min_length: float | None = None) -> pd.DataFrame:
+    """Fit exponential, composite, Lévy and truncated Lévy distributions to move lengths, and rank them.
+
+    Parameters
+    ----------
+    lengths
+        Metres, or the table from `moves`.
+    min_length
+        Where the fitted range starts, in metres. It defaults to the shortest move, except that for the `moves` of a
+        collar it is raised past those that the collar blurs.
+
+    Returns
+    -------
+    DataFrame
+        By model, best first. `weight` is the AIC weight, which only ranks them. `p_value` tests each against the data,
+        and `fit` says "good", "rejected" or "untested". Each parameter has a 95% interval. If no range of a collar's
+        moves supports a verdict, the weights are NaN, no fit is "good", and a warning says so.
+    """
+    min_length, supported = supported_range(lengths, min_length)
     sample = Sample.of(lengths, min_length)
     for note in sample.notes:
         warnings.warn(note, stacklevel=2)
@@ -158,13 +234,35 @@ def fit_move_lengths(lengths: Any, min_length: float | None = None) -> pd.DataFr
         moves=sample.counts.sum(),
         min_length=sample.low,
     )
+    if not supported:
+        problem = (
+            "These moves cannot tell a Lévy walk from a composite one, so the models have no weights. They are too "
+            "few, or the time between fixes or the position error blurs them. If error breaks up straight moves, "
+            "sample the tracks less often. To rank the models anyway, give min_length."
+        )
+        warnings.warn(problem, stacklevel=2)
+        table = table.assign(weight=np.nan, fit=table["fit"].replace("good", "untested"))
     first = ["weight", "fit", "p_value", "delta_aic", "aic", "log_likelihood", "moves", "min_length"]
     return table[first + [name + end for name in PARAMETERS for end in ("", "_low", "_high")]]
 
 
 def fitted_curves(lengths: Any, min_length: float | None = None, points: int = 200) -> pd.DataFrame:
-    """By model and `length`: the `density` and `survival` that `fit_move_lengths` finds."""
-    sample, points = Sample.of(lengths, min_length), whole_number(points, "points", 2, 1_000_000)
+    """Compute the curves of the four models that `fit_move_lengths` fits.
+
+    Parameters
+    ----------
+    lengths, min_length
+        As for `fit_move_lengths`.
+    points
+        The number of lengths on each curve.
+
+    Returns
+    -------
+    DataFrame
+        By model and `length` (m): the `density` per metre, and the `survival`.
+    """
+    points = whole_number(points, "points", 2, 1_000_000)
+    sample = Sample.of(lengths, supported_range(lengths, min_length)[0])
     x, curves = np.geomspace(sample.low, sample.high, points + 1)[:-1], {}
     for name in MODELS:
         fit = Fit(name, sample)

@@ -9,6 +9,7 @@ import pandas as pd
 from workbench import walks
 from workbench.plots.style import BLUE, GREY, INK, SERIES, VERMILION, log_ticks, require_table
 from workbench.plots.walks.frames import chart, label_of
+from workbench.walks.fitting import supported_range
 
 DOTS = 400
 DASHES = ["dotted", "solid", "dashed", "dotdash"]
@@ -38,12 +39,16 @@ def _log_log(
 
 def move_frequency(lengths: Any, min_length: float | None = None, fits: bool = False) -> hv.Overlay:
     """With the naive straight line or, given `fits`, the four models at their maximum likelihood."""
+    if fits:
+        min_length = supported_range(lengths, min_length)[0]
     table = walks.move_frequency(lengths, min_length).query("moves > 0")
     return _log_log(table, "frequency", lengths, min_length, fits, "Share of moves per metre")
 
 
 def move_survival(lengths: Any, min_length: float | None = None, fits: bool = False) -> hv.Overlay:
     """As `move_frequency`. Crowded dots are thinned, and the longest moves never are."""
+    if fits:
+        min_length = supported_range(lengths, min_length)[0]
     table = walks.move_survival(lengths, min_length)
     by_rank = len(table) - np.geomspace(1, len(table), DOTS).round().astype(int)
     by_length = np.searchsorted(table["length"], np.geomspace(table["length"].min(), table["length"].max(), DOTS)[:-1])
@@ -54,7 +59,7 @@ def move_survival(lengths: Any, min_length: float | None = None, fits: bool = Fa
 def model_weights(fits: pd.DataFrame) -> hv.Overlay:
     """`fit_move_lengths`: each model's AIC weight, and whether it fits at all."""
     require_table(fits, ["weight", "fit", "p_value"], "wb.walks.fit_move_lengths(lengths)")
-    rows, weights = -np.arange(len(fits)), fits["weight"].to_numpy()
+    rows, weights = -np.arange(len(fits)), fits["weight"].fillna(0).to_numpy()
     colours = np.where(fits["fit"] == "good", BLUE, GREY)
     bars = hv.Rectangles((0 * rows, rows - 0.3, weights, rows + 0.3, colours), ["x", "y", "x1", "y1"], "colour")
     verdicts = [
@@ -71,4 +76,5 @@ def model_weights(fits: pd.DataFrame) -> hv.Overlay:
         "xticks": [0, 0.25, 0.5, 0.75, 1],
     }
     limits = {"xlim": (0, 1.5), "ylim": (0.4 - len(fits), 0.6), "frame_height": 160, "show_legend": False}
-    return chart(layers, "Which is best, and is it good?", "AIC weight", "", **ticks | limits)
+    title = "Which is best, and is it good?" if weights.any() else "No verdict: these moves cannot tell"
+    return chart(layers, title, "AIC weight", "", **ticks | limits)
