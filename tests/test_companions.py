@@ -89,3 +89,15 @@ def test_the_smoother_is_gaussian_conditioning():
     np.testing.assert_allclose(found[0][0], mean, atol=1e-3)
     np.testing.assert_allclose(found[1], np.diag(covariance), atol=1e-3)
     np.testing.assert_allclose(found[2][:-1], np.diag(covariance, 1), atol=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["at heel", "independent"])
+def test_bursts_of_noisy_fixes_change_little(kind):
+    rng = np.random.default_rng(3)
+    pair, minutes = true_pair(kind, rng), np.arange(0, 40_000, 120)
+    hours, fixes = (minutes[:, None] / 60 + np.arange(5) / 3600).ravel(), []
+    for name, places in zip("ab", pair, strict=True):
+        seen = places[minutes].repeat(5) + rng.normal(0, 5, (len(hours), 2)) @ [1, 1j]
+        fixes.append(fixes_of(name, hours, seen.real, seen.imag))
+    truth = (np.abs(pair[0] - pair[1])[:40_000] <= 100).mean()
+    assert spaceuse.time_within(tracks_of(*fixes), 100).iloc[0] == pytest.approx(truth, abs=0.02)

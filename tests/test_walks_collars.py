@@ -1,8 +1,10 @@
 """Lévy or composite, when a collar is all that saw the walk."""
 
 import holoviews as hv
+import numpy as np
 import pytest
 from collared_walks import by_collar, verdict
+from ranging import fixes_of, tracks_of
 
 from workbench import plots, walks
 
@@ -39,3 +41,10 @@ def test_no_verdict_is_said_and_drawn_and_a_given_range_overrides_it():
     assert fits["weight"].isna().all() and (fits["fit"] != "good").all()
     assert "No verdict" in hv.render(plots.walks.model_weights(fits)).title.text
     assert walks.fit_move_lengths(moves, min_length=10)["weight"].sum() == pytest.approx(1)
+
+
+def test_a_burst_counts_as_one_fix_of_a_move():
+    hours = (np.arange(12)[:, None] + np.arange(4) / 3600).ravel()
+    east, north = 100 * np.minimum(hours // 1, 6), 100 * np.maximum(hours // 1 - 6, 0)
+    moves = walks.moves(tracks_of(fixes_of("a", hours, east, north)))
+    assert (moves["length"].tolist(), moves["steps"].tolist()) == ([600, 500], [6, 5])

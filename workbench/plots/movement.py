@@ -10,6 +10,7 @@ from workbench.plots.style import BLUE, GREY, INK, SERIES, VERMILION, banded, fr
 from workbench.tracks import Tracks
 
 SECTORS = 24
+MAX_BAND = 3  # times the highest point of a curve
 MAX_LINES = 100  # animals drawn one by one
 # For each scale and measure: its label, and what to divide by for that unit.
 AXES = {
@@ -83,16 +84,24 @@ def net_displacement(tracks: Tracks) -> hv.Overlay:
     return framed([lines], "Net displacement", "Days since the first fix", "Distance from the first fix (km)")
 
 
+def limits_within_band(table: pd.DataFrame, name: str, per: float = 1) -> tuple[float, float | None]:
+    """Limits from zero that cut off a column's interval, where that of a few animals would flatten its curve."""
+    top = MAX_BAND * table[name].max()
+    return 0, top / per if table[f"{name}_high"].max() > top else None
+
+
 def mean_squared_displacement(tracks: Tracks) -> hv.Overlay:
     """The paper's Fig. 5, with 95% intervals."""
-    groups = list(paths.mean_squared_displacement(tracks).groupby("group", sort=False))
+    everyone = paths.mean_squared_displacement(tracks)
+    groups = list(everyone.groupby("group", sort=False))
     layers = [
         layer
         for (group, table), colour in zip(groups, SERIES, strict=False)
         for layer in banded(table.droplevel("group"), "msd", colour, group if len(groups) > 1 else "", 1e6)
     ]
     axes = "Days since the first fix", "Mean squared distance (km²)"
-    return framed(layers or [hv.Curve([])], "Spread", *axes, legend_position="bottom", ylim=(0, None))
+    ylim = limits_within_band(everyone, "msd", 1e6)
+    return framed(layers or [hv.Curve([])], "Spread", *axes, legend_position="bottom", ylim=ylim)
 
 
 def redistribution_kernels(tracks: Tracks) -> hv.Layout:
@@ -100,7 +109,8 @@ def redistribution_kernels(tracks: Tracks) -> hv.Layout:
     table, days = paths.redistribution_kernels(tracks), "Days since the first fix"
     top = np.nanmax([3, 1.6 * table["shape"].quantile(0.9)])
     shape = [*banded(table, "shape", BLUE), hv.HLine(2).opts(color=GREY, line_dash="dashed", line_width=1)]
-    scale = framed(banded(table, "scale", BLUE, per=1000), "Weibull scale", days, "Scale (km)", ylim=(0, None))
+    ylim = limits_within_band(table, "scale", 1000)
+    scale = framed(banded(table, "scale", BLUE, per=1000), "Weibull scale", days, "Scale (km)", ylim=ylim)
     return (scale + framed(shape, "Weibull shape", days, "Shape", ylim=(0, top))).opts(shared_axes=False)
 
 

@@ -51,7 +51,7 @@ class Companions(NamedTuple):
 
     def at(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         before = self._before(times)
-        share = (times - self.moments[before]) / (self.moments[before + 1] - self.moments[before])
+        share = np.clip((times - self.moments[before]) / (self.moments[before + 1] - self.moments[before]), 0, 1)
         mean = self.mean.take(before, axis=1) * (1 - share) + self.mean.take(before + 1, axis=1) * share
         ends = (1 - share) ** 2 * self.variance[before] + share**2 * self.variance[before + 1]
         between = share * (1 - share) * (2 * self.onward[before] + self.wandering[before])
@@ -95,6 +95,13 @@ def _agreement(
                 sums[test] += product / math.sqrt(own_square * other_square)
                 counts[test] += 1
     return (sums / np.sqrt(np.maximum(counts, 1) / 2)).max()
+
+
+def _without_bursts(one: Whereabouts) -> Whereabouts:
+    """Within a burst, position error would pass for movement that the other does not share."""
+    if one.animal.leads.all():
+        return one
+    return one._replace(animal=one.animal.without_bursts(), points=one.points.compress(one.animal.leads, axis=1))
 
 
 def _travel_together(first: Whereabouts, second: Whereabouts) -> bool:
@@ -150,9 +157,10 @@ def separation(first: Whereabouts, second: Whereabouts) -> Separation:
     Independent or Companions
         They are taken as independent unless their steps show otherwise.
     """
-    if not _travel_together(first, second):
+    pair = _without_bursts(first), _without_bursts(second)
+    if not _travel_together(*pair):
         return Independent(first, second)
-    moments, fixes = _pair_fixes(first, second)
+    moments, fixes = _pair_fixes(*pair)
     own, closing = companionship(fixes)
     mean, variance, onward = smoothed_separation(fixes, own, closing)
     return Companions(moments, mean, variance, onward, (own * fixes.variances.sum(axis=1))[1:])

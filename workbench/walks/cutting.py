@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import WorkbenchError, number
-from workbench.paths import steps
+from workbench.paths.stepping import step_rows, steps
 from workbench.tracks import Tracks
 from workbench.units import Duration, metres, numbers
 from workbench.walks.walk import Walk
@@ -60,8 +60,8 @@ def moves(tracks: Tracks, min_turn: float = math.pi / 6, max_gap: Duration | Non
     table = steps(tracks, max_gap).dropna(subset="heading")
     first = np.flatnonzero(~(table["turn"].abs() <= threshold + DIGITS))
     counts = np.diff(first, append=len(table))
-    start = table.index.to_numpy()[first]
-    end = start + counts
+    starts, ends = step_rows(tracks, max_gap)  # which pass over the later fixes of a burst
+    start, end = table.index.to_numpy()[first], ends[np.searchsorted(starts, table.index[first + counts - 1])]
     length, duration = tracks.geodesics(start, end)[0], tracks.seconds[end] - tracks.seconds[start]
     found = table[["id", "time"]].take(first).assign(length=length, duration=duration, steps=counts)
     if len(found) and not isinstance(tracks, Walk):
