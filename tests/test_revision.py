@@ -62,6 +62,7 @@ def test_a_selection_takes_its_own_suspects(tracks):
     assert set(one.reading.suspect["id"]) == {"B"} and one.reading.dropped == {"spike": 2}
     assert "of A" not in " ".join(one.reading.notes) and len(one.restore().fixes) == 600
     assert tracks.where(tracks.fixes["id"] == "A").reading.dropped == {"spike": 1, "stationary": 200}
+    assert tracks.where(tracks.fixes["time"].dt.day < 4).reading.dropped == {"spike": 1}
     assert tracks.between(end="2020-01-04").reading.dropped == {"spike": 1}
 
 
@@ -72,6 +73,16 @@ def test_the_users_choices_survive_saving(tracks, tmp_path, ending):
         back = wb.read_tracks(tmp_path / f"a.{ending}")
         pd.testing.assert_frame_equal(back.fixes, chosen.fixes, check_exact=False)
         pd.testing.assert_frame_equal(back.animals, chosen.animals)
+
+
+def test_what_was_restored_stays_when_saved_files_are_read_together(tracks, tmp_path):
+    tracks.select("A").restore("stationary").save(tmp_path / "a.csv")
+    tracks.select("B").save(tmp_path / "b.csv")
+    assert wb.read_tracks(tmp_path).animals["fixes"].tolist() == [599, 598]
+
+
+def test_a_walk_can_have_fixes_set_aside():
+    assert repr(wb.walks.correlated(2, 20, seed=1).set_aside(ids=0)) == "<Tracks: 1 animals, 21 fixes>"
 
 
 @pytest.mark.parametrize(

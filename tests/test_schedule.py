@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from ranging import fixes_of, tracks_of
+from ranging import fixes_of, residents, tracks_of
 
 import workbench as wb
 from workbench import paths
@@ -79,6 +79,23 @@ def test_an_animal_that_the_interval_cannot_serve_is_named_and_gets_no_result():
     fit = paths.hidden_markov(herd, starts=2)
     assert "daily" not in set(fit.states["id"]) and "No two fixes of daily" in fit.notes[-1]
     assert paths.phases(herd).query("id == 'daily'")["mode"].isna().all()
+
+
+def test_fixes_at_uneven_times_of_day_get_an_interval_with_turns():
+    hours = np.arange(2400)
+    table = paths.statistics(tracks_of(straight("A", hours[np.isin(hours % 24, [8, 16])]))).loc["A"]
+    assert table[["interval", "turns"]].tolist() == [86_400, 98]
+
+
+def test_an_interval_that_the_fixes_do_not_fall_on_is_not_claimed():
+    assert paths.statistics(tracks_of(straight("A", np.arange(0, 900, 2))), every="15h")["interval"].item() == 14 * 3600
+
+
+def test_error_that_lasts_some_seconds_does_not_pass_for_movement():
+    walk = wb.walks.correlated(1, 20_000, step_length=0.3, mean_cosine=0.9995, interval="1s", seed=1).fixes
+    dx, dy = residents(1, len(walk))[:, 0] * 0.022  # 5 m, forgotten in about ten seconds
+    noisy = tracks_of(walk.assign(x=walk["x"] + dx, y=walk["y"] + dy))
+    assert paths.statistics(noisy)["speed"].item() == pytest.approx(0.3, rel=0.05)
 
 
 def test_a_drifting_clock_loses_no_steps():

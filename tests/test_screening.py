@@ -60,8 +60,49 @@ def test_wild_fixes_are_judged_by_the_animals_own_steps(wild, scale):
     assert list(set_aside(table(path)).values()) == [wild]
 
 
-def test_a_receiver_that_is_stuck_far_away_for_a_while_is_wild():
-    assert set_aside(table(HOME[:500], still(90e3, 20), HOME[520:])) == {"spike": rows(500, 520)}
+def test_a_collar_that_is_far_away_for_a_while_in_mid_track_is_off_the_animal():
+    assert set_aside(table(HOME[:500], still(90e3, 10), HOME[510:])) == {"spike": rows(500, 510)}
+    assert set_aside(table(HOME[:500], still(90e3, 120), HOME[620:])) == {"between_deployments": rows(500, 620)}
+    assert set_aside(table(HOME[:500], HOME[500:520] + 400e3, HOME[520:])) == {"spike": rows(500, 520)}
+    scattered = 100e3 * planting.bearing(np.random.default_rng(1), 9)
+    assert set_aside(table(HOME[:500], scattered, HOME[509:])) == {"spike": rows(500, 509)}
+
+
+def test_many_wild_fixes_of_all_sizes_are_no_habit_and_keep_no_carcass_alive():
+    rng = np.random.default_rng(1)
+    path, wild = np.r_[HOME[:300], still(HOME[299], 1200, 15)], np.arange(30, 1500, 70)
+    path[wild] += np.geomspace(10e3, 200e3, len(wild))[rng.permutation(len(wild))] * planting.bearing(rng, len(wild))
+    assert set_aside(table(path)) == {"spike": wild[wild < 300].tolist(), "stationary": rows(300, 1500)}
+
+
+def test_a_spare_collar_is_no_animal():
+    herd = [table(resident(seed=seed), name=str(seed)) for seed in range(3)]
+    tracks = read_tracks(pd.concat([*herd, table(still(80e3, 1000), name="spare")]), crs="metres")
+    assert tracks.reading.dropped == {"stationary": 1000} and "spare" not in tracks.animals.index
+    assert wb.paths.usual_interval(tracks.restore()) == 7200
+    assert not read_tracks(table(still(80e3, 1000)), crs="metres").reading.dropped  # with nothing to compare it to
+
+
+def test_two_animals_under_one_id_are_refused_or_doubted():
+    def both(hours_apart):
+        return pd.concat([table(HOME), table(resident(seed=1) + 20e3, hours=2 * np.arange(1000) + hours_apart)])
+
+    with pytest.raises(wb.WorkbenchError, match="several animals"):
+        read_tracks(both(1 / 120), crs="metres")
+    assert doubts(both(1)) == ["zigzag"]
+
+
+def test_a_drive_is_seen_among_fixes_a_second_apart():
+    path = np.r_[20.0 * np.arange(1800, 0, -1), walker(step=0.7, count=20_000)]
+    before = set_aside(table(path, hours=np.arange(len(path)) / 3600))["before_deployment"]
+    assert before[0] == 0 and len(before) == pytest.approx(1800, abs=60)
+
+
+def test_a_death_is_seen_though_quick_fixes_share_their_error():
+    x, y = residents(1, 2880, memory=0.6)[:, 0] * 0.16  # an error of 20 m
+    alive = walker(step=25, count=6000)
+    frame = table(alive, alive[-1] + x + 1j * y, hours=np.arange(8880) / 12)
+    assert len(set_aside(frame)["stationary"]) == pytest.approx(2880, abs=24)
 
 
 def test_suspects_are_counted_shown_and_kept_on_request():
@@ -183,6 +224,24 @@ def test_where_the_data_cannot_tell_the_fixes_stay_and_the_doubt_is_stated():
     assert "A (2020-01-01 to 2020-02-19)" in note and "The date of capture settles it" in note
 
 
+def test_a_long_flight_at_either_end_is_not_taken_for_a_drive():
+    hours = np.arange(1000)
+    for leaves, lasts, nests in (8, 10, 0), (989, 8, 0), (250, 20, 240):
+        path = np.r_[still(HOME[nests], nests, 15), HOME[nests:]] + 65e3j * np.clip(hours - leaves, 0, lasts)
+        assert "leap" in doubts(table(path, hours=hours))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_bird_tracked_for_a_few_days_is_alive_between_its_trips(seed):
+    rng, hours = np.random.default_rng(seed), np.arange(1000) / 12
+    path, leaves = still(0, 1000, seed=seed), rng.uniform(0, 18)
+    while leaves < hours[-1]:
+        share = (hours - leaves) / 5
+        path += 40e3 * planting.bearing(rng) * np.clip(4 * np.minimum(share, 1 - share), 0, 1)
+        leaves += 5 + 18 * rng.lognormal(0, 0.3)
+    assert set_aside(table(path, hours=hours)) == {}
+
+
 @pytest.mark.parametrize("trips", [5, 30, 150])
 def test_a_birds_trips_from_its_nest_stay_but_a_wild_fix_among_them_goes(trips):
     rng = np.random.default_rng(trips)
@@ -198,6 +257,12 @@ def test_a_wrong_clock_is_set_aside(years, count):
     hours = 2.0 * np.arange(1000)
     hours[400 : 400 + count] += round(years * 365) * 24
     assert set_aside(table(HOME, hours=hours)) == {"wrong_clock": rows(400, 400 + count)}
+
+
+def test_the_part_after_a_rollover_is_the_wrong_one_even_if_it_is_longer():
+    hours = 2.0 * np.arange(1000)
+    hours[300:] -= 1024 * 7 * 24
+    assert set_aside(table(HOME, hours=hours)) == {"wrong_clock": rows(300, 1000)}
 
 
 def test_an_animal_collared_again_years_later_keeps_both_tracks():

@@ -12,6 +12,7 @@ from workbench import display
 from workbench.errors import WorkbenchError, one_of, seeded, whole_number
 from workbench.paths import stepping
 from workbench.paths.hmm_likelihood import PER_STATE, STEPS, TURNS, Likelihood
+from workbench.paths.tortuosity import FEWEST_TURNS
 from workbench.threads import in_threads
 from workbench.tracks import Tracks
 from workbench.tracks.resampling import rows_at_one_interval
@@ -94,6 +95,9 @@ def hidden_markov(
     names = ["intensive", *["intermediate"] * (states - 2), "extensive"] if states > 1 else [None]
     modes, state = pd.Categorical(names, list(dict.fromkeys(filter(None, names)))), data.decode(model)
     parameters = _parameters(data, model, steps, turns).set_axis(labels).assign(share=chance.mean(axis=1))
+    if np.isfinite(turn).sum() < FEWEST_TURNS:
+        parameters[["turn_mean", "turn_concentration"]] = np.nan
+        notes.append("Too few steps follow one another to give turns, so the modes rest on step lengths alone.")
     parameters.insert(0, "mode", modes)
     decoded = table.assign(state=state + 1, phase=_phase(even, table, state), mode=modes[state])
     decoded.index = rows[table.index]

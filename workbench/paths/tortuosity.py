@@ -10,7 +10,8 @@ from workbench.errors import WorkbenchError, one_of
 from workbench.paths.rediscretising import rediscretise
 from workbench.paths.stepping import steps, without_steps
 from workbench.tracks import Tracks
-from workbench.tracks.resampling import at_one_interval
+from workbench.tracks.resampling import ON_AVERAGE, at_one_interval
+from workbench.tracks.schedule import rounded
 from workbench.units import Duration
 
 FEWEST_TURNS = 10  # a mean cosine of fewer is often 1 or −1, and D then infinite or zero
@@ -102,7 +103,9 @@ def statistics_of_steps(tracks: Tracks, max_gap: Duration | None = None) -> pd.D
     everyone[["steps", "turns"]] = everyone[["steps", "turns"]].fillna(0).astype(int)
     everyone["straightness"] = np.where(everyone["steps"] > 0, _straightness(tracks), np.nan)
     everyone["interval"] = tracks.interval if max_gap is None and tracks.interval != np.inf else None
-    return everyone.astype({"interval": float})
+    lasted = own["duration"].mean().reindex(range(len(everyone))).to_numpy()
+    stated = everyone["interval"].to_numpy(float)  # an animal whose fixes do not fall on it shows its own
+    return everyone.assign(interval=np.where(np.abs(lasted / stated - 1) > ON_AVERAGE, rounded(lasted), stated))
 
 
 def analysis_form(table: pd.DataFrame) -> pd.Series:

@@ -17,6 +17,7 @@ LOOKS = {
     "before_deployment": (BLUE, "square"),
     "stationary": (PURPLE, "circle"),
     "after_deployment": ("#009e73", "diamond"),
+    "between_deployments": ("#e69f00", "square"),
     "spike": (VERMILION, "x"),
     "wrong_clock": ("#8c6d31", "triangle"),
     "repeated_time": ("#56b4e9", "cross"),

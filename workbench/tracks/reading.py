@@ -11,14 +11,16 @@ import pandas as pd
 from workbench.errors import WorkbenchError
 from workbench.files import PathLike
 from workbench.io import FixTable, read_fixes
+from workbench.io.ids import MAX_CLASHES
 from workbench.io.table import picked
 from workbench.io.times import parse_zone
 from workbench.proj import is_centred
 from workbench.tracks import projection, saved
 from workbench.tracks.provenance import Reading
-from workbench.tracks.screening import screen, screen_repeats
+from workbench.tracks.screening import screen
 from workbench.tracks.screening.deployments import outside_deployment
 from workbench.tracks.screening.marks import marked
+from workbench.tracks.screening.path import ENOUGH_FIXES
 from workbench.tracks.screening.reasons import CODES, REASONS
 from workbench.tracks.suspects import describe_suspects, doubt_table
 from workbench.tracks.tracks import Tracks
@@ -95,21 +97,23 @@ def read_tracks(
 def _screened(table: FixTable, codes: np.ndarray, keep_suspect: bool) -> Tracks:
     """`codes` has the reasons that the user gave, and gains the others."""
     simulated = saved.are_simulated(table.others)  # if so, their leaps and rests are their own
-    settled = simulated or saved.are_screened(table.others)
+    settled = simulated | saved.are_screened(table.others, table.animal)
     given = codes == 0
-    for reason, applies in ({} if settled else marked(table.others, table.animal)).items():
-        codes[applies & (codes == 0)] = CODES[reason]
+    for reason, applies in marked(table.others, table.animal).items():
+        codes[applies & ~settled & (codes == 0)] = CODES[reason]
     _require_some(table, codes, given if keep_suspect else codes == 0)
 
     rows = np.flatnonzero(codes == 0 if (codes == 0).any() else given)
     crs = projection.true_crs(table, rows)
     points = projection.points(table, rows, crs)
     seconds = picked(table.time, rows).view(np.int64) / 1e6
-    judge = screen_repeats if settled else screen
-    verdicts = judge(picked(table.animal, rows), seconds, np.ascontiguousarray(points.T), table.dates_only)
+    animal, by_fix = picked(table.animal, rows), np.ascontiguousarray(points.T)
+    verdicts = screen(animal, seconds, by_fix, table.dates_only, picked(settled, rows))
     codes[rows] = np.where(codes[rows], codes[rows], verdicts.codes)
 
     kept = given if keep_suspect else codes == 0
+    if not keep_suspect:
+        _require_one_animal_each(table, codes)
     if is_centred(crs) or kept.sum() > len(rows):  # it may be only what was set aside that fits no plane
         rows = np.flatnonzero(kept)
         crs = projection.true_crs(table, rows)
@@ -124,7 +128,7 @@ def _screened(table: FixTable, codes: np.ndarray, keep_suspect: bool) -> Tracks:
         suspect = suspect[by_user].reset_index(drop=True)
     reading = Reading(table.source, table.columns, table.dropped, tuple(notes), simulated=simulated)
     if not simulated:
-        reading = dataclasses.replace(reading, screened=settled or not keep_suspect)
+        reading = dataclasses.replace(reading, screened=bool(settled.all()) or not keep_suspect)
     reading = reading.revised(suspect, doubt_table(verdicts.doubts, table.ids))
     return Tracks(fixes, crs, None if simulated else animals, reading)
 
@@ -134,6 +138,16 @@ def _require_some(table: FixTable, codes: np.ndarray, kept: np.ndarray) -> None:
         counts = table.dropped | {reason: int((codes == code).sum()) for reason, code in CODES.items()}
         listed = ", ".join(f"{count:,} {reason}" for reason, count in counts.items() if count)
         raise WorkbenchError(f"No row is a usable fix: {listed}.")
+
+
+def _require_one_animal_each(table: FixTable, codes: np.ndarray) -> None:
+    """Two animals whose fixes come moments apart under one id would each make the other's look wild."""
+    wild, fixes = np.bincount(table.animal, codes == CODES["spike"]), np.bincount(table.animal)
+    if (several := (wild > MAX_CLASHES * fixes) & (wild > ENOUGH_FIXES)).any():
+        raise WorkbenchError(
+            f"Many fixes of {table.ids[several.argmax()]!r} are far from the ones around them, so it seems to be "
+            'several animals. Name their column with columns={"id": ...}, or give keep_suspect=True if it is one.'
+        )
 
 
 def _fixes(table: FixTable, rows: np.ndarray, xy: np.ndarray) -> pd.DataFrame:
@@ -152,7 +166,8 @@ def _suspects(table: FixTable, rows: np.ndarray, codes: np.ndarray, crs: Any) ->
 def _stationary_since(table: FixTable, codes: np.ndarray) -> pd.DataFrame:
     """By animal, the time of the fix at which its collar came to lie still for good."""
     still = np.flatnonzero(codes == CODES["stationary"])
-    last = still[np.diff(table.animal[still], prepend=-1) != 0] - 1
+    first = still[np.diff(table.animal[still], prepend=-1) != 0]
+    last = np.maximum(first - 1, np.searchsorted(table.animal, table.animal[first]))
     since = pd.DatetimeIndex(table.time[last], tz="UTC")
     return pd.DataFrame({"stationary_since": since}, table.ids[table.animal[last]])
 

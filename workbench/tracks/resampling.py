@@ -23,10 +23,11 @@ ROUND_INTERVALS = [
     *(DAY * days for days in (1, 2, 4, 7, 14)),
 ]
 MOST_ANIMALS = 0.9  # the interval must serve this share of them
-COVERED = 1 / 3  # it serves an animal if its steps cover this share of the time that the best interval's do
+COVERED = 1 / 3  # it serves an animal if its steps cover this share of the time that it was followed
 ON_AVERAGE = 0.05  # and if their mean duration is within this share of it
-FEWEST_STEPS = 10  # an interval that leaves an animal with fewer has gone too far for it
+FEWEST_STEPS = 10  # or turns. An interval that leaves an animal with fewer has gone too far for it
 ERROR_SHARE = 0.05  # of the mean squared step, at most, which lengthens the mean step by about 2%
+ERROR_MEMORY = 2 * MINUTE  # quicker fixes share much of their error, so it shows only at a longer interval
 ENOUGH_STEPS = 30  # must be left by an interval that is chosen to outgrow the error
 
 
@@ -65,12 +66,14 @@ def _rows_at(tracks: Tracks, clock: np.ndarray, interval: float) -> tuple[np.nda
     return rows, on_time & (np.diff(tracks.animal[rows]) == 0)
 
 
-def _step_counts(tracks: Tracks, clock: np.ndarray, interval: float) -> np.ndarray:
-    """By animal. One whose steps would all be rather short, or all rather long, has none."""
-    rows, joined = _rows_at(tracks, clock, interval)
-    animal, lags = tracks.animal[rows[:-1]], np.diff(clock[rows])
-    counts, seconds = (np.bincount(animal, joined * each, len(tracks.animals)) for each in (1, lags))
-    return counts * (np.abs(seconds - counts * interval) <= ON_AVERAGE * counts * interval)
+def _step_counts(tracks: Tracks, interval: float) -> np.ndarray:
+    """As [steps or turns, animal]. One whose steps would all be rather short, or all rather long, has none."""
+    rows, joined = _rows_at(tracks, tracks.seconds, interval)
+    animal, lags = tracks.animal[rows[:-1]], np.diff(tracks.seconds[rows])
+    steps, turns, seconds = (
+        np.bincount(animal, joined * each, len(tracks.animals)) for each in (1, np.append(False, joined[:-1]), lags)
+    )
+    return np.array([steps, turns]) * (np.abs(seconds - steps * interval) <= ON_AVERAGE * steps * interval)
 
 
 def _multiples(interval: float) -> list[float]:
@@ -79,24 +82,35 @@ def _multiples(interval: float) -> list[float]:
     return round_ones if round_ones and round_ones[0] <= 4 * interval else [interval * 2**n for n in range(1, 11)]
 
 
+def _outgrows_error(seconds: np.ndarray, points: np.ndarray, interval: float) -> tuple[float, bool]:
+    """The interval at which one animal's steps outgrow their error, 0 if they have none, and whether they ever do."""
+    error, needed = 0.0, 0.0
+    for longer in [interval, *_multiples(interval)]:
+        if longer > max(interval, ERROR_MEMORY) and not error:
+            break
+        kept = _chain(seconds, np.array([0, len(seconds)]), longer, TOLERANCE * longer)
+        joined = np.diff(seconds[kept]) <= (1 + TOLERANCE) * longer
+        if joined.sum() < ENOUGH_STEPS:
+            return needed, not error
+        if longer <= max(interval, ERROR_MEMORY):
+            error = max(error, error_in_steps(points[kept], seconds[kept], longer))
+        needed = longer if error else 0.0
+        if error and error <= ERROR_SHARE * (np.diff(points[kept], axis=0)[joined] ** 2).sum(axis=1).mean():
+            return needed, True
+    return needed, not error
+
+
 def _above_error(tracks: Tracks) -> float:
     """The shortest interval at which most animals' steps are movement, and not GPS error or rounding."""
     if tracks.reading.simulated:
         return 0.0
-    needed = []
+    found = []
     for interval, (start, end) in zip(tracks.schedule.intervals, itertools.pairwise(tracks.starts), strict=True):
-        rows = start + np.flatnonzero(tracks.schedule.leads[start:end])
-        seconds, points = tracks.seconds[rows], tracks.points[rows]
-        error, enough = error_in_steps(points, seconds, interval), 0.0
-        for longer in [interval, *_multiples(interval)] if error else ():
-            kept = _chain(seconds, np.array([0, len(rows)]), longer, TOLERANCE * longer)
-            joined = np.diff(seconds[kept]) <= (1 + TOLERANCE) * longer
-            if joined.sum() < ENOUGH_STEPS:
-                break
-            enough = longer
-            if error <= ERROR_SHARE * (np.diff(points[kept], axis=0)[joined] ** 2).sum(axis=1).mean():
-                break
-        needed.append(enough)
+        if interval > 0:
+            rows = start + np.flatnonzero(tracks.schedule.leads[start:end])
+            found.append(_outgrows_error(tracks.seconds[rows], tracks.points[rows], interval))
+    # A collar that never moves has no say, unless none does.
+    needed = [interval for interval, ever in found if ever] or [interval for interval, _ in found]
     return float(np.quantile(needed, MOST_ANIMALS, method="inverted_cdf"))
 
 
@@ -110,7 +124,8 @@ def _candidates(tracks: Tracks, least: float) -> list[float]:
     own = {*by_animal, *by_time[by_time >= by_time.sum() / 10].index}
     shared = {shared_interval(list(pair)) for pair in itertools.combinations(by_animal, 2)}
     longer = {one for interval in by_animal for one in _multiples(interval) if one <= 12 * max(interval, least)}
-    return sorted(one for one in {least, *own, *shared, *longer} if one >= least and one > 0)
+    daily = [float(DAY)] if animals_at.index.min() < DAY else []  # which suits fixes at uneven times of day
+    return sorted(one for one in {least, *daily, *own, *shared, *longer} if one >= least and one > 0)
 
 
 def _keeps_to(tracks: Tracks, interval: float) -> bool:
@@ -126,10 +141,13 @@ def _common_interval(tracks: Tracks) -> float:
     if _keeps_to(tracks, own := float(np.nanmin(tracks.schedule.intervals))) and least <= own:
         return own
     candidates = _candidates(tracks, least)
-    counts = np.array([_step_counts(tracks, tracks.seconds, interval) for interval in candidates])
-    covered = counts * np.array(candidates)[:, None]
-    enough = counts >= np.minimum(FEWEST_STEPS, counts.max(axis=0))
-    served = (enough & (covered >= COVERED * (covered * enough).max(axis=0)))[:, counts.any(axis=0)].sum(axis=1)
+    steps, turns = np.array([_step_counts(tracks, interval) for interval in candidates]).swapaxes(0, 1)
+    enough = np.logical_and(*(each >= np.minimum(FEWEST_STEPS, each.max(axis=0)) for each in (steps, turns)))
+    covered = steps * enough * np.array(candidates)[:, None]
+    # A long interval also spans the hours in which a collar is off, which is no reason to prefer it.
+    followed = np.bincount(tracks.animal[:-1], np.diff(tracks.seconds) * tracks.schedule.followed, len(tracks.animals))
+    serves = enough & (covered >= COVERED * np.minimum(covered.max(axis=0), followed))
+    served = serves[:, steps.any(axis=0)].sum(axis=1)
     return candidates[int(np.argmax(served >= MOST_ANIMALS * served.max()))]
 
 

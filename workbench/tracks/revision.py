@@ -1,5 +1,6 @@
 """The user's last word on which fixes count."""
 
+import math
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -35,14 +36,14 @@ def restore(tracks: "Tracks", reason: Any, ids: Any) -> "Tracks":
     if not wanted.any():
         return tracks
     back = suspect[wanted].drop(columns="reason")
-    if tracks.interval and ("slot" not in back or back["slot"].isna().any()):
+    if tracks.interval:
         raise WorkbenchError("These tracks have been sampled. Restore the fixes first, and then sample them.")
     if not np.isfinite(back[["x", "y"]]).all(axis=None):
         raise WorkbenchError(
             "Some of these fixes are too far away for the tracks' CRS. Read the file again with keep_suspect=True."
         )
     reading = tracks.reading.revised(suspect[~wanted].reset_index(drop=True), tracks.reading.doubtful)
-    return type(tracks)(pd.concat([tracks.fixes, back]), tracks.crs, tracks.animals, reading, tracks.interval)
+    return tracks.replace(pd.concat([tracks.fixes, back]), reading=reading)
 
 
 def _inside(tracks: "Tracks", area: Any) -> np.ndarray:
@@ -60,6 +61,8 @@ def set_aside(tracks: "Tracks", start: Any, end: Any, area: Any, ids: Any) -> "T
     """Do the work of `Tracks.set_aside`."""
     if start is None and end is None and area is None and ids is None:
         raise WorkbenchError("Say which fixes to set aside: give dates, an area or animals.")
+    if tracks.interval == math.inf:
+        raise WorkbenchError("This path is no longer a record of fixes. Set them aside first, and then make it.")
     fixes = tracks.fixes
     chosen = overlaps(fixes["time"], fixes["time"], *period(start, end))
     if ids is not None:
@@ -75,7 +78,7 @@ def set_aside(tracks: "Tracks", start: Any, end: Any, area: Any, ids: Any) -> "T
     if doubtful is not None and len(doubtful):
         doubtful = doubtful[[not _is_settled(doubt, fixes[chosen]) for doubt in doubtful.itertuples()]]
     reading = tracks.reading.revised(suspect, doubtful)
-    return type(tracks)(fixes[~chosen], tracks.crs, tracks.animals, reading, tracks.interval)
+    return tracks.replace(fixes[~chosen], tracks.interval, reading)
 
 
 def _is_settled(doubt: Any, set_aside: pd.DataFrame) -> bool:

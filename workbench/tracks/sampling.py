@@ -9,7 +9,7 @@ from workbench.errors import WorkbenchError
 from workbench.units import Duration, seconds
 
 TOLERANCE = 1 / 8  # of an interval, by which a fix may be early or late
-AS_COMMON = 0.95
+AS_COMMON = 3  # fixes fewer than the commonest time has
 PHASES = 96  # tried for the schedule, when none is given
 
 
@@ -37,7 +37,8 @@ def _commonest_phases(group: np.ndarray, times: np.ndarray, interval: float) -> 
     counts = np.bincount(group * PHASES + bins, minlength=(group[-1] + 1) * PHASES).reshape(-1, PHASES)
     first_bins = bins[np.searchsorted(group, np.arange(len(counts)))]
     waits = (np.arange(PHASES) - first_bins[:, None]) % PHASES
-    common = counts >= AS_COMMON * counts.max(axis=1, keepdims=True)
+    most = counts.max(axis=1, keepdims=True)
+    common = counts >= np.maximum(most - AS_COMMON, 0.9 * most)
     commonest = bins == np.where(common, waits, PHASES).argmin(axis=1)[group]
     return pd.Series(phases[commonest]).groupby(group[commonest]).median().to_numpy()[group] - half_bin
 

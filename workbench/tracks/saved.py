@@ -3,6 +3,7 @@
 import dataclasses
 import math
 
+import numpy as np
 import pandas as pd
 
 from workbench.tracks.screening import screen
@@ -41,9 +42,11 @@ def are_simulated(rows: pd.DataFrame) -> bool:
     return bool(_throughout(rows, SIMULATED))
 
 
-def are_screened(rows: pd.DataFrame) -> bool:
-    """Tell whether the rows were all saved from screened tracks, so that what the user restored stays."""
-    return bool(_throughout(rows, SCREENED))
+def are_screened(rows: pd.DataFrame, animal: np.ndarray) -> np.ndarray:
+    """Tell, for each row, whether all its animal's were saved as screened, so that what the user restored stays."""
+    if SCREENED not in rows:
+        return np.zeros(len(rows), bool)
+    return (np.bincount(animal, pd.to_numeric(rows[SCREENED], errors="coerce") != 1) == 0)[animal]
 
 
 def restored(tracks: Tracks) -> Tracks:

@@ -81,7 +81,10 @@ def own_interval(lags: np.ndarray) -> float:
         kind -= kind.min()
         counts = np.bincount(kind)
         recurs = counts >= min(RUN, counts.max())
-        lags = lags[kind == np.argmax(np.bincount(kind, lags) * recurs)]
+        covered = np.bincount(kind, lags) * recurs
+        # The lags of an uneven schedule spread over neighbouring kinds, which count together.
+        around = np.argmax(np.convolve(covered, [0.99, 1, 0.99])[1:-1])
+        lags = lags[kind == np.argmax(covered * (np.abs(np.arange(len(covered)) - around) <= 1))]
     return float(rounded(np.array(median(lags))))
 
 

@@ -90,9 +90,9 @@ class Tracks:
         first, last = (self.fixes["time"].array[at] for at in (self.starts[:-1], self.starts[1:] - 1))
         return pd.DataFrame(dict(zip(SPANS, (np.diff(self.starts), last - first, first, last), strict=True)), ids)
 
-    def replace(self, fixes: pd.DataFrame, interval: float | None = None) -> "Tracks":
+    def replace(self, fixes: pd.DataFrame, interval: float | None = None, reading: Reading | None = None) -> "Tracks":
         """The same animals and CRS, with other fixes."""
-        return Tracks(fixes, self.crs, self.animals, self.reading, interval)
+        return Tracks(fixes, self.crs, self.animals, reading or self.reading, interval)
 
     def named(self, source: str) -> Self:
         """The same tracks, under this name in figures."""
@@ -101,15 +101,24 @@ class Tracks:
         return renamed
 
     def _part(self, keep: np.ndarray, suspects: Callable[[pd.Series, pd.Series, pd.Series], Any]) -> "Tracks":
-        return Tracks(self.fixes[keep], self.crs, self.animals, self.reading.limited(suspects), self.interval)
+        return self.replace(self.fixes[keep], self.interval, self.reading.limited(suspects))
 
     def where(self, keep: Any) -> "Tracks":
         """The fixes for which `keep` is true, as in `tracks.where(tracks.fixes.time.dt.month == 6)`."""
         if not isinstance(keep, Sized) or len(keep) != len(self.fixes):
             raise WorkbenchError(f"keep must be True or False for each of the {len(self.fixes):,} fixes.")
         keep = np.asarray(keep, bool)
-        remaining = self.animals.index[np.bincount(self.animal, keep, len(self.animals)) > 0]
-        return self._part(keep, lambda ids, start, end: ids.isin(remaining))
+        return self._part(keep, lambda ids, start, end: self._beside(keep, ids, start))
+
+    def _beside(self, keep: np.ndarray, ids: pd.Series, times: pd.Series) -> np.ndarray:
+        """Whether the fix that each of these animals has next after a time, or else its last, is one to `keep`."""
+        animal, moments = self.animals.index.get_indexer(ids), times.dt.as_unit("us").astype("int64").to_numpy() / 1e6
+        found = np.zeros(len(ids), bool)
+        for one in np.unique(animal[animal >= 0]):
+            start, end = self.starts[one : one + 2]
+            later = start + np.searchsorted(self.seconds[start:end], moments[animal == one])
+            found[animal == one] = keep[np.minimum(later, end - 1)]
+        return found
 
     def select(self, ids: Any) -> "Tracks":
         """One animal, or several, with their suspect fixes."""

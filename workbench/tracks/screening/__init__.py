@@ -1,5 +1,5 @@
 """Deciding which fixes count. Nothing else in the product judges a fix."""
 
-from workbench.tracks.screening.screen import Verdicts, screen, screen_repeats
+from workbench.tracks.screening.screen import Verdicts, screen
 
-__all__ = ["Verdicts", "screen", "screen_repeats"]
+__all__ = ["Verdicts", "screen"]

@@ -5,10 +5,11 @@ import numpy as np
 from workbench.tracks.screening.path import DAY, SHORT_RUN, Path
 
 YEAR = 365.25 * DAY
-# A few fixes are misdated if they are this far from the others: a month and three times the track's span, or 5 years.
-LEAST_GAP, SPANS, SURE_GAP = 30 * DAY, 3, 5 * YEAR
+# A few fixes are misdated if they are ten months and three times the track's span from the others, or five years.
+LEAST_GAP, SPANS, SURE_GAP = 300 * DAY, 3, 5 * YEAR
 FEW, FEW_OF_SHORT = 0.02, 0.1  # of the fixes; and for a short run, of a short track's
-ERA = 10 * YEAR  # no collar lasts so long, but a clock that is reset, or whose GPS week rolls over, jumps further
+ERA = 15 * YEAR  # no collar lasts so long, but a clock that is reset jumps further
+ROLLOVER = 1024 * 7 * DAY  # by which a receiver falls back when its count of GPS weeks runs out
 
 
 def misdated(seconds: np.ndarray) -> np.ndarray:
@@ -17,6 +18,9 @@ def misdated(seconds: np.ndarray) -> np.ndarray:
     gaps = np.flatnonzero(lags > LEAST_GAP)
     if not len(gaps):
         return wrong
+    first_part_goes_on = abs(seconds[0] + ROLLOVER - seconds[-1]) < 30 * DAY
+    if first_part_goes_on and lags.max() > ERA:
+        return np.arange(len(seconds)) <= lags.argmax()
     # The track grows outwards from its fullest part, for as long as what lies beyond the next gap belongs to it.
     edges = np.r_[0, gaps + 1, len(seconds)]
     fullest = np.argmax(np.diff(edges))

@@ -5,18 +5,31 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.tracks.schedule import FOLLOWED
-from workbench.tracks.screening.path import BRISK, DAY, ENOUGH_FIXES, GPS_ERROR, SAMPLE, SHORT_RUN, Pace, Path, norm
+from workbench.tracks.screening.path import (
+    BRISK,
+    DAY,
+    ENOUGH_FIXES,
+    GPS_ERROR,
+    HOUR,
+    SAMPLE,
+    SHORT_RUN,
+    Pace,
+    Path,
+    norm,
+)
 from workbench.tracks.screening.rests import FEWEST_TRIPS, GOOD_SCATTER, RADII, TRIP, Rest, is_still, scatter, stays
 
 MARGIN = 2.5  # times the top pace, for a leap
 BRISK_MARGIN = 1.5  # times a brisk pace, for a step that is suspect only beside a collar lying still
 RANGES = 10  # times the width of its range, for a leap however long it took
 WALKING = 3  # m/s, which no vehicle is slower than and no walker keeps up
-SHORT_DRIVE, LONGEST_DRIVE = DAY / 2, 2 * DAY
+SHORT_DRIVE, DAYS_DRIVE, LONGEST_DRIVE = 5 * HOUR, 10 * HOUR, 2 * DAY
+FURTHEST_DRIVE = 600_000  # m, in a day
 HOME_RADIUS, HOME_SHARE = 300, 0.2  # a home holds this share of the fixes within so many metres
 LIVED = 2 * DAY  # of movement, or a tenth of a shorter track, show that the collar is on an animal
-CALVING = 5 * DAY  # for which an animal may move so little that it passes for a collar with a poor view
-NESTING = 20 * DAY
+CALVING = 5 * DAY  # for which an animal may keep to its nest, or pass for a collar with a poor view
+NESTING, LONG_NESTING = 10 * DAY, 30 * DAY
+POOR_SCATTER = 40  # m, the median error of a collar indoors
 UNLIKE_ITSELF = 2  # times as long as any earlier stay
 MOST_PLACES = 4  # in which a collar lies after a death, as scavengers and then people move it
 
@@ -48,6 +61,12 @@ def find_leaps(path: Path, pace: Pace, trusted: np.ndarray) -> Leaps:
     )
 
 
+def is_home(path: Path, place: np.ndarray) -> bool:
+    """Tell whether a path spends much of its time at a place, as at a nest or a roost."""
+    some = path.points[:: len(path) // SAMPLE + 1]
+    return bool(len(some)) and bool((norm(some - place) <= GPS_ERROR).mean() >= HOME_SHARE)
+
+
 def _is_lived(piece: Path, at_rest: np.ndarray, enough: float) -> bool:
     """Whether a stretch between leaps shows an animal going about its life."""
     moving = piece[~at_rest]
@@ -58,18 +77,25 @@ def _is_lived(piece: Path, at_rest: np.ndarray, enough: float) -> bool:
 
 def is_nest(piece: Path) -> bool:
     """Tell whether fixes in one place stay too long, and scatter too widely, for a collar on a shelf."""
-    return piece.duration >= NESTING and is_still(piece) and scatter(piece) > GOOD_SCATTER
+    if piece.duration < NESTING or not is_still(piece):
+        return False
+    return scatter(piece) > (GOOD_SCATTER if piece.duration >= LONG_NESTING else POOR_SCATTER)
 
 
-def _is_journey(path: Path, leaps: np.ndarray, longest_drive: float) -> bool:
-    """Whether these steps go on in one direction for longer, or more slowly, than a vehicle's would."""
+def _is_journey(path: Path, leaps: np.ndarray, lay_still: bool) -> bool:
+    """Whether these steps go on in one direction for longer, or more slowly, than a vehicle's would.
+
+    It takes more to show that if the collar also `lay_still`.
+    """
     if len(leaps) < 3:
         return False
     seconds, travelled = np.minimum(path.lags[leaps], 2 * path.interval).sum(), path.lengths[leaps].sum()
-    if travelled < WALKING * seconds:
-        longest_drive = SHORT_DRIVE
-    straight = path.distance(leaps[0], leaps[-1] + 1) > 0.7 * travelled
-    return bool(straight and seconds > longest_drive)
+    if path.distance(leaps[0], leaps[-1] + 1) <= 0.7 * travelled:
+        return False
+    if not lay_still:
+        return bool(seconds > SHORT_DRIVE)
+    unlike_a_drive = travelled < WALKING * seconds or travelled > FURTHEST_DRIVE
+    return bool(seconds > (DAYS_DRIVE if unlike_a_drive else LONGEST_DRIVE))
 
 
 def _before_the_drive(path: Path, leaps: Leaps, end: int) -> int:
@@ -101,19 +127,21 @@ def carried_away(path: Path, leaps: Leaps, at_rest: np.ndarray) -> tuple[int, bo
     """
     enough, steps = min(LIVED, path.duration / 10), np.flatnonzero(leaps.sure)
     end = beyond = len(path)
-    lay_still = False
+    lay_still = lay_long = False
     for step in steps[::-1]:
         rows = slice(step + 1, beyond)
         piece, fetched = path[rows], at_rest[max(step - SHORT_RUN, 0) : step + 1].any()
         if _is_lived(piece, at_rest[rows], enough) or (is_nest(piece) and not fetched):
             break
         lay_still = lay_still or bool(at_rest[rows].any()) or (len(piece) > 2 and is_still(piece))
-        brief = len(path) - step - 1 <= SHORT_RUN or path.seconds[-1] - path.seconds[step] <= SHORT_DRIVE
-        if lay_still or fetched or brief:
+        lay_long = lay_long or bool(fetched or at_rest[rows].any()) or (len(piece) > SHORT_RUN and is_still(piece))
+        if lay_still or fetched:
             end = step + 1
         beyond = step + 1
-    crossed = steps[steps >= beyond - 1]
-    if end == len(path) or _is_journey(path, crossed, LONGEST_DRIVE if lay_still else SHORT_DRIVE):
+    # With nothing else to go on, only a few fixes or a few hours are taken for errors or for a drive.
+    if beyond < end and (len(path) - beyond <= SHORT_RUN or path.seconds[-1] - path.seconds[beyond] <= SHORT_DRIVE):
+        end = beyond
+    if end == len(path) or _is_journey(path, steps[steps >= beyond - 1], lay_long):
         return len(path), False
     return _before_the_drive(path, leaps, end) if lay_still else end, lay_still
 
@@ -150,19 +178,34 @@ def left_behind(path: Path, leaps: Leaps, start: int) -> int:
     rest = slice(start, len(path))
     if start <= ENOUGH_FIXES or is_nest(path[rest]):
         return len(path)
-    steps = np.arange(start - SHORT_RUN, start + 1)
+    steps = np.arange(start - SHORT_RUN, min(start + 1, len(path) - 1))
     step = steps[np.argmax(path.lengths[steps])]
     life, length = path[: step + 1], path.lengths[step]
     # A collar is often switched off for its journey, so a gap is judged by how far the animal gets in such a time.
     gap = path.lags[step] > FOLLOWED * path.interval
     unusual = leaps.likely[step] or (gap and length > GPS_ERROR + BRISK_MARGIN * life.reach(path.lags[step], BRISK))
     strange_place = norm(life.points - path.points[start]).min() > length / 4
-    travelling = leaps.likely[steps[0] : step].sum() >= 3
-    if unusual and strange_place and not travelling:
-        return _before_the_drive(path, leaps, step + 1)
-    if length > TRIP and path[rest].duration < NESTING and _has_its_home_elsewhere(path, rest):
-        return _before_the_drive(path, leaps, step + 1)
-    return len(path)
+    travelling = _is_journey(path, steps[leaps.likely[steps]], lay_still=True)
+    brief = length > TRIP and path[rest].duration < LONG_NESTING
+    if not ((unusual and strange_place and not travelling) or (brief and _has_its_home_elsewhere(path, rest))):
+        return len(path)
+    end = _before_the_drive(path, leaps, step + 1)
+    return len(path) if _is_journey(path, np.arange(end - 1, step + 1), lay_still=True) else end
+
+
+def switched_on_again(path: Path) -> int | None:
+    """Give the first of a few last fixes that lie still after a gap, as when a collar is tested, if there are such."""
+    gaps = np.flatnonzero(path.lags > max(DAY, FOLLOWED * path.interval))
+    if len(gaps) and gaps[-1] + 3 < len(path) and is_still(path[gaps[-1] + 1 :]):
+        return int(gaps[-1]) + 1 if path[gaps[-1] + 1 :].duration < DAY else None
+    return None
+
+
+def _comes_back(path: Path, rest: Rest) -> bool:
+    """Whether the track leaves a rest and returns to it. A collar that is fetched does not."""
+    from_rest = norm(path.points[rest.end :] - path.points[rest.end - 1])
+    away = np.flatnonzero((from_rest[:-1] > TRIP) & (from_rest[1:] > TRIP))
+    return bool(len(away)) and bool(from_rest[away[0] :].min() <= HOME_RADIUS)
 
 
 def last_rests(path: Path, rests: list[Rest]) -> list[Rest]:
@@ -173,19 +216,20 @@ def last_rests(path: Path, rests: list[Rest]) -> list[Rest]:
         if not (is_still(after) and np.median(norm(after.points - path.points[rest.end - 1])) > TRIP):  # set down again
             moved += np.minimum(path.lags[rest.end - 1 : end], 2 * path.interval).sum()
             fixes += len(after)
-        if fixes > SHORT_RUN and moved > DAY:
+        if (fixes > SHORT_RUN and moved > DAY) or _comes_back(path, rest):
             break
         chain.append(rest)
         end = rest.start
     return chain[::-1]
 
 
-def is_death(rest: Rest, fetched: bool) -> bool:
+def is_death(path: Path, rest: Rest, fetched: bool) -> bool:
     """Tell whether a last rest is far longer than any that the animal got up from.
 
     If the collar was then `fetched`, an earlier den or two do not explain it.
     """
     seen_enough = min(rest.start, rest.end - rest.start) > ENOUGH_FIXES
     usual = rest.long_before if fetched else rest.longest_before
-    least = DAY if rest.scatter <= GOOD_SCATTER else CALVING
+    at_home = is_home(path[: rest.start], path.points[rest.start])
+    least = DAY if rest.scatter <= GOOD_SCATTER and not at_home else CALVING
     return seen_enough and rest.seconds >= max(least, UNLIKE_ITSELF * usual)

@@ -4,12 +4,14 @@ import itertools
 
 import numpy as np
 
+from workbench.tracks.schedule import median
 from workbench.tracks.screening import ends
 from workbench.tracks.screening.path import DAY, ENOUGH_FIXES, GPS_ERROR, OUTER, SHORT_RUN, Path
 from workbench.tracks.screening.reasons import CODES, Doubt
-from workbench.tracks.screening.rests import Rest, find_rests, is_still, resting
-from workbench.tracks.screening.spikes import RETURN, find_spikes
+from workbench.tracks.screening.rests import TRIP, Rest, find_rests, is_still, resting
+from workbench.tracks.screening.spikes import FASTEST_TRIP, RETURN, find_spikes
 
+ZIGZAG = 5  # times as far in one step as in two
 ROUNDS = 6  # one fault can hide another
 
 
@@ -43,21 +45,24 @@ def _last_rest(path: Path, rests: list[Rest]) -> Rest | None:
 def _end_of_deployment(path: Path, leaps: ends.Leaps, at_rest: np.ndarray, last_rest: int | None) -> tuple[int, bool]:
     """The first fix that is off the animal, and whether the collar then lies still."""
     end, lay_still = ends.carried_away(path, leaps, at_rest)
-    if end == len(path) and last_rest:
-        return ends.left_behind(path, leaps, last_rest), True
+    if end == len(path) and (start := last_rest or ends.switched_on_again(path)):
+        return ends.left_behind(path, leaps, start), True
     return end, lay_still
 
 
 def _outings(path: Path, leaps: ends.Leaps) -> np.ndarray:
-    """Fixes that lie still for a while between a leap out and a leap back, as when a receiver is stuck."""
-    found = np.zeros(len(path), bool)
+    """The code of each fix between a leap out and a leap back, if it lies still or no animal could fly there."""
+    codes = np.zeros(len(path), np.int8)
     for out, back in itertools.pairwise(np.flatnonzero(leaps.sure)):
         piece = path[out + 1 : back + 1]
         returns = path.distance(out, back + 1) < RETURN * min(path.lengths[out], path.lengths[back])
-        brief = len(piece) < len(path) / 10 and piece.duration < ends.NESTING
-        if returns and brief and not found[out] and is_still(piece):
-            found[out + 1 : back + 1] = True
-    return found
+        if not returns or codes[out] or ends.is_home(path[np.r_[:out, back + 1 : len(path)]], piece.points[0]):
+            continue
+        if len(piece) < len(path) / 10 and (path.lengths[[out, back]] > FASTEST_TRIP * path.lags[[out, back]]).all():
+            codes[out + 1 : back + 1] = CODES["spike"]
+        elif len(piece) < len(path) / 2 and is_still(piece) and not ends.is_nest(piece):
+            codes[out + 1 : back + 1] = CODES["between_deployments" if piece.duration > DAY else "spike"]
+    return codes
 
 
 def _off_the_animal(path: Path, rests: list[Rest], leaps: ends.Leaps) -> np.ndarray:
@@ -68,6 +73,10 @@ def _off_the_animal(path: Path, rests: list[Rest], leaps: ends.Leaps) -> np.ndar
     end, fetched = _end_of_deployment(path, leaps, at_rest, last and last.start)
     back, shelved = _end_of_deployment(path.backwards(), leaps.backwards(), at_rest[::-1], first and count - first.end)
     start = count - back
+    if ends.is_home(path[start:end], path.points[0]):
+        start = 0
+    if ends.is_home(path[start:end], path.points[-1]):
+        end = count
     if end - start <= count / 2 and (end - start < 2 or is_still(path[start:end])):
         return codes  # it lies still everywhere, so no part shows what the animal does
     codes[:start] = CODES["before_deployment" if shelved or start > SHORT_RUN else "spike"]
@@ -79,7 +88,7 @@ def _after_death(path: Path, rests: list[Rest], leaps: ends.Leaps, fetched: bool
     """The fixes after the one at which the collar came to lie still for good."""
     for rest in ends.last_rests(path, rests):
         flew_to_nest = leaps.sure[max(rest.start - 2, 0) : rest.start + 1].any() and ends.is_nest(path[rest.start :])
-        if ends.is_death(rest, fetched) and not flew_to_nest:
+        if ends.is_death(path, rest, fetched) and not flew_to_nest:
             return np.arange(len(path)) > rest.start
     return np.zeros(len(path), bool)
 
@@ -95,6 +104,8 @@ def _doubts(path: Path, rests: list[Rest], leaps: ends.Leaps, trips: np.ndarray,
     steps = np.flatnonzero(leaps.glaring)
     for bout in np.split(steps, np.flatnonzero(np.diff(steps) > SHORT_RUN) + 1) if len(steps) else ():
         doubts.append(_doubt("leap", path, bout[0], bout[-1] + 2))
+    if len(path) > ENOUGH_FIXES and median(path.lengths) > max(TRIP, ZIGZAG * median(path[::2].lengths)):
+        return [_doubt("zigzag", path, 0, len(path))]
     if trips.any():
         times = path.seconds[trips]
         doubts.append(Doubt("trips", times[0], times[-1], len(times)))
@@ -129,7 +140,7 @@ def judge_movement(whole: Path) -> tuple[np.ndarray, list[Doubt], float]:
         if not found.any():
             found = _off_the_animal(path, rests, leaps)
         if not found.any():
-            found = _outings(path, leaps) * CODES["spike"]
+            found = _outings(path, leaps)
         if not found.any() and not died:
             found = _after_death(path, rests, leaps, CODES["after_deployment"] in codes) * CODES["stationary"]
         if not found.any() or not rounds_left or np.count_nonzero(found == 0) < 3:

@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.tracks.schedule import median
 
-DAY = 86_400
+HOUR, DAY = 3600, 86_400
 OUTER = 0.1  # of the fixes at each end, which may not be the animal's
 SHORT_RUN = 6  # fixes. So few can be wild together
 ENOUGH_FIXES = 2 * SHORT_RUN  # more are needed to show a way of moving, or of lying still
@@ -81,6 +81,12 @@ class Path:
     def lengths(self) -> np.ndarray:
         """The metres from each fix to the next."""
         return norm(np.diff(self.points, axis=0))
+
+    @functools.cached_property
+    def strides(self) -> np.ndarray:
+        """Each fix's metres from the next, or from one an hour later if fixes are so quick as to share their error."""
+        fixes, ahead = np.arange(len(self)), max(int(min(HOUR, self.duration / 20) / self.interval), 1)
+        return self.distance(fixes, np.where(fixes + ahead < len(self), fixes + ahead, np.maximum(fixes - ahead, 0)))
 
     @functools.cached_property
     def allowances(self) -> np.ndarray:

@@ -11,6 +11,7 @@ REASONS = {
     "repeated_time": "at the same time as another fix",
     "before_deployment": "from before the collar was carried to the animal",
     "after_deployment": "from after the collar was carried away",
+    "between_deployments": "from a collar that was carried away, lay still and was brought back",
     "stationary": "from a collar that lay still to the end, as after a death",
     "spike": "wild, far beyond where the animal could have been",
     "by_user": "at your request",
@@ -30,6 +31,10 @@ DOUBTS = {
     "leap": (
         "travels far faster than at any other time",
         "That is a journey of its own, or a collar being carried. The dates of capture and recovery settle it.",
+    ),
+    "zigzag": (
+        "goes to and fro between two places at almost every fix",
+        "That is a daily commute, or two animals under one id. The file's columns or your records settle it.",
     ),
     "trips": (
         "makes quick trips out and back",

@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.kernels import kernel, tight
 from workbench.tracks.schedule import median
-from workbench.tracks.screening.path import DAY, ENOUGH_FIXES, GPS_ERROR, OUTER, SHORT_RUN, Path
+from workbench.tracks.screening.path import DAY, ENOUGH_FIXES, GPS_ERROR, HOUR, OUTER, SHORT_RUN, Path, quantile
 
 RADII = 200, 100, 50, 25  # m, which hold a collar's errors, from dense forest to open ground
 STRAYS = 3  # fixes in a row outside the radius end a stay
@@ -15,6 +15,7 @@ LARGE = 0.02  # of the fixes. A smaller rest matters only near an end of the tra
 GOOD_SCATTER = 20  # m, the median error of a collar with a fair view of the sky
 CONTRAST = 5  # the animal gets this many times as far as a rest's scatter, in as much time
 TRIP, FEWEST_TRIPS, TRIP_SHARE = 1000, 4, 0.01  # so many fixes this far from a resting place show that it is alive
+MANY_TRIPS, OFTEN_AWAY = 10, 0.05  # no collar is wild in so large a share of its fixes
 
 
 class Rest(NamedTuple):
@@ -70,10 +71,34 @@ def is_still(path: Path) -> bool:
     """Tell whether some fixes could all be a collar's errors around one spot."""
     if len(path) < 2:
         return False
-    # Errors are drawn afresh, so their steps are longer than their scatter. A slow walk's are far shorter.
-    wanders = scatter(path) > max(GOOD_SCATTER, 1.25 * median(path.lengths))
-    trips = int(np.count_nonzero(path.from_centre > TRIP))
-    return not wanders and scatter(path) <= GPS_ERROR and trips < max(FEWEST_TRIPS, TRIP_SHARE * len(path))
+    if scatter(path) > GPS_ERROR or (scatter(path) > GOOD_SCATTER and wanders(path, 1.25)):
+        return False
+    return not _makes_trips(path)
+
+
+def wanders(path: Path, ratio: float) -> bool:
+    """Tell whether fixes scatter further than `ratio` times what they move in an hour or two.
+
+    Errors are drawn afresh in that time, so their ratio is 0.7. A slow walk's is far higher.
+    """
+    return scatter(path) > ratio * max(median(path.lengths), path.reach(min(2 * HOUR, path.duration / 10), 0.5))
+
+
+def are_alike(distances: np.ndarray) -> bool:
+    """Tell whether some trips are of about one length. Errors come in all sizes."""
+    if len(distances) < MANY_TRIPS:
+        return quantile(distances, 0.9) <= 3 * distances.min()
+    return quantile(distances, 0.75) <= 2 * quantile(distances, 0.25)
+
+
+def _makes_trips(path: Path) -> bool:
+    """Whether the fixes far from a resting place are an animal's trips, and not lone errors."""
+    away = path.from_centre > TRIP
+    count = np.count_nonzero(away)
+    if count < max(FEWEST_TRIPS, TRIP_SHARE * len(path)):
+        return False
+    in_runs = 3 * np.count_nonzero(away[:-1] & away[1:]) >= count
+    return bool(in_runs or count >= OFTEN_AWAY * len(path) or are_alike(path.from_centre[away]))
 
 
 def _log_density(distances: np.ndarray, usual: float) -> np.ndarray:
@@ -83,8 +108,7 @@ def _log_density(distances: np.ndarray, usual: float) -> np.ndarray:
 
 def _trimmed(stay: Path, usual_step: float) -> tuple[int, int]:
     """The run of fixes that is likeliest as errors around one spot, and not as the animal's steps."""
-    steps = np.append(stay.lengths, stay.lengths[-1])
-    gain = _log_density(stay.from_centre, max(scatter(stay), 0.1)) - _log_density(steps, max(usual_step, 0.1))
+    gain = _log_density(stay.from_centre, max(scatter(stay), 0.1)) - _log_density(stay.strides, max(usual_step, 0.1))
     total = np.append(0, np.cumsum(gain))
     end = int(np.argmax(total - np.minimum.accumulate(total)))
     return int(np.argmin(total[: end + 1])), end
@@ -94,7 +118,7 @@ def _rest_in(path: Path, start: int, end: int, shortest: float) -> tuple[int, in
     """The rest that a stay holds, if it holds one."""
     if len(path) - (end - start) <= ENOUGH_FIXES:
         return None
-    usual_step = median(np.concatenate([path.lengths[:start], path.lengths[end:]]))
+    usual_step = median(np.concatenate([path.strides[:start], path.strides[end:]]))
     first, beyond = _trimmed(path[start:end], usual_step)
     rest = path[start + first : start + beyond]
     if len(rest) < SHORT_RUN or rest.duration < shortest or not is_still(rest):

@@ -9,9 +9,12 @@ import pandas as pd
 from workbench.tracks.schedule import burst_leads, own_interval
 from workbench.tracks.screening.clock import misdated, repeats
 from workbench.tracks.screening.movement import judge_movement
-from workbench.tracks.screening.path import Path, norm
+from workbench.tracks.screening.path import ENOUGH_FIXES, Path, norm
 from workbench.tracks.screening.reasons import CODES, Doubt
-from workbench.tracks.screening.stores import find_stores, stored
+from workbench.tracks.screening.spikes import find_spikes
+from workbench.tracks.screening.stores import find_stores, never_worn, stored
+
+MINUTE = 60
 
 
 class Verdicts(NamedTuple):
@@ -27,18 +30,32 @@ def _spans(animal: np.ndarray) -> list[slice]:
     return [slice(start, end) for start, end in itertools.pairwise(starts)]
 
 
-def _by_burst(path: Path) -> tuple[np.ndarray, list[Doubt]]:
-    """Judge each burst as one fix, at its median. A fix far from the rest of its burst is wild too."""
-    leads = burst_leads(path.lags, path.interval)
+def _by_group(path: Path, leads: np.ndarray, interval: float) -> tuple[np.ndarray, list[Doubt]]:
+    """Judge each group of fixes, from one of the `leads` to the next, as one fix at its median.
+
+    A fix far from the rest of its group is wild too.
+    """
     if leads.sum() < 3:
         return np.zeros(len(path), np.int8), []
     if leads.all():
         return judge_movement(path)[:2]
-    burst = np.cumsum(leads) - 1
-    centres = pd.DataFrame(path.points).groupby(burst).quantile(0.5, interpolation="lower").to_numpy()
-    codes, doubts, reach = judge_movement(Path(path.seconds[leads], centres, path.interval))
-    codes = codes[burst]
-    codes[(codes == 0) & (norm(path.points - centres[burst]) > reach)] = CODES["spike"]
+    group = np.cumsum(leads) - 1
+    centres = pd.DataFrame(path.points).groupby(group).quantile(0.5, interpolation="lower").to_numpy()
+    codes, doubts, reach = judge_movement(Path(path.seconds[leads], centres, interval))
+    codes = codes[group]
+    codes[(codes == 0) & (norm(path.points - centres[group]) > reach)] = CODES["spike"]
+    return codes, doubts
+
+
+def _by_movement(path: Path) -> tuple[np.ndarray, list[Doubt]]:
+    """A burst is judged as one fix. So is a minute of quicker fixes, since a vehicle's steps are then short."""
+    if not path.interval < MINUTE or path.duration <= ENOUGH_FIXES * MINUTE:
+        return _by_group(path, burst_leads(path.lags, path.interval), path.interval)
+    codes, doubts = _by_group(path, np.diff(path.seconds // MINUTE, prepend=-np.inf) > 0, MINUTE)
+    rows = np.flatnonzero(codes == 0)
+    if len(rows) > ENOUGH_FIXES:
+        wild = find_spikes(path[rows], np.ones(len(rows) - 1, bool))[0]
+        codes[rows[wild]] = CODES["spike"]
     return codes, doubts
 
 
@@ -51,20 +68,13 @@ def _screen_animal(seconds: np.ndarray, points: np.ndarray, dates_only: bool) ->
     if not dates_only and (again := repeats(path)).any():
         codes[rows[again]] = CODES["repeated_time"]
         rows, path = rows[~again], path[~again]
-    codes[rows], doubts = _by_burst(path)
+    codes[rows], doubts = _by_movement(path)
     return codes, doubts
 
 
-def screen_repeats(animal: np.ndarray, seconds: np.ndarray, points: np.ndarray, dates_only: bool) -> Verdicts:
-    """Look only for repeated times, which joining files can give to fixes that are otherwise beyond doubt."""
-    codes = np.zeros(len(animal), np.int8)
-    if not dates_only and ((np.diff(seconds) == 0) & (np.diff(animal) == 0)).any():
-        for rows in _spans(animal):
-            codes[rows] = repeats(Path(seconds[rows], points[rows], np.nan)) * CODES["repeated_time"]
-    return Verdicts(codes, [])
-
-
-def screen(animal: np.ndarray, seconds: np.ndarray, points: np.ndarray, dates_only: bool) -> Verdicts:
+def screen(
+    animal: np.ndarray, seconds: np.ndarray, points: np.ndarray, dates_only: bool, settled: np.ndarray | None = None
+) -> Verdicts:
     """Judge every animal's fixes by their times, and against its own movement.
 
     Parameters
@@ -75,19 +85,27 @@ def screen(animal: np.ndarray, seconds: np.ndarray, points: np.ndarray, dates_on
         Positions as [fix, axis], where straight distances are true metres.
     dates_only : bool
         Whether the times are dates, which fixes may share.
+    settled : numpy.ndarray, optional
+        For each fix, whether its animal is beyond doubt. It can still have repeated times, from joining files.
 
     Returns
     -------
     Verdicts
     """
     codes, doubts = np.zeros(len(animal), np.int8), {}
-    spans = _spans(animal)
-    for rows in spans:
-        codes[rows], doubts[rows.start] = _screen_animal(seconds[rows], points[rows], dates_only)
+    spans = []
+    for rows in _spans(animal):
+        if settled is None or not settled[rows.start]:
+            codes[rows], doubts[rows.start] = _screen_animal(seconds[rows], points[rows], dates_only)
+            spans.append(rows)
+        elif not dates_only:
+            codes[rows] = repeats(Path(seconds[rows], points[rows], np.nan)) * CODES["repeated_time"]
     stores = find_stores([(points[rows], codes[rows]) for rows in spans])
     for rows in spans if len(stores) else ():
         if (in_store := stored(Path(seconds[rows], points[rows], np.nan), codes[rows], stores)).any():
             own = np.flatnonzero(in_store == 0) + rows.start
             codes[rows] = in_store
             codes[own], doubts[rows.start] = _screen_animal(seconds[own], points[own], dates_only)
+    for rows in itertools.compress(spans, never_worn([Path(seconds[rows], points[rows], np.nan) for rows in spans])):
+        codes[rows], doubts[rows.start] = CODES["stationary"], []
     return Verdicts(codes, [(int(animal[start]), doubt) for start, own in doubts.items() for doubt in own])

@@ -6,14 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.tracks.schedule import median
-from workbench.tracks.screening.path import FASTEST, GPS_ERROR, SHORT_RUN, Pace, Path, quantile
-from workbench.tracks.screening.rests import FEWEST_TRIPS, TRIP_SHARE, scatter
+from workbench.tracks.screening.path import GPS_ERROR, SHORT_RUN, Pace, Path, quantile
+from workbench.tracks.screening.rests import FEWEST_TRIPS, MANY_TRIPS, OFTEN_AWAY, TRIP_SHARE, are_alike, scatter
 
 MARGIN = 2  # times the animal's top pace
 RETURN = 0.4  # the track goes on from within this share of the distance out
 # Trips are a habit if there is one for every ten fixes, or if enough of them set out from one place.
-COMMON, MANY_TRIPS = 0.1, 10
-NEST, ALIKE = 300, 3  # a few are enough from a place of this radius in metres, if their lengths are within this ratio
+COMMON = 0.1
+FASTEST_TRIP = 35  # m/s, there and back, so with no help from the wind
+NEST = 300  # m. From so small a place, a few are enough
+LONGEST_RUN = 2 * SHORT_RUN  # of wild fixes that are also far from one another
 
 
 class Excursions(NamedTuple):
@@ -47,7 +49,16 @@ def find_excursions(path: Path, moving: np.ndarray) -> Excursions:
     """Find every short run that leaves the track abruptly and comes back, whether or not the animal could make it."""
     long = path.lengths > max(GPS_ERROR, 4 * quantile(path.lengths[moving], 0.5))
     starts, found = np.flatnonzero(long), []
-    for size in range(1, SHORT_RUN + 1):
+    for size in range(1, LONGEST_RUN + 1):
+        if size == SHORT_RUN + 1:  # from here on, only runs in which every step is a long one
+            long &= path.lengths > quantile(path.lengths, 0.95)
+            starts = np.flatnonzero(long)
+            for later in range(1, size):
+                starts = starts[long[np.minimum(starts + later, len(long) - 1)]]
+        if size > SHORT_RUN:
+            starts = starts[long[np.minimum(starts + size, len(long) - 1)]]
+        if not len(starts):
+            break
         leaves = starts[starts + size < len(long)]
         leaves = leaves[long[leaves + size]]
         returns = leaves + size + 1
@@ -89,8 +100,8 @@ def _are_a_habit(path: Path, trips: Excursions, moving: np.ndarray) -> bool:
     spread = scatter(path[trips.leaves[0] : trips.returns[-1]])
     if spread > 2 * median(path.lengths[moving] if moving.any() else path.lengths):
         return False
-    alike = quantile(trips.pace, 0.9) <= ALIKE * quantile(trips.pace, 0.1)  # errors come in all sizes
-    return count >= max(MANY_TRIPS, TRIP_SHARE * len(path)) or (spread <= NEST and alike)
+    enough = spread <= NEST or count >= max(MANY_TRIPS, TRIP_SHARE * len(path))
+    return enough and bool(trips.fixes(len(path)).mean() >= OFTEN_AWAY or are_alike(path.lengths[trips.leaves]))
 
 
 def find_spikes(path: Path, trusted: np.ndarray) -> tuple[np.ndarray, np.ndarray, Pace]:
@@ -114,7 +125,7 @@ def find_spikes(path: Path, trusted: np.ndarray) -> tuple[np.ndarray, np.ndarray
     steady = trusted & ~away[:-1] & ~away[1:]
     pace = Pace.of(path, steady)
     beyond = _separate(excursions.where(excursions.pace > pace.limit(MARGIN)))
-    trips = beyond.where(beyond.pace < FASTEST / 2 * path.interval)
+    trips = beyond.where(beyond.pace < FASTEST_TRIP * path.interval)
     if _are_a_habit(path, trips, steady):
         usual = quantile(trips.pace, 0.9)
         pace = dataclasses.replace(pace, top=max(pace.top, usual), brisk=max(pace.brisk, usual))

@@ -1,10 +1,11 @@
-"""Where a study keeps its collars. One that is carried to or from there shows the place, and others lie there too."""
+"""What a study's collars show about one another: where they were kept, and which were never worn."""
 
 import numpy as np
 
-from workbench.tracks.screening.path import DAY, ENOUGH_FIXES, GPS_ERROR, Path, norm
+from workbench.tracks.screening.ends import CALVING
+from workbench.tracks.screening.path import DAY, ENOUGH_FIXES, GPS_ERROR, SAMPLE, Path, norm
 from workbench.tracks.screening.reasons import CODES
-from workbench.tracks.screening.rests import stays
+from workbench.tracks.screening.rests import TRIP, is_still, scatter, stays, wanders
 
 BEFORE, AFTER = CODES["before_deployment"], CODES["after_deployment"]
 MOST_STORES = 20
@@ -42,4 +43,16 @@ def stored(path: Path, codes: np.ndarray, stores: np.ndarray) -> np.ndarray:
     if at_store.any():
         found[: _stored_from_start(path, at_store, codes == 0)] = BEFORE
         found[len(path) - _stored_from_start(path.backwards(), at_store[::-1], codes[::-1] == 0) :] = AFTER
+    return found
+
+
+def never_worn(paths: list[Path]) -> np.ndarray:
+    """Tell which collars only scatter around one spot, for days, in a study whose animals mostly range widely."""
+    spreads = np.array([scatter(path[:: len(path) // SAMPLE + 1]) for path in paths])
+    found = np.zeros(len(paths), bool)
+    if 2 * np.count_nonzero(spreads > TRIP / 2) >= len(paths):
+        for place in np.flatnonzero(spreads <= GPS_ERROR):
+            path = paths[place]
+            seen_enough = len(path) > ENOUGH_FIXES and path.duration >= CALVING
+            found[place] = seen_enough and is_still(path) and not wanders(path, 0.85)
     return found
