@@ -56,7 +56,7 @@ def test_the_other_figures_draw_even_when_there_is_nothing_to_show():
 
 
 def test_the_report_has_every_animal_and_pair():
-    ranges, met = Block("").fill(space_use.home_ranges(HERD)), Block("").fill(space_use.encounters(HERD))
+    ranges, met = Block("").fill(space_use.home_ranges(HERD, HERD)), Block("").fill(space_use.encounters(HERD, HERD))
     assert (len(ranges.figures), len(met.figures)) == (7, 5)
     assert len(ranges.tables[0]) == len(met.tables[0]) == 3
     assert "3 of 3" in met.notes[0]
@@ -64,7 +64,9 @@ def test_the_report_has_every_animal_and_pair():
 
 def test_the_report_says_what_it_leaves_out(monkeypatch):
     monkeypatch.setattr(space_use, "MAX_FIXES", 300)
-    assert next(space_use.home_ranges(HERD)).startswith("This is of 1 of 3 animals, up to 2020-01-07.")
+    assert next(space_use.home_ranges(HERD, HERD)).startswith("This is of 1 of 3 animals, up to 2020-01-07.")
     lone = tracks_of(fixes_of("a", [0], 0.0, 0.0))
-    assert len(Block("").fill(space_use.home_ranges(lone)).figures) == 4
-    assert Block("").fill(space_use.encounters(lone)).notes == ["There is one animal, so there are no encounters."]
+    assert len(Block("").fill(space_use.home_ranges(lone, lone)).figures) == 4
+    assert Block("").fill(space_use.encounters(lone, lone)).notes == [
+        "There is one animal, so there are no encounters."
+    ]

@@ -30,7 +30,7 @@ VERDICTS = {
     "intensive": "Intensive (%)",
     "patches": "Patches",
     "p_value": "p, if diffusive",
-    "movement": "From patch to patch",
+    "movement": "At the large scale",
 }
 STATES = {
     "share": "Share of steps",

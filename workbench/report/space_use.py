@@ -135,7 +135,6 @@ def encounters(whole: Tracks, even: Tracks) -> Iterator[Any]:
     chances = table["p_seek"].map(lambda p: "< 0.0001" if p < 1e-4 else f"{p:.2g}", na_action="ignore")
     verdict = pd.DataFrame({"p, if independent": chances, "Verdict": table["verdict"]}, dtype=object).fillna("–")
     yield _in_units(table, PAIRS).join(verdict).set_axis(names)
-    yield "The last two figures let animals wander independently between fixes, so they understate companions' time."
     yield plots.spaceuse.pairs(rates["per_hour"], "Rate of contact")
     if len(met):
         yield plots.spaceuse.contacts(met)

@@ -121,7 +121,8 @@ def _candidates(tracks: Tracks, least: float) -> list[float]:
     animals_at = pd.Series(tracks.schedule.intervals).value_counts()
     by_animal = list({*animals_at.index[:6], animals_at.index.max()})
     by_time = pd.Series(lags).groupby(rounded(lags)).sum()
-    own = {*by_animal, *by_time[by_time >= by_time.sum() / 10].index}
+    common = by_time[by_time >= by_time.sum() / 10].index
+    own = {*by_animal, *(lag for lag in common if (np.abs(lag / np.array(by_animal) - 1) > TOLERANCE).all())}
     shared = {shared_interval(list(pair)) for pair in itertools.combinations(by_animal, 2)}
     longer = {one for interval in by_animal for one in _multiples(interval) if one <= 12 * max(interval, least)}
     daily = [float(DAY)] if animals_at.index.min() < DAY else []  # which suits fixes at uneven times of day

@@ -15,9 +15,12 @@ ZIGZAG = 5  # times as far in one step as in two
 ROUNDS = 6  # one fault can hide another
 
 
-def _trusted_steps(at_rest: np.ndarray) -> np.ndarray:
+def _trusted_steps(path: Path, at_rest: np.ndarray) -> np.ndarray:
     """The steps that are surely the animal moving. The outer ones may be a vehicle's."""
     moving = np.flatnonzero(~at_rest[:-1] & ~at_rest[1:])
+    walked = np.flatnonzero(path.lengths[moving] <= ends.WALKING * path.lags[moving])
+    if 2 * len(walked) > len(moving):  # a drive can hold many fixes, if they are quick
+        moving = moving[walked[0] : walked[-1] + 1]
     outer = min(max(int(OUTER * len(moving)), SHORT_RUN), len(moving) // 4 + 1)
     trusted = np.zeros(len(at_rest) - 1, bool)
     trusted[moving[outer : len(moving) - outer]] = True
@@ -131,7 +134,7 @@ def judge_movement(whole: Path) -> tuple[np.ndarray, list[Doubt], float]:
     codes, rows, path = np.zeros(len(whole), np.int8), np.arange(len(whole)), whole
     for rounds_left in range(ROUNDS, -1, -1):
         rests = find_rests(path)
-        trusted = _trusted_steps(resting(rests, len(path)))
+        trusted = _trusted_steps(path, resting(rests, len(path)))
         wild, trips, pace = find_spikes(path, trusted)
         leaps = ends.find_leaps(path, pace, trusted & ~wild[:-1] & ~wild[1:])
         died = CODES["stationary"] in codes

@@ -9,7 +9,7 @@ import pandas as pd
 from workbench.tracks.schedule import burst_leads, own_interval
 from workbench.tracks.screening.clock import misdated, repeats
 from workbench.tracks.screening.movement import judge_movement
-from workbench.tracks.screening.path import ENOUGH_FIXES, Path, norm
+from workbench.tracks.screening.path import ENOUGH_FIXES, GPS_ERROR, Path, norm
 from workbench.tracks.screening.reasons import CODES, Doubt
 from workbench.tracks.screening.spikes import find_spikes
 from workbench.tracks.screening.stores import find_stores, never_worn, stored
@@ -52,6 +52,8 @@ def _by_movement(path: Path) -> tuple[np.ndarray, list[Doubt]]:
     if not path.interval < MINUTE or path.duration <= ENOUGH_FIXES * MINUTE:
         return _by_group(path, burst_leads(path.lags, path.interval), path.interval)
     codes, doubts = _by_group(path, np.diff(path.seconds // MINUTE, prepend=-np.inf) > 0, MINUTE)
+    if path.lengths.max() <= GPS_ERROR:  # a dash out and back is seen all the way, and an error is not
+        codes[codes == CODES["spike"]] = 0
     rows = np.flatnonzero(codes == 0)
     if len(rows) > ENOUGH_FIXES:
         wild = find_spikes(path[rows], np.ones(len(rows) - 1, bool))[0]
