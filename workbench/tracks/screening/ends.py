@@ -11,6 +11,7 @@ from workbench.tracks.screening.path import (
     ENOUGH_FIXES,
     GPS_ERROR,
     HOUR,
+    OUTER,
     SAMPLE,
     SHORT_RUN,
     Pace,
@@ -131,7 +132,8 @@ def carried_away(path: Path, leaps: Leaps, at_rest: np.ndarray) -> tuple[int, bo
     for step in steps[::-1]:
         rows = slice(step + 1, beyond)
         piece, fetched = path[rows], at_rest[max(step - SHORT_RUN, 0) : step + 1].any()
-        if _is_lived(piece, at_rest[rows], enough) or (is_nest(piece) and not fetched):
+        is_the_track = len(piece) > (1 - OUTER) * (len(path) - len(steps)) and not is_still(piece)
+        if is_the_track or _is_lived(piece, at_rest[rows], enough) or (is_nest(piece) and not fetched):
             break
         lay_still = lay_still or bool(at_rest[rows].any()) or (len(piece) > 2 and is_still(piece))
         lay_long = lay_long or bool(fetched or at_rest[rows].any()) or (len(piece) > SHORT_RUN and is_still(piece))

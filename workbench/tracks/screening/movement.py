@@ -20,7 +20,9 @@ def _trusted_steps(path: Path, at_rest: np.ndarray) -> np.ndarray:
     moving = np.flatnonzero(~at_rest[:-1] & ~at_rest[1:])
     walked = np.flatnonzero(path.lengths[moving] <= ends.WALKING * path.lags[moving])
     if 2 * len(walked) > len(moving):  # a drive can hold many fixes, if they are quick
-        moving = moving[walked[0] : walked[-1] + 1]
+        quick = int(ends.SHORT_DRIVE / path.interval)
+        first, last = walked[0], len(moving) - 1 - walked[-1]
+        moving = moving[first * (first <= quick) : len(moving) - last * (last <= quick)]
     outer = min(max(int(OUTER * len(moving)), SHORT_RUN), len(moving) // 4 + 1)
     trusted = np.zeros(len(at_rest) - 1, bool)
     trusted[moving[outer : len(moving) - outer]] = True
