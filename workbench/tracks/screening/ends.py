@@ -1,10 +1,10 @@
-"""The ends of a track, where the collar may not be on a living animal. Each rule is for the last end."""
-
-from typing import NamedTuple
+"""A collar that is carried away at the end of a track. With time reversed, the same rules serve its start."""
 
 import numpy as np
 
 from workbench.tracks.schedule import FOLLOWED
+from workbench.tracks.screening.homes import LONG_NESTING, has_its_home_elsewhere, is_nest
+from workbench.tracks.screening.leaps import BRISK_MARGIN, Leaps
 from workbench.tracks.screening.path import (
     BRISK,
     DAY,
@@ -12,60 +12,16 @@ from workbench.tracks.screening.path import (
     GPS_ERROR,
     HOUR,
     OUTER,
-    SAMPLE,
     SHORT_RUN,
-    Pace,
     Path,
     norm,
 )
-from workbench.tracks.screening.rests import FEWEST_TRIPS, GOOD_SCATTER, RADII, TRIP, Rest, is_still, scatter, stays
+from workbench.tracks.screening.rests import TRIP, is_still
 
-MARGIN = 2.5  # times the top pace, for a leap
-BRISK_MARGIN = 1.5  # times a brisk pace, for a step that is suspect only beside a collar lying still
-RANGES = 10  # times the width of its range, for a leap however long it took
 WALKING = 3  # m/s, which no vehicle is slower than and no walker keeps up
 SHORT_DRIVE, DAYS_DRIVE, LONGEST_DRIVE = 5 * HOUR, 10 * HOUR, 2 * DAY
 FURTHEST_DRIVE = 600_000  # m, in a day
-HOME_RADIUS, HOME_SHARE = 300, 0.2  # a home holds this share of the fixes within so many metres
 LIVED = 2 * DAY  # of movement, or a tenth of a shorter track, show that the collar is on an animal
-CALVING = 5 * DAY  # for which an animal may keep to its nest, or pass for a collar with a poor view
-NESTING, LONG_NESTING = 10 * DAY, 30 * DAY
-POOR_SCATTER = 40  # m, the median error of a collar indoors
-UNLIKE_ITSELF = 2  # times as long as any earlier stay
-MOST_PLACES = 4  # in which a collar lies after a death, as scavengers and then people move it
-
-
-class Leaps(NamedTuple):
-    """For each step of a path, whether it is out of the animal's reach, by three standards."""
-
-    likely: np.ndarray
-    sure: np.ndarray
-    glaring: np.ndarray
-
-    def backwards(self) -> "Leaps":
-        """Give the leaps of the path with time reversed."""
-        return Leaps(*(steps[::-1] for steps in self))
-
-
-def find_leaps(path: Path, pace: Pace, trusted: np.ndarray) -> Leaps:
-    """Judge every step against the pace and the range that the animal shows in its `trusted` steps."""
-    rows = np.flatnonzero(trusted)
-    seen = path[rows[:: len(rows) // SAMPLE + 1]].points
-    extent = float(norm(np.ptp(seen, axis=0))) if len(seen) else np.inf
-
-    def beyond(limit: float) -> np.ndarray:
-        # In a long gap, an animal is held back by its range and not by its speed.
-        return path.lengths > GPS_ERROR + np.minimum(limit * path.allowances, max(limit, RANGES * extent))
-
-    return Leaps(
-        beyond(pace.limit(BRISK_MARGIN, brisk=True)), beyond(pace.limit(MARGIN)), beyond(pace.limit(2 * MARGIN))
-    )
-
-
-def is_home(path: Path, place: np.ndarray) -> bool:
-    """Tell whether a path spends much of its time at a place, as at a nest or a roost."""
-    some = path.points[:: len(path) // SAMPLE + 1]
-    return bool(len(some)) and bool((norm(some - place) <= GPS_ERROR).mean() >= HOME_SHARE)
 
 
 def _is_lived(piece: Path, at_rest: np.ndarray, enough: float) -> bool:
@@ -74,13 +30,6 @@ def _is_lived(piece: Path, at_rest: np.ndarray, enough: float) -> bool:
     if len(moving) <= SHORT_RUN or np.minimum(moving.lags, 2 * piece.interval).sum() < enough:
         return False
     return not is_still(moving)
-
-
-def is_nest(piece: Path) -> bool:
-    """Tell whether fixes in one place stay too long, and scatter too widely, for a collar on a shelf."""
-    if piece.duration < NESTING or not is_still(piece):
-        return False
-    return scatter(piece) > (GOOD_SCATTER if piece.duration >= LONG_NESTING else POOR_SCATTER)
 
 
 def _is_journey(path: Path, leaps: np.ndarray, lay_still: bool) -> bool:
@@ -148,20 +97,6 @@ def carried_away(path: Path, leaps: Leaps, at_rest: np.ndarray) -> tuple[int, bo
     return _before_the_drive(path, leaps, end) if lay_still else end, lay_still
 
 
-def _has_its_home_elsewhere(path: Path, rest: slice) -> bool:
-    """Whether the animal keeps coming back to one spot, as a bird to its nest, and never stays long at any other."""
-    life = path[: rest.start]
-    some = life.points[:: len(life) // SAMPLE + 1]
-    neighbours = (norm(some[:, None] - some) <= HOME_RADIUS).mean(axis=1)
-    from_home = norm(path.points - some[neighbours.argmax()])
-    out, at_home = from_home[: rest.start] > TRIP, from_home[: rest.start] <= HOME_RADIUS
-    returns = np.count_nonzero(np.diff(at_home[out | at_home].astype(int)) > 0)
-    if neighbours.max() < HOME_SHARE or from_home[rest.start] <= TRIP or returns < FEWEST_TRIPS:
-        return False
-    firsts, durations = stays(life, max(RADII))
-    return path[rest].duration >= UNLIKE_ITSELF * durations[out[firsts[:-1]]].max(initial=0)
-
-
 def left_behind(path: Path, leaps: Leaps, start: int) -> int:
     """Find where a collar is taken to the place of its last rest, by steps that the animal could just have made.
 
@@ -189,7 +124,7 @@ def left_behind(path: Path, leaps: Leaps, start: int) -> int:
     strange_place = norm(life.points - path.points[start]).min() > length / 4
     travelling = _is_journey(path, steps[leaps.likely[steps]], lay_still=True)
     brief = length > TRIP and path[rest].duration < LONG_NESTING
-    if not ((unusual and strange_place and not travelling) or (brief and _has_its_home_elsewhere(path, rest))):
+    if not ((unusual and strange_place and not travelling) or (brief and has_its_home_elsewhere(path, rest))):
         return len(path)
     end = _before_the_drive(path, leaps, step + 1)
     return len(path) if _is_journey(path, np.arange(end - 1, step + 1), lay_still=True) else end
@@ -201,37 +136,3 @@ def switched_on_again(path: Path) -> int | None:
     if len(gaps) and gaps[-1] + 3 < len(path) and is_still(path[gaps[-1] + 1 :]):
         return int(gaps[-1]) + 1 if path[gaps[-1] + 1 :].duration < DAY else None
     return None
-
-
-def _comes_back(path: Path, rest: Rest) -> bool:
-    """Whether the track leaves a rest and returns to it. A collar that is fetched does not."""
-    from_rest = norm(path.points[rest.end :] - path.points[rest.end - 1])
-    away = np.flatnonzero((from_rest[:-1] > TRIP) & (from_rest[1:] > TRIP))
-    return bool(len(away)) and bool(from_rest[away[0] :].min() <= HOME_RADIUS)
-
-
-def last_rests(path: Path, rests: list[Rest]) -> list[Rest]:
-    """Pick the rests after which the collar hardly moves again, in order of time."""
-    chain, moved, fixes, end = [], 0.0, 0, len(path)
-    for rest in [rest for rest in rests if rest.start < len(path)][::-1][:MOST_PLACES]:
-        after = path[rest.end : end]
-        if not (is_still(after) and np.median(norm(after.points - path.points[rest.end - 1])) > TRIP):  # set down again
-            moved += np.minimum(path.lags[rest.end - 1 : end], 2 * path.interval).sum()
-            fixes += len(after)
-        if (fixes > SHORT_RUN and moved > DAY) or _comes_back(path, rest):
-            break
-        chain.append(rest)
-        end = rest.start
-    return chain[::-1]
-
-
-def is_death(path: Path, rest: Rest, fetched: bool) -> bool:
-    """Tell whether a last rest is far longer than any that the animal got up from.
-
-    If the collar was then `fetched`, an earlier den or two do not explain it.
-    """
-    seen_enough = min(rest.start, rest.end - rest.start) > ENOUGH_FIXES
-    usual = rest.long_before if fetched else rest.longest_before
-    at_home = is_home(path[: rest.start], path.points[rest.start])
-    least = DAY if rest.scatter <= GOOD_SCATTER and not at_home else CALVING
-    return seen_enough and rest.seconds >= max(least, UNLIKE_ITSELF * usual)

@@ -6,6 +6,9 @@ import numpy as np
 
 from workbench.tracks.schedule import median
 from workbench.tracks.screening import ends
+from workbench.tracks.screening.deaths import is_death, last_rests
+from workbench.tracks.screening.homes import UNLIKE_ITSELF, is_home, is_nest
+from workbench.tracks.screening.leaps import MARGIN, Leaps, find_leaps
 from workbench.tracks.screening.path import DAY, ENOUGH_FIXES, GPS_ERROR, OUTER, SHORT_RUN, Path
 from workbench.tracks.screening.reasons import CODES, Doubt
 from workbench.tracks.screening.rests import TRIP, Rest, find_rests, is_still, resting
@@ -47,7 +50,7 @@ def _last_rest(path: Path, rests: list[Rest]) -> Rest | None:
     return None
 
 
-def _end_of_deployment(path: Path, leaps: ends.Leaps, at_rest: np.ndarray, last_rest: int | None) -> tuple[int, bool]:
+def _end_of_deployment(path: Path, leaps: Leaps, at_rest: np.ndarray, last_rest: int | None) -> tuple[int, bool]:
     """The first fix that is off the animal, and whether the collar then lies still."""
     end, lay_still = ends.carried_away(path, leaps, at_rest)
     if end == len(path) and (start := last_rest or ends.switched_on_again(path)):
@@ -55,22 +58,22 @@ def _end_of_deployment(path: Path, leaps: ends.Leaps, at_rest: np.ndarray, last_
     return end, lay_still
 
 
-def _outings(path: Path, leaps: ends.Leaps) -> np.ndarray:
+def _outings(path: Path, leaps: Leaps) -> np.ndarray:
     """The code of each fix between a leap out and a leap back, if it lies still or no animal could fly there."""
     codes = np.zeros(len(path), np.int8)
     for out, back in itertools.pairwise(np.flatnonzero(leaps.sure)):
         piece = path[out + 1 : back + 1]
         returns = path.distance(out, back + 1) < RETURN * min(path.lengths[out], path.lengths[back])
-        if not returns or codes[out] or ends.is_home(path[np.r_[:out, back + 1 : len(path)]], piece.points[0]):
+        if not returns or codes[out] or is_home(path[np.r_[:out, back + 1 : len(path)]], piece.points[0]):
             continue
         if len(piece) < len(path) / 10 and (path.lengths[[out, back]] > FASTEST_TRIP * path.lags[[out, back]]).all():
             codes[out + 1 : back + 1] = CODES["spike"]
-        elif len(piece) < len(path) / 2 and is_still(piece) and not ends.is_nest(piece):
+        elif len(piece) < len(path) / 2 and is_still(piece) and not is_nest(piece):
             codes[out + 1 : back + 1] = CODES["between_deployments" if piece.duration > DAY else "spike"]
     return codes
 
 
-def _off_the_animal(path: Path, rests: list[Rest], leaps: ends.Leaps) -> np.ndarray:
+def _off_the_animal(path: Path, rests: list[Rest], leaps: Leaps) -> np.ndarray:
     """The code of each fix's reason, for the fixes at either end."""
     count, at_rest = len(path), resting(rests, len(path))
     codes = np.zeros(count, np.int8)
@@ -78,9 +81,9 @@ def _off_the_animal(path: Path, rests: list[Rest], leaps: ends.Leaps) -> np.ndar
     end, fetched = _end_of_deployment(path, leaps, at_rest, last and last.start)
     back, shelved = _end_of_deployment(path.backwards(), leaps.backwards(), at_rest[::-1], first and count - first.end)
     start = count - back
-    if ends.is_home(path[start:end], path.points[0]):
+    if is_home(path[start:end], path.points[0]):
         start = 0
-    if ends.is_home(path[start:end], path.points[-1]):
+    if is_home(path[start:end], path.points[-1]):
         end = count
     if end - start <= count / 2 and (end - start < 2 or is_still(path[start:end])):
         return codes  # it lies still everywhere, so no part shows what the animal does
@@ -89,21 +92,21 @@ def _off_the_animal(path: Path, rests: list[Rest], leaps: ends.Leaps) -> np.ndar
     return codes
 
 
-def _after_death(path: Path, rests: list[Rest], leaps: ends.Leaps, fetched: bool) -> np.ndarray:
+def _after_death(path: Path, rests: list[Rest], leaps: Leaps, fetched: bool) -> np.ndarray:
     """The fixes after the one at which the collar came to lie still for good."""
-    for rest in ends.last_rests(path, rests):
-        flew_to_nest = leaps.sure[max(rest.start - 2, 0) : rest.start + 1].any() and ends.is_nest(path[rest.start :])
-        if ends.is_death(path, rest, fetched) and not flew_to_nest:
+    for rest in last_rests(path, rests):
+        flew_to_nest = leaps.sure[max(rest.start - 2, 0) : rest.start + 1].any() and is_nest(path[rest.start :])
+        if is_death(path, rest, fetched) and not flew_to_nest:
             return np.arange(len(path)) > rest.start
     return np.zeros(len(path), bool)
 
 
-def _doubts(path: Path, rests: list[Rest], leaps: ends.Leaps, trips: np.ndarray, died: bool) -> list[Doubt]:
+def _doubts(path: Path, rests: list[Rest], leaps: Leaps, trips: np.ndarray, died: bool) -> list[Doubt]:
     doubts = []
     first = _first_rest(path, rests)
-    if first and first.end > ENOUGH_FIXES and first.seconds >= ends.UNLIKE_ITSELF * first.longest_after:
+    if first and first.end > ENOUGH_FIXES and first.seconds >= UNLIKE_ITSELF * first.longest_after:
         doubts.append(_doubt("still_start", path, 0, first.end))
-    last = [rest for rest in ends.last_rests(path, rests) if rest.seconds >= max(DAY, rest.long_before)]
+    last = [rest for rest in last_rests(path, rests) if rest.seconds >= max(DAY, rest.long_before)]
     if last and not died and last[0] != first:
         doubts.append(_doubt("still_end", path, last[0].start, len(path)))
     steps = np.flatnonzero(leaps.glaring)
@@ -138,7 +141,7 @@ def judge_movement(whole: Path) -> tuple[np.ndarray, list[Doubt], float]:
         rests = find_rests(path)
         trusted = _trusted_steps(path, resting(rests, len(path)))
         wild, trips, pace = find_spikes(path, trusted)
-        leaps = ends.find_leaps(path, pace, trusted & ~wild[:-1] & ~wild[1:])
+        leaps = find_leaps(path, pace, trusted & ~wild[:-1] & ~wild[1:])
         died = CODES["stationary"] in codes
         # The surest kind of fault goes first, and the rest of the track is then judged afresh.
         found = wild * CODES["spike"]
@@ -153,7 +156,7 @@ def judge_movement(whole: Path) -> tuple[np.ndarray, list[Doubt], float]:
         codes[rows] = found
         rows = rows[found == 0]
         path = whole[rows]
-    return _whole_ends(codes), _doubts(path, rests, leaps, trips, died), GPS_ERROR + pace.limit(ends.MARGIN)
+    return _whole_ends(codes), _doubts(path, rests, leaps, trips, died), GPS_ERROR + pace.limit(MARGIN)
 
 
 def _whole_ends(codes: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.tracks.screening.ends import CALVING
+from workbench.tracks.screening.deaths import CALVING
 from workbench.tracks.screening.path import DAY, ENOUGH_FIXES, GPS_ERROR, SAMPLE, Path, norm
 from workbench.tracks.screening.reasons import CODES
 from workbench.tracks.screening.rests import TRIP, is_still, scatter, stays, wanders
