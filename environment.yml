@@ -4,32 +4,37 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11
+  - python>=3.11,<3.15
   - beautifulsoup4>=4.12
+  - bokeh>=3.9,<3.10
   - click>=8.2
   - contourpy>=1.3
+  - filelock>=3.20
   - geopandas>=1.0
   - h5netcdf>=1.6
   - h5py>=3.11
   - holoviews>=1.23
+  - ipython>=8.26
   - ipywidgets>=8.1
   - jinja2>=3.1
+  - jupyter_client>=8.6
   - jupyterlab>=4.4
-  - linkify-it-py<3
-  - numba>=0.68
+  - linkify-it-py>=2,<3
+  - llvmlite>=0.50
+  - numba>=0.68,<0.69
   - numpy>=2.0
   - openpyxl>=3.1
-  - pandas>=2.2
-  - panel>=1.9.4
+  - pandas>=2.2.2
+  - panel>=1.9.4,<1.10
   - param>=2.4
   - platformdirs>=4
   - psutil>=6
   - pyarrow>=17
-  - pyogrio>=0.10
+  - pyogrio>=0.10,<0.14
   - pyproj>=3.7
-  - rasterio>=1.4
+  - rasterio>=1.4.2
   - scipy>=1.14
-  - shapely>=2.0
+  - shapely>=2.0.6
   - tomlkit>=0.13
   - tqdm>=4.66
   - xarray>=2025.9.1
