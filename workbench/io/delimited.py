@@ -131,7 +131,8 @@ def read_delimited(content: bytes, options: Options) -> Table:
     """Read CSV or other delimited text."""
     from bs4 import UnicodeDammit
 
-    encoding = options.encoding or UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).original_encoding
+    telling = b"a" if content.isascii() else content  # decoding a large file twice takes a tenth of the whole reading
+    encoding = options.encoding or UnicodeDammit(telling, user_encodings=["utf-8", "cp1252"]).original_encoding
     text = io.TextIOWrapper(io.BytesIO(content), encoding, "strict" if options.encoding else "replace")
     lines = list(itertools.islice(text, HEAD_ROWS)) or [""]
     if "\0" in lines[0]:

@@ -5,8 +5,10 @@ import numpy as np
 from workbench.io import FixTable
 from workbench.io.table import picked
 from workbench.proj import is_centred, metric_crs, pyproj, reprojected
+from workbench.threads import in_threads, usable_cores
 
 EARTH_RADIUS = 6_371_000
+AT_ONCE = 200_000  # fixes. With more, a second thread repays setting up its own projection
 
 
 def true_crs(table: FixTable, rows: np.ndarray) -> pyproj.CRS | None:
@@ -24,7 +26,11 @@ def true_crs(table: FixTable, rows: np.ndarray) -> pyproj.CRS | None:
 
 def projected(table: FixTable, rows: np.ndarray, crs: pyproj.CRS | None) -> np.ndarray:
     """Give these rows' positions in a CRS, as [x or y, row]."""
-    return reprojected(picked(table.xy, rows), table.crs, crs)
+    xy = picked(table.xy, rows)
+    if table.crs == crs or len(rows) <= AT_ONCE:
+        return reprojected(xy, table.crs, crs)
+    parts = np.array_split(xy, min(len(rows) // AT_ONCE + 1, usable_cores()), axis=1)
+    return np.hstack(in_threads(lambda part: reprojected(part, table.crs, crs), parts))
 
 
 def points(table: FixTable, rows: np.ndarray, crs: pyproj.CRS | None) -> np.ndarray:

@@ -109,7 +109,8 @@ def _screened(table: FixTable, codes: np.ndarray, keep_suspect: bool) -> Tracks:
     seconds = picked(table.time, rows).view(np.int64) / 1e6
     animal, by_fix = picked(table.animal, rows), np.ascontiguousarray(points.T)
     verdicts = screen(animal, seconds, by_fix, table.dates_only, picked(settled, rows))
-    codes[rows] = np.where(codes[rows], codes[rows], verdicts.codes)
+    found = np.flatnonzero(verdicts.codes)
+    codes[rows[found]] = np.where(codes[rows[found]], codes[rows[found]], verdicts.codes[found])
 
     kept = given if keep_suspect else codes == 0
     if not keep_suspect:
@@ -118,7 +119,8 @@ def _screened(table: FixTable, codes: np.ndarray, keep_suspect: bool) -> Tracks:
         rows = np.flatnonzero(kept)
         crs = projection.true_crs(table, rows)
         points = projection.projected(table, rows, crs)
-    fixes = _fixes(table, np.flatnonzero(kept), picked(points, np.flatnonzero(kept[rows])))
+    still_kept = picked(kept, rows)
+    fixes = _fixes(table, np.flatnonzero(kept), points if still_kept.all() else points.compress(still_kept, axis=1))
     suspect = _suspects(table, np.flatnonzero(codes), codes, crs)
     notes = ["These tracks are simulated."] * simulated + table.notes + _on_dates(table)
     animals = _stationary_since(table, codes)
@@ -142,7 +144,8 @@ def _require_some(table: FixTable, codes: np.ndarray, kept: np.ndarray) -> None:
 
 def _require_one_animal_each(table: FixTable, codes: np.ndarray) -> None:
     """Two animals whose fixes come moments apart under one id would each make the other's look wild."""
-    wild, fixes = np.bincount(table.animal, codes == CODES["spike"]), np.bincount(table.animal)
+    fixes = np.diff(np.searchsorted(table.animal, np.arange(len(table.ids) + 1)))
+    wild = np.bincount(table.animal[codes == CODES["spike"]], minlength=len(fixes))
     if (several := (wild > MAX_CLASHES * fixes) & (wild > ENOUGH_FIXES)).any():
         raise WorkbenchError(
             f"Many fixes of {table.ids[several.argmax()]!r} are far from the ones around them, so it seems to be "

@@ -46,7 +46,7 @@ class Tracks:
         _require_fixes(fixes, self.crs)
         require(animals, pd.DataFrame | None, "animals as a DataFrame by id")
         self.reading, self.interval = reading or Reading(), interval
-        codes, ids = pd.factorize(fixes["id"], sort=True)
+        codes, ids = _animal_codes(fixes["id"])
         ticks = fixes["time"].dt.as_unit("us").astype("int64").to_numpy()
         later = np.diff(codes)
         if ((later < 0) | ((later == 0) & (np.diff(ticks) < 0))).any():
@@ -298,6 +298,15 @@ class Tracks:
         reading, plane = self.reading, crs_name(self.crs) if self.crs else "no CRS"
         heading = "; ".join(filter(None, [repr(self)[1:-1], reading.source, plane]))
         return display.cell(heading, self.animals, notes=reading.sentences())
+
+
+def _animal_codes(ids: pd.Series) -> tuple[np.ndarray, Any]:
+    """Each fix's place among the sorted ids, and those. An animal's fixes mostly come together, which saves time."""
+    if not isinstance(ids.dtype, pd.StringDtype) or ids.hasnans or ids.empty:
+        return pd.factorize(ids, sort=True)
+    firsts = np.flatnonzero(np.append(True, ids.array[1:] != ids.array[:-1]))
+    codes, distinct = pd.factorize(ids.take(firsts), sort=True)
+    return codes.repeat(np.diff(firsts, append=len(ids))), distinct
 
 
 def _require_fixes(fixes: Any, crs: Any) -> None:

@@ -33,7 +33,7 @@ def is_nest(piece: Path) -> bool:
 def has_its_home_elsewhere(path: Path, rest: slice) -> bool:
     """Tell whether the animal keeps coming back to one spot, as to a nest, and never stays long at any other."""
     life = path[: rest.start]
-    some = life.points[:: len(life) // SAMPLE + 1]
+    some = life.points[:: 3 * len(life) // SAMPLE + 1]
     neighbours = (norm(some[:, None] - some) <= HOME_RADIUS).mean(axis=1)
     from_home = norm(path.points - some[neighbours.argmax()])
     out, at_home = from_home[: rest.start] > TRIP, from_home[: rest.start] <= HOME_RADIUS

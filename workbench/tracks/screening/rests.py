@@ -10,7 +10,7 @@ from workbench.tracks.screening.path import DAY, ENOUGH_FIXES, GPS_ERROR, HOUR, 
 
 RADII = 200, 100, 50, 25  # m, which hold a collar's errors, from dense forest to open ground
 STRAYS = 3  # fixes in a row outside the radius end a stay
-EXAMINED = 6  # of the longest stays at each radius
+EXAMINED = 3  # of the longest stays at each radius, besides those with which the track begins and ends
 LARGE = 0.02  # of the fixes. A smaller rest matters only near an end of the track
 GOOD_SCATTER = 20  # m, the median error of a collar with a fair view of the sky
 CONTRAST = 5  # the animal gets this many times as far as a rest's scatter, in as much time
@@ -147,16 +147,18 @@ def find_rests(path: Path) -> list[Rest]:
         long = np.flatnonzero(durations >= shortest)
         if not len(long):  # so there is none in a smaller circle either
             break
-        for stay in long[np.argsort(-durations[long])[:EXAMINED]]:
+        longest = long[np.argsort(-durations[long])[:EXAMINED]]
+        at_an_end = long[(firsts[long] <= SHORT_RUN) | (firsts[long + 1] >= len(path) - SHORT_RUN)]
+        for stay in np.union1d(longest, at_an_end):
             start, end = firsts[stay], firsts[stay + 1]
             inner = start > OUTER * len(path) and end < (1 - OUTER) * len(path)
             if end - start < SHORT_RUN or (inner and end - start < LARGE * len(path)):
                 continue
             if rows := _rest_in(path, start, end, shortest):
                 rest = path[slice(*rows)]
-                third, _, longest = np.sort(np.append(durations[:stay], [0, 0, 0]))[-3:]
+                third, _, before = np.sort(np.append(durations[:stay], [0, 0, 0]))[-3:]
                 later = durations[stay + 1 :].max(initial=0)
-                found.append(Rest(*rows, rest.duration, scatter(rest), longest, later, third))
+                found.append(Rest(*rows, rest.duration, scatter(rest), before, later, third))
     return _merged(found)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from workbench.threads import in_threads
 from workbench.tracks.schedule import burst_leads, own_interval
 from workbench.tracks.screening.clock import misdated, repeats
 from workbench.tracks.screening.movement import judge_movement
@@ -15,6 +16,7 @@ from workbench.tracks.screening.spikes import find_spikes
 from workbench.tracks.screening.stores import find_stores, never_worn, stored
 
 MINUTE = 60
+LONG_TRACK = 10_000  # fixes
 
 
 class Verdicts(NamedTuple):
@@ -26,7 +28,7 @@ class Verdicts(NamedTuple):
 
 def _spans(animal: np.ndarray) -> list[slice]:
     """Each animal's rows."""
-    starts = np.flatnonzero(np.diff(animal, prepend=-1, append=-1))
+    starts = np.r_[0, np.flatnonzero(animal[1:] != animal[:-1]) + 1, len(animal)] if len(animal) else []
     return [slice(start, end) for start, end in itertools.pairwise(starts)]
 
 
@@ -98,10 +100,18 @@ def screen(
     spans = []
     for rows in _spans(animal):
         if settled is None or not settled[rows.start]:
-            codes[rows], doubts[rows.start] = _screen_animal(seconds[rows], points[rows], dates_only)
             spans.append(rows)
         elif not dates_only:
             codes[rows] = repeats(Path(seconds[rows], points[rows], np.nan)) * CODES["repeated_time"]
+
+    def judge(rows: slice) -> None:
+        codes[rows], doubts[rows.start] = _screen_animal(seconds[rows], points[rows], dates_only)
+
+    # On short arrays, threads would only wait for each other.
+    in_threads(judge, [rows for rows in spans if rows.stop - rows.start >= LONG_TRACK])
+    for rows in spans:
+        if rows.stop - rows.start < LONG_TRACK:
+            judge(rows)
     stores = find_stores([(points[rows], codes[rows]) for rows in spans])
     for rows in spans if len(stores) else ():
         if (in_store := stored(Path(seconds[rows], points[rows], np.nan), codes[rows], stores)).any():
@@ -110,4 +120,4 @@ def screen(
             codes[own], doubts[rows.start] = _screen_animal(seconds[own], points[own], dates_only)
     for rows in itertools.compress(spans, never_worn([Path(seconds[rows], points[rows], np.nan) for rows in spans])):
         codes[rows], doubts[rows.start] = CODES["stationary"], []
-    return Verdicts(codes, [(int(animal[start]), doubt) for start, own in doubts.items() for doubt in own])
+    return Verdicts(codes, [(int(animal[start]), doubt) for start, own in sorted(doubts.items()) for doubt in own])

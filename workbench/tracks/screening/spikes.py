@@ -11,8 +11,7 @@ from workbench.tracks.screening.rests import FEWEST_TRIPS, MANY_TRIPS, OFTEN_AWA
 
 MARGIN = 2  # times the animal's top pace
 RETURN = 0.4  # the track goes on from within this share of the distance out
-# Trips are a habit if there is one for every ten fixes, or if enough of them set out from one place.
-COMMON = 0.1
+COMMON = 0.1  # if there is a trip for every ten fixes, their steps are simply the animal's own
 FASTEST_TRIP = 35  # m/s, there and back, so with no help from the wind
 NEST = 300  # m. From so small a place, a few are enough
 LONGEST_RUN = 2 * SHORT_RUN  # of wild fixes that are also far from one another
@@ -47,7 +46,9 @@ def _is_journey(path: Path, leaves: np.ndarray, out: np.ndarray) -> np.ndarray:
 
 def find_excursions(path: Path, moving: np.ndarray) -> Excursions:
     """Find every short run that leaves the track abruptly and comes back, whether or not the animal could make it."""
-    long = path.lengths > max(GPS_ERROR, 4 * quantile(path.lengths[moving], 0.5))
+    long = path.lengths > max(
+        GPS_ERROR, 4 * quantile(path.lengths[moving], 0.5), quantile(path.lengths, 1 - 2 * COMMON)
+    )
     starts, found = np.flatnonzero(long), []
     for size in range(1, LONGEST_RUN + 1):
         if size == SHORT_RUN + 1:  # from here on, only runs in which every step is a long one
@@ -91,12 +92,10 @@ def _separate(excursions: Excursions) -> Excursions:
 
 
 def _are_a_habit(path: Path, trips: Excursions, moving: np.ndarray) -> bool:
-    """Whether trips are what this animal does, as a bird's from its nest are."""
+    """Whether enough trips set out from one place, as a bird's do from its nest."""
     count = len(trips.leaves)
     if count < FEWEST_TRIPS:
         return False
-    if count >= max(MANY_TRIPS, COMMON * len(path)):
-        return True
     spread = scatter(path[trips.leaves[0] : trips.returns[-1]])
     if spread > 2 * median(path.lengths[moving] if moving.any() else path.lengths):
         return False
