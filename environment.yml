@@ -36,6 +36,7 @@ dependencies:
   - scipy>=1.14
   - shapely>=2.0.6
   - tomlkit>=0.13
+  - tornado>=6.5
   - tqdm>=4.66
   - xarray>=2025.9.1
   - pip

@@ -1,4 +1,6 @@
 import json
+import os
+import subprocess
 import sys
 
 import numpy as np
@@ -76,6 +78,13 @@ def test_a_population_goes_on_elsewhere(workbench, run):
         ("scenario patchy --out study.toml", "already exists"),
         ("describe missing.nc", "no file"),
         ("serve foothills --risk missing.tif --no-browser", "missing.tif"),
+        ("serve --host https://lab.example.org/elk", "Leave out http://"),
+        ("serve --host *", "--host takes a name"),
+        ("serve --host localhost:99999", "--host takes a name"),
+        ("serve --host 0.0.0.0", "--share"),
+        ("serve --prefix /elk", "goes with --host"),
+        ("serve --host localhost:8080 --prefix /elk/../{x}", "--prefix takes a path"),
+        ("serve study.toml --folder study.toml/runs", "with --folder"),
     ],
 )
 def test_a_mistake_is_one_message_and_changes_nothing(line, message, workbench, run, tmp_path):
@@ -97,3 +106,11 @@ def test_reading_messages_name_the_commands_own_options(workbench, tmp_path):
     )
     said = workbench("describe a.csv --column x=p --column y=q --column id= --dayfirst")
     assert "give --timezone." in said and "give --crs." in said and "fixes per animal: a 2" in said
+
+
+def test_letters_that_the_outputs_encoding_lacks_are_escaped(tmp_path):
+    rows = "".join(f"Łoś,2004-05-0{day} 07:00,23.{day},53.1\n" for day in range(1, 5))
+    (tmp_path / "moose.csv").write_text(f"id,time,lon,lat\n{rows}", encoding="utf-8")
+    line = [sys.executable, "-m", "workbench", "describe", tmp_path / "moose.csv"]
+    printed = subprocess.check_output(line, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert rb"\u0141o\u015b" in printed

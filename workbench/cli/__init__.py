@@ -1,6 +1,7 @@
 """The `workbench` command. Heavy imports wait inside the commands, so that --help is instant."""
 
 import gc
+import io
 import sys
 import warnings
 
@@ -27,6 +28,8 @@ def cli() -> None:
 def main() -> None:
     warnings.showwarning = lambda message, *_, **__: click.echo(f"Note: {message}", err=True)
     gc.set_threshold(20_000, 20, 20)  # importing and drawing make many objects, and little garbage
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Windows gives redirected output a code page of few letters
     try:
         cli()
     except (WorkbenchError, OSError) as error:

@@ -29,12 +29,28 @@ def _cap_options(command: Any) -> Any:
 @click.option("--no-browser", is_flag=True, help="Print the address without opening it.")
 @click.option("--share", is_flag=True, help="Let anyone on your network in who has the access code that it prints.")
 @click.option(
+    "--host",
+    "hosts",
+    multiple=True,
+    metavar="NAME[:PORT]",
+    help="The address in the browser, through a tunnel or a proxy. Any name but localhost brings an access code.",
+)
+@click.option("--prefix", default="", metavar="PATH", help="The path under which a proxy shows it, as in /elk.")
+@click.option(
     "--workers", type=click.IntRange(1), metavar="N", help="Threads that visitors share.  [default: the cores]"
 )
 @click.option("--folder", metavar="FOLDER", help="Where visitors' runs are kept.  [default: your application data]")
 @_cap_options
 def serve(
-    source: str, port: int, no_browser: bool, share: bool, workers: int | None, folder: str | None, **options: Any
+    source: str,
+    port: int,
+    no_browser: bool,
+    share: bool,
+    hosts: tuple[str, ...],
+    prefix: str,
+    workers: int | None,
+    folder: str | None,
+    **options: Any,
 ) -> None:
     """Open the dashboard, on this computer only unless shared. SOURCE is a preset, a STUDY.toml or a RUN.nc."""
     from workbench.app.server import serve
@@ -42,4 +58,4 @@ def serve(
     caps = {name: options.pop(f"max_{name}") for name in CAPS}
     changes = scenario_changes(**options)
     start = saved_run(source, changes) if is_run(source) else named_scenario(source).updated(changes)
-    serve(start, Path(source).name, port, not no_browser, share, workers, folder, **caps)
+    serve(start, Path(source).name, port, not no_browser, share, workers, folder, hosts, prefix, **caps)
