@@ -13,15 +13,19 @@ from workbench.errors import one_of, require
 from workbench.plots.maps import COLOUR_BAR, LAND, map_frame, ramp, thinned
 from workbench.plots.style import GRASS, GREY, INK, PURPLE, VERMILION, named
 from workbench.runs import Replay, Run
-from workbench.runs.snapshot import Bounds, Look, Snapshot
+from workbench.runs.snapshot import GRASS_AND_GRAZING, Bounds, Look, Snapshot
 from workbench.runs.world import World
 from workbench.units import rectangle
 
 Marks = dict[str, tuple[np.ndarray, np.ndarray]]  # x and y by label; NaN breaks a line
 MAX_PATHS = 200
 MAX_STEPS = 20_000  # of one elk
+GRAZED, GRAZED_COLOUR = "Grazed", "#b5570f"
+# Its opacity over the grass rises steeply at first, so that a single day's bites show.
+GRAZED_SHADES = [f"{GRAZED_COLOUR}{round(255 * share**0.6):02x}" for share in np.linspace(0, 1, 64)]
 LAYERS = {
     "grass": ("Usable grass (g/m²)", GRASS),
+    GRASS_AND_GRAZING: ("Usable grass (g/m²)", GRASS),
     "young": ("Young grass (g/m²)", GRASS),
     "medium": ("Medium grass (g/m²)", GRASS),
     "mature": ("Mature grass (g/m²)", GRASS),
@@ -31,7 +35,11 @@ LAYERS = {
 }
 THIRDS = ("Least fit", "Middling", "Fittest")
 BEHAVIOUR_LABELS = {"forage": "Foraging", "idle": "Idle", "explore": "Exploring"}
-COLOURINGS = {"behaviour": (*BEHAVIOUR_LABELS.values(), "Elk", "Lost"), "fitness": (*THIRDS, "Elk", "Lost")}
+COLOURINGS = {
+    "behaviour": (*BEHAVIOUR_LABELS.values(), "Elk", "Lost"),
+    "fitness": (*THIRDS, "Elk", "Lost"),
+    "none": ("Elk", "Lost"),
+}
 ONE_ELK = ("Other elk", *BEHAVIOUR_LABELS.values(), "This elk", "This decision")
 IDLE_COLOUR = "#3d9bd1"
 LINES: dict[str, dict[str, Any]] = {
@@ -44,12 +52,20 @@ LINES: dict[str, dict[str, Any]] = {
     "Fittest": {"color": INK, "line_width": 1.2, "alpha": 0.8},
 }
 DOTS: dict[str, dict[str, Any]] = {
+    GRAZED: {"color": GRAZED_COLOUR, "marker": "square", "size": 10},  # only a key in the legend
     "Lost": {"color": "#59626e", "marker": "x", "size": 7, "line_width": 1.3},
     "Elk": {"color": INK, "line_color": "white", "size": 7},
     "Other elk": {"color": "#8a939e", "line_color": "white", "size": 7},
     "This elk": {"color": INK, "line_color": "white", "size": 11},
     "This decision": {"color": "#f0e442", "line_color": INK, "size": 9, "marker": "square"},
 }
+BARE_ELK = {"line_color": None, "size": 4}  # with no paths to stand out from, so that they hide less of the grass
+
+
+def elk_look(marks: Marks) -> dict[str, Any]:
+    """Return the outline and size of the herd's dots among these marks."""
+    among_paths = marks.keys() & {*BEHAVIOUR_LABELS.values(), *THIRDS}
+    return {name: DOTS["Elk"][name] for name in BARE_ELK} if among_paths else BARE_ELK
 
 
 def _lines(x: np.ndarray, y: np.ndarray, drawn: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -77,8 +93,9 @@ def herd_marks(world: World, frame: Snapshot, colour_by: str) -> Marks:
     ----------
     world : World
     frame : Snapshot
-    colour_by : {"behaviour", "fitness"}
+    colour_by : {"behaviour", "fitness", "none"}
         A day is one of exploring if most of its steps were. Otherwise it is one of foraging, or idle if it had no meal.
+        With "none", there are no paths.
 
     Returns
     -------
@@ -90,6 +107,8 @@ def herd_marks(world: World, frame: Snapshot, colour_by: str) -> Marks:
     marks = {"Elk": (at_x[there], at_y[there]), "Lost": (at_x[~there], at_y[~there])}
     if (generation := frame.under_way or frame.generation) is None:
         return dict.fromkeys(COLOURINGS[colour_by], (at_x, at_y))
+    if colour_by == "none":
+        return marks
     x, y = (axis[: frame.day + 1, :MAX_PATHS] for axis in generation.positions(world))
     if colour_by == "behaviour" and generation.behaviours is not None:
         labels = {BEHAVIOURS.index(name): label for name, label in BEHAVIOUR_LABELS.items()}
@@ -134,6 +153,12 @@ def risk_marks(world: World) -> Marks:
     return {"Wolf risk": (x, y)}
 
 
+def grazing_key(frame: Snapshot) -> Marks:
+    """Return the legend's entry for grazing, if the frame shows that over its grass."""
+    nowhere = np.full(1, np.nan)
+    return {} if frame.grazing is None else {GRAZED: (nowhere, nowhere)}
+
+
 def square(bounds: Bounds) -> Bounds:
     west, south, east, north = bounds
     half, x, y = max(east - west, north - south) / 2, (west + east) / 2, (south + north) / 2
@@ -141,8 +166,24 @@ def square(bounds: Bounds) -> Bounds:
 
 
 def season_map(world: World, frame: Snapshot, marks: Marks, size: int, spare: Iterable[str] = ()) -> hv.Overlay:
-    """`spare` are further marks, empty for now, that a live view will fill."""
-    marks = dict.fromkeys(spare, (np.empty(0), np.empty(0))) | risk_marks(world) | marks
+    """Draw marks on a frame's layer of the map.
+
+    Parameters
+    ----------
+    world : World
+    frame : Snapshot
+    marks : dict
+        x and y in metres, by label.
+    size : int
+        The map's side, in pixels.
+    spare : iterable of str
+        The labels of further marks, empty for now, that a live view will fill.
+
+    Returns
+    -------
+    holoviews.Overlay
+    """
+    marks = dict.fromkeys(spare, (np.empty(0), np.empty(0))) | risk_marks(world) | grazing_key(frame) | marks
     label, colours = LAYERS[frame.look.layer]
     low, high = frame.limits
     image = hv.Image(frame.values, ["x", "y"], "value", bounds=frame.bounds).opts(
@@ -154,14 +195,20 @@ def season_map(world: World, frame: Snapshot, marks: Marks, size: int, spare: It
         colorbar_opts=COLOUR_BAR,
         hooks=named("layer"),
     )
+    images = [image]
+    if GRAZED in marks:
+        grazing = np.zeros((2, 2)) if frame.grazing is None else frame.grazing
+        over = hv.Image(grazing, ["x", "y"], "grazing", bounds=frame.bounds)
+        images.append(over.opts(cmap=GRAZED_SHADES, clim=(0, 1), colorbar=False, hooks=named("grazing")))
+    dots = DOTS | {"Elk": DOTS["Elk"] | elk_look(marks)}
     layers = [
         kind(marks[label], "x", "y", label=label).opts(hooks=named(label), **look)
-        for kind, looks in ((hv.Curve, LINES), (hv.Scatter, DOTS))
+        for kind, looks in ((hv.Curve, LINES), (hv.Scatter, dots))
         for label, look in looks.items()
         if label in marks
     ]
     west, south, east, north = square(frame.look.window or world.grid.bounds)
-    return hv.Overlay([image, *layers]).opts(
+    return hv.Overlay([*images, *layers]).opts(
         title="", xlim=(west, east), ylim=(south, north), legend_position="bottom", **map_frame(1, 1, size)
     )
 
@@ -177,17 +224,36 @@ def season(
     window: Bounds | None = None,
     size: int = 440,
 ) -> hv.Overlay:
-    """A generation's daily paths, up to a day or the season's end, or every step of one `elk`.
+    """Map a generation's daily paths, or every step of one elk.
 
-    `layer` is "grass", "young", "medium", "mature", "grazing", "risk" or "elevation", and `colour_by` "behaviour" or
-    "fitness". `window` is west, south, east and north, in metres.
+    Parameters
+    ----------
+    run : Run or Replay
+    generation : int, optional
+        The last unless given.
+    day : int, optional
+        The paths go up to its morning. The season's end unless given.
+    layer : {"grass", "young", "medium", "mature", "grazing", "grass_and_grazing", "risk", "elevation"}
+        Grazing is the grass that has been eaten and has not yet grown back.
+    colour_by : {"behaviour", "fitness", "none"}
+        With "none", the elk are shown without their paths.
+    elk : int, optional
+        Draw every step of this elk, in place of the herd's paths.
+    window : tuple of float, optional
+        West, south, east and north, in metres.
+    size : int
+        The map's side, in pixels.
+
+    Returns
+    -------
+    holoviews.Overlay
     """
     require(run, Run | Replay, "a run, or a replay of one")
     window = None if window is None else rectangle(window, "window")
     replay = run if isinstance(run, Replay) else run.replay(generation)
     world, frame = replay.world, replay.snapshot(Look(day=day, layer=layer, window=window))
     marks = herd_marks(world, frame, colour_by) if elk is None else elk_marks(world, frame, replay.bouts(elk))
-    some = f", paths of {MAX_PATHS} elk" if world.scenario.evolution.elk > MAX_PATHS else ""
+    some = f", paths of {MAX_PATHS} elk" if world.scenario.evolution.elk > MAX_PATHS and colour_by != "none" else ""
     title = f"Generation {replay.generation:,}, day {frame.day}{some if elk is None else f', elk {elk}'}"
     drawn = {label: xy for label, xy in marks.items() if len(xy[0])}  # or the legend would have a name with no key
     return season_map(world, frame, drawn, size).opts(title=title, legend_cols=3 if size < 400 else 0)

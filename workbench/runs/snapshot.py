@@ -9,12 +9,15 @@ from workbench.engine.season import Season
 from workbench.engine.senses import CLASSES
 from workbench.errors import one_of
 from workbench.landscapes import Grid
+from workbench.landscapes.grid import thinning
 from workbench.runs.generation import Generation
 from workbench.runs.world import World
 
 Bounds = tuple[float, float, float, float]  # west, south, east, north
-GRASS_LAYERS = ("grass", *CLASSES, "grazing")
+GRASS_AND_GRAZING = "grass_and_grazing"
+GRASS_LAYERS = ("grass", *CLASSES, "grazing", GRASS_AND_GRAZING)
 MAP_LAYERS = (*GRASS_LAYERS, "risk", "elevation")
+HEAVY_GRAZING = 0.3  # of a typical cell's grass, which tops the scale of grazing
 
 
 class Look(NamedTuple):
@@ -33,6 +36,7 @@ class Snapshot(NamedTuple):
     bounds: Bounds
     limits: tuple[float, float]  # of the layer, over the whole map and season
     under_way: Generation | None = None  # the next, up to `day`; if so, the map is of that
+    grazing: np.ndarray | None = None  # to draw over the grass: from 0, for none, to 1, for heavy
 
     @property
     def number(self) -> int:
@@ -53,8 +57,32 @@ def _cells(grid: Grid, look: Look) -> tuple[tuple[slice, slice], Bounds]:
     return cells, (x[0], y[0], x[1], y[1])
 
 
+def _typical_forage(world: World) -> float:
+    """The g/m² of the cell in which the average gram grows, so that bare ground does not count."""
+    every = thinning(world.grid.shape, 100)
+    forage = world.maps["forage"].values[::every, ::every]
+    total = np.nansum(forage)
+    return float(np.nansum(forage**2) / total) if total else world.ranges["forage"][1]
+
+
 def snapshot(world: World, look: Look, generation: Generation | None, season: Season | None) -> Snapshot:
-    """Of the season as it stands. Without one, the grass is ungrazed."""
+    """Take a picture of a season as it stands.
+
+    Parameters
+    ----------
+    world : World
+    look : Look
+        The layer, the part of the map and the detail.
+    generation : Generation or None
+        Whose paths go with the picture.
+    season : Season or None
+        Without one, the grass is ungrazed.
+
+    Returns
+    -------
+    Snapshot
+        Its limits are the same on every day of every generation, so that any two pictures can be compared.
+    """
     one_of(look.layer, "layer", MAP_LAYERS)
     cells, bounds = _cells(world.grid, look)
     day = season.day if season else world.scenario.season.days if look.day is None else look.day
@@ -65,11 +93,16 @@ def snapshot(world: World, look: Look, generation: Generation | None, season: Se
     capacity = world.maps["forage"].values[cells] * share
     classes = np.array([look.layer not in CLASSES or look.layer == name for name in CLASSES], np.float32)
     through_season = world.ungrazed @ classes
-    values = ungrazed = capacity * through_season[day]
+    grass = ungrazed = capacity * through_season[day]
     if season:
-        values = np.where(np.isnan(capacity), np.nan, season.grass(cells) @ classes)
+        grass = np.where(np.isnan(capacity), np.nan, season.grass(cells) @ classes)
+    grass_per_forage = float(share * through_season.max())
+    picture = Snapshot(look, generation, day, grass, bounds, (0, world.ranges["forage"][1] * grass_per_forage))
+    if look.layer not in ("grazing", GRASS_AND_GRAZING):
+        return picture
+
+    eaten = (ungrazed - grass).clip(0)
+    heavy = HEAVY_GRAZING * _typical_forage(world) * grass_per_forage
     if look.layer == "grazing":
-        values = (ungrazed - values).clip(0)
-    return Snapshot(
-        look, generation, day, values, bounds, (0, float(world.ranges["forage"][1] * share * through_season.max()))
-    )
+        return picture._replace(values=eaten, limits=(0, heavy))
+    return picture._replace(grazing=np.nan_to_num(eaten / (heavy or 1)).clip(0, 1))
