@@ -97,7 +97,7 @@ def test_settings_pinning_scrubbing_and_playing(page):
     step(page, 3)
     click(page, "Pin run")
     enter(page, "Elk", "many")
-    expect(alert(page)).to_contain_text("evolution.elk must be a whole number")
+    expect(alert(page)).to_contain_text("“Elk” must be a whole number")
     click(page, "Run")
     expect(alert(page)).to_contain_text("not 'many'")
     enter(page, "Generations", "1,000")

@@ -298,7 +298,7 @@ def test_an_error_in_a_worker_shows_on_the_page(monkeypatch):
     with pytest.raises(MemoryError):
         view.wait()
     view.tick()
-    assert view.alert.visible and "MemoryError: no &lt;room&gt;" in view.alert.object
+    assert view.alert.visible and "ran out of memory" in view.alert.object
 
 
 @pytest.mark.parametrize(

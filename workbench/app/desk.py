@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from workbench import landscapes
-from workbench.app import uploads
+from workbench.app import uploads, wording
 from workbench.app.limits import Limits
-from workbench.errors import WorkbenchError, explained
+from workbench.errors import WorkbenchError
 from workbench.files import file_name
 from workbench.landscapes.formats import is_raster
 from workbench.runs import Run, store
@@ -131,8 +131,8 @@ class Desk:
         )
 
     def explained(self, error: Exception) -> str:
-        """Without the server's folders."""
-        message = explained(error)
+        """Put an error or a warning in the page's words, without the server's folders."""
+        message = wording.explanation(error)
         offered = scenario_of(self.host.source).to_dict()
         for folder in [self.uploads, *(Path(offered[name]).parent for name in FILES if offered[name])]:
             for form in repr(f"{folder}{os.sep}")[1:-1], f"{folder}{os.sep}":

@@ -42,7 +42,7 @@ class Limits:
             if asked > (most := getattr(self, what)):
                 raise WorkbenchError(f"This server allows up to {most:,} {what} in a run, not {asked:,}.")
         if self.networks and network_sizes(scenario) != self.networks:
-            sizes = ", ".join(f"{name} = {size}" for name, size in self.networks.items())
+            sizes = ", ".join(f"networks.{name} is {size}" for name, size in self.networks.items())
             raise WorkbenchError(f"A shared server keeps the networks' sizes fixed: {sizes}.")
         if self.networks and (bouts := herd.elk * most_bouts_a_day(scenario)) > max(BOUTS_A_DAY, 2000 * self.elk):
             raise WorkbenchError(

@@ -21,6 +21,8 @@ th, td {{padding: 1px 6px; text-align: right; border-bottom: 1px solid #edf0f2; 
 th:first-child {{text-align: left; padding-left: 0}} tbody th {{font-weight: normal}}
 thead th {{white-space: normal; vertical-align: bottom}}
 thead th {{position: sticky; top: 0; background: white; border-bottom: 1px solid #9aa5b1}}
+.error, .warning {{border-left: 3px solid; padding: 5px 10px; overflow-wrap: anywhere}}
+.error {{background: #fdf0ed; color: #8c1d18}} .warning {{background: #fdf6dd; color: #5f4600; margin-bottom: 2px}}
 .table {{max-height: 260px; overflow: auto}}
 :host > div {{visibility: inherit !important}} /* or the Tab key would stop in views that are out of sight */
 """
@@ -28,6 +30,12 @@ BUTTON = f"""
 .bk-btn-primary, .bk-btn-primary:hover {{background: {BLUE} !important; border-color: {BLUE} !important}}
 .bk-btn:focus-visible {{outline: 2px solid {INK} !important; outline-offset: 1px}}
 """
+NARROW = "@media (max-width: 760px)"
+SIDEBAR = f"""
+:host {{width: 262px; height: calc(100vh - 46px); flex: none; overflow-y: auto; background: #f5f6f8; padding-top: 6px}}
+{NARROW} {{:host {{width: 100%; height: auto; max-height: 45vh}}}}
+"""
+STACKED_IF_NARROW = f"{NARROW} {{:host {{flex-direction: column !important}}}}"
 FOLD = ".card-header {box-shadow: none !important; outline: none} .card-header:focus-visible {outline: 2px solid}"
 FIELD = """
 .bk-input-group {flex-direction: row; align-items: center; gap: 6px} label {flex: none; width: 170px; font-size: 12px}
@@ -135,5 +143,15 @@ def folded(title: str, contents: Callable[[], list[Any]]) -> pn.Card:
 
 
 def sidebar(*contents: Any) -> pn.Column:
-    look = {"background": "#f5f6f8", "overflow-y": "auto", "height": "calc(100vh - 46px)", "flex": "none"}
-    return pn.Column(*contents, width=262, styles=look | {"padding-top": "6px"})
+    return pn.Column(*contents, stylesheets=[SIDEBAR], css_classes=["sidebar"])
+
+
+def beside_sidebar(settings: list[Any], body: Any) -> pn.Row:
+    """Put settings to the left of a view's body, or above it in a narrow window."""
+    return pn.Row(sidebar(*settings), body, sizing_mode="stretch_width", stylesheets=[STACKED_IF_NARROW])
+
+
+def on_white(layout: Any) -> pn.Column:
+    """Give a view in a notebook the white ground of its figures, so that it can be read in any theme."""
+    look = {"background": "white", "color": INK, "color-scheme": "light", "border-radius": "4px"}
+    return pn.Column(layout, sizing_mode="stretch_width", styles=look)

@@ -2,7 +2,8 @@
 
 import contextlib
 import html
-from collections.abc import Callable, Iterator
+import traceback
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import bokeh.core.property.bases
@@ -12,13 +13,15 @@ from workbench.app import parts
 from workbench.app.desk import Desk, Host
 from workbench.app.limits import Limits
 from workbench.display import in_notebook
-from workbench.errors import require
+from workbench.errors import WorkbenchError, require
 from workbench.runs import Run
+from workbench.runs.thread_warnings import collected_warnings
 from workbench.runs.workers import Errand
 from workbench.scenario import Scenario
 
 Work = Callable[[], Any] | Iterator[Any]
 TICK_MS, CROWDED_TICK_MS = 60, 200
+LAST_CONTROL = "last control"  # the topic of warnings that are given on the page's own thread
 
 # HoloViews turns Bokeh's validation off for a moment whenever it renders, and for the whole process. A figure that
 # another thread makes or sends in that moment is malformed, and never shows. So here it stays on.
@@ -45,6 +48,8 @@ class View:
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
         self.alert = parts.words(visible=False, margin=(4, 10))
+        self.warnings = parts.words(visible=False, margin=(4, 10), css_classes=["warnings"])
+        self._warned: dict[str, list[str]] = {}  # by topic
         self.in_front = True
         self._asked: dict[str, tuple[Work, Callable[[Any], None]]] = {}
         self._errand: tuple[str, Errand, Callable[[Any], None]] | None = None
@@ -53,10 +58,20 @@ class View:
         self._shown_in_cell: int | None = None
 
     def arrange(self, settings: list[Any], *main: Any) -> None:
-        """Settings go beside the rest on the served page, and fold away above it in a notebook's cell."""
-        body = pn.Column(*main, sizing_mode="stretch_width")
+        """Set `layout`, with the view's warnings under its alert.
+
+        Parameters
+        ----------
+        settings : list
+            They go beside the rest on the served page, and fold away above it in a notebook's cell.
+        *main
+            The rest, from the top down.
+        """
+        rest = list(main)
+        rest.insert(rest.index(self.alert) + 1 if self.alert in rest else 0, self.warnings)
+        body = pn.Column(*rest, sizing_mode="stretch_width", styles={"min-width": "0"})
         if self.desk.served:
-            self.layout = pn.Row(parts.sidebar(*settings), body, sizing_mode="stretch_width")
+            self.layout = parts.beside_sidebar(settings, body)
         else:
             fold = parts.folded("Settings", lambda: [pn.Column(*settings, width=280)])
             self.layout = pn.Column(fold, body, sizing_mode="stretch_width")
@@ -80,15 +95,35 @@ class View:
         self._asked = {topic: asked for topic, asked in self._asked.items() if topics and topic not in topics}
         if self._errand and (not topics or self._errand[0] in topics):
             self._errand[1].cancelled = True
+        for topic in topics or list(self._warned):
+            self.warn(topic, [])
 
     def asking(self, topic: str | None = None) -> bool:
         topics = [*self._asked, *([self._errand[0]] if self._errand and not self._errand[1].cancelled else [])]
         return topic in topics if topic else bool(topics)
 
     def complain(self, error: Exception | None) -> None:
-        look = "background: #fdf0ed; color: #8c1d18; border-left: 3px solid #b3261e; padding: 6px 10px"
-        text = f'<div role="alert" style="{look}">{html.escape(self.worded(error))}</div>' if error else ""
+        """Show an error in the page's words, or with None take it away. A fault's details go to the terminal."""
+        if error and not isinstance(error, WorkbenchError):
+            traceback.print_exception(error)
+        text = f'<div role="alert" class="error">{html.escape(self.worded(error))}</div>' if error else ""
         self.alert.param.update(object=text, visible=bool(error))
+
+    def warn(self, topic: str, warnings: Iterable[Warning]) -> None:
+        """Show warnings in the page's words. Those of `ask` and of controls come here by themselves.
+
+        Parameters
+        ----------
+        topic : str
+            They replace any on that topic, and go when it is asked again or forgotten.
+        warnings : iterable of Warning
+        """
+        sentences = [self.worded(warning) for warning in warnings]
+        if sentences != self._warned.get(topic, []):
+            self._warned[topic] = sentences
+            shown = dict.fromkeys(sentence for each in self._warned.values() for sentence in each)
+            text = "".join(f'<div role="status" class="warning">{html.escape(sentence)}</div>' for sentence in shown)
+            self.warnings.param.update(object=text, visible=bool(text))
 
     def worded(self, error: Exception) -> str:
         return self.desk.explained(error)
@@ -100,10 +135,12 @@ class View:
             if self._closed:
                 return
             self.complain(None)
-            try:
-                action(*arguments * given)
-            except Exception as error:
-                self.complain(error)
+            with collected_warnings() as warnings:
+                try:
+                    action(*(arguments if given else ()))
+                except Exception as error:
+                    self.complain(error)
+            self.warn(LAST_CONTROL, warnings)
             self.wake()
 
         return callback
@@ -144,9 +181,11 @@ class View:
 
     def _collect(self) -> None:
         if self._errand:
-            _, errand, then = self._errand
+            topic, errand, then = self._errand
             if done := errand.done:
                 self._errand = None
+            if not errand.cancelled:
+                self.warn(topic, list(errand.warnings))
             while errand.results and not errand.cancelled:
                 then(errand.results.popleft())
             if done and errand.error and not errand.cancelled:
@@ -162,7 +201,7 @@ class View:
         self.forget()
 
     def __panel__(self) -> pn.viewable.Viewable:
-        return self.layout
+        return self.layout if self.desk.served else parts.on_white(self.layout)
 
     def _ipython_display_(self) -> None:
         """Once in a cell, though `live` shows the view and a bare `wb.live(...)` would show it again."""
@@ -171,4 +210,4 @@ class View:
 
         if (cell := get_ipython().execution_count) != self._shown_in_cell:
             self._shown_in_cell = cell
-            display(self.layout)
+            display(self.__panel__())

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from workbench.runs.thread_warnings import collected_warnings
 from workbench.threads import usable_cores
 
 Turn = Callable[[], float | None]  # works briefly and never raises; returns the seconds to its next turn, if any
@@ -65,16 +66,24 @@ class Workers:
 
 
 class Errand:
-    """Calls a function, or takes one item of an iterator each turn, and leaves what it gets in `results`."""
+    """Calls a function, or takes one item of an iterator each turn, and keeps its `results`, `warnings` and `error`."""
 
     def __init__(self, workers: Workers, work: Callable[[], Any] | Iterator[Any]) -> None:
         self.results: collections.deque[Any] = collections.deque()
         self.error: Exception | None = None
+        self.warnings: list[Warning] = []
         self.done = self.cancelled = False
         self._work = work
         workers.submit(self._turn)
 
     def _turn(self) -> float | None:
+        with collected_warnings() as given:
+            more = self._step()
+        self.warnings += given
+        self.done = not more
+        return 0 if more else None
+
+    def _step(self) -> bool:
         try:
             if self.cancelled:
                 pass
@@ -82,13 +91,12 @@ class Errand:
                 self.results.append(self._work())
             else:
                 self.results.append(next(self._work))
-                return 0
+                return True
         except StopIteration:
             pass
         except Exception as error:
             self.error = error
-        self.done = True
-        return None
+        return False
 
 
 WORKERS = Workers()  # for the views of one notebook or script
