@@ -1,4 +1,5 @@
 import csv
+from pathlib import Path
 
 import geopandas
 import numpy as np
@@ -144,3 +145,13 @@ def test_nothing_is_written_under_another_formats_ending(tmp_path, run):
         with pytest.raises(WorkbenchError, match=r"cannot end in \.PDF"):
             save(tmp_path / "mine.PDF")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("ending", ["csv", "parquet"])
+def test_tracks_of_format_1_open_whole(ending):
+    saved = Path(__file__).parent / "saved"
+    tracks, plain = read_tracks(saved / f"tracks-format-1.{ending}"), pd.read_csv(saved / "tracks-format-1.csv")
+    assert list(tracks.fixes) == ["id", "time", "x", "y", "dop", "slot"]
+    assert tracks.xy.T.tolist() == plain[["x", "y"]].to_numpy().tolist()
+    assert tracks.animals["mass"].to_dict() == {"=B": 210.5, "NA": 198.0}
+    assert (tracks.interval, tracks.crs.to_epsg(), len(paths.steps(tracks))) == (7200, 26911, 28)
