@@ -58,7 +58,7 @@ def test_a_report_replaces_only_a_report(workbench, tmp_path):  # noqa: F811
     assert said["dropped"] == {"outside_deployment": 1}
     for _ in range(2):
         assert "displacement mean: 1112.6" in workbench("analyse collars.csv --dayfirst --out report.html")
-    assert "not a report" in workbench("analyse collars.csv --dayfirst --out collars.csv", fails=True)
+    assert "not a report" in workbench("analyse collars.csv --dayfirst --out on.csv", fails=True)
 
 
 def test_figures_hold_their_analyses():

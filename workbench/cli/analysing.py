@@ -7,8 +7,8 @@ import click
 
 import workbench as wb
 from workbench.cli.options import as_json, report
-from workbench.cli.reading import reading_options, revised, run_or_tracks, screening_options
-from workbench.files import existing_file
+from workbench.cli.reading import option_files, reading_options, revised, run_or_tracks, screening_options
+from workbench.files import existing_file, require_not_input
 
 
 def _subject(files: tuple[str, ...], options: dict[str, Any]) -> "wb.Run | wb.Tracks":
@@ -58,6 +58,7 @@ def analyse(
 
     The options for reading also apply to --against. Those that restore fixes and set them aside do not.
     """
+    require_not_input(out, [*files, against, *option_files(options)])
     first = _subject(files, options)
     second = run_or_tracks((against,), **options) if against else None
     names = [Path(files[0]).resolve().name if len(files) == 1 else f"{len(files)} files"]

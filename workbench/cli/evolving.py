@@ -20,6 +20,7 @@ from workbench.cli.options import (
     scenario_options,
 )
 from workbench.errors import WorkbenchError
+from workbench.files import require_not_input
 
 
 @click.command()
@@ -27,7 +28,7 @@ from workbench.errors import WorkbenchError
 @click.option("--out", metavar="RUN.nc", help="Where the run is saved as it goes. A resumed run stays in its file.")
 @scenario_options
 @click.option("--population", metavar="RUN.nc", help="Start from this run's last elk, not from random ones.")
-@click.option("--overwrite", is_flag=True, help="Replace whatever is at --out.")
+@click.option("--overwrite", is_flag=True, help="Replace what is at --out, unless it is an input or read-only.")
 @quiet_option
 @as_json
 def evolve(
@@ -45,6 +46,7 @@ def evolve(
         scenario.check()
         if not out:
             raise WorkbenchError("Say where to save the run, as in --out run.nc.")
+        require_not_input(out, [source])
         run = wb.Run.start(scenario, population)
     began = run.generations
     try:

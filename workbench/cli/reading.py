@@ -98,6 +98,11 @@ def _animal_and(text: str) -> tuple[str | None, str]:
     return animal.strip() or None, rest.strip()
 
 
+def option_files(options: dict[str, Any]) -> list[str | None]:
+    """Return what the options for reading and screening may name as files."""
+    return [options["deployments"], *(_animal_and(text)[1] for text in options.get("set_aside_area", ()))]
+
+
 def _area(text: str) -> Any:
     if re.fullmatch(r"[-\d.e ]+(,[-\d.e ]+){2}", text):
         try:

@@ -15,7 +15,8 @@ from workbench.cli.options import (
     resumable,
     scenario_changes,
 )
-from workbench.cli.reading import reading_options, run_or_tracks
+from workbench.cli.reading import option_files, reading_options, run_or_tracks
+from workbench.files import require_not_input
 
 
 @click.command()
@@ -51,8 +52,9 @@ def replicate(
     changes = scenario_changes(*(options.pop(name) for name in ("generations", "seed", "settings")))
     running = {name: options.pop(name) for name in ("replicates", "workers", "scheduler")}
     # What could spoil the report is found out before the runs, not after.
-    path = place_for_report(out, overwrite)
+    require_not_input(out, option_files(options))
     source = run_or_tracks((against,), **options) if against else None
+    path = place_for_report(out, overwrite, source)
     real = source.tracks() if isinstance(source, wb.Run) else source
     real_quantiles(real)
     runs = runs or str(path.with_name(f"{path.stem}-runs"))

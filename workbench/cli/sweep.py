@@ -22,11 +22,12 @@ from workbench.cli.options import (
     scenario_changes,
     scenario_options,
 )
-from workbench.cli.reading import reading_options, run_or_tracks
+from workbench.cli.reading import option_files, reading_options, run_or_tracks
 from workbench.errors import WorkbenchError
-from workbench.files import write_atomically
+from workbench.files import require_not_input, write_atomically
 
 SHOWN = ["fitness", "survivors", "displacement_mean", "displacement_cv", "returns"]
+TABLES = "table", "summary", "effects", "transplants", "parameters", "fit"  # that it may write, as NAME.csv
 SCENARIO_OPTIONS = "generations", "seed", "settings", "forage", "elevation", "risk"
 # For each kind of job, the options that it has no use for.
 UNUSED = {
@@ -81,6 +82,8 @@ def sweep(sources: tuple[str, ...], out: str | None, quiet: bool, as_json: bool,
     scenarios = _scenarios(sources, scenario_changes(**{name: options.pop(name) for name in SCENARIO_OPTIONS}))
     if not out:
         raise WorkbenchError("Say in which folder to save the runs, as in --out results.")
+    for name in TABLES:
+        require_not_input(Path(out, f"{name}.csv"), [*sources, options["target"], *option_files(options)])
     running = {"out": out, "progress": not quiet} | {name: options.pop(name) for name in ("workers", "scheduler")}
     if options["compare"] and is_run(sources[0]):
         running["population"] = sources[0]

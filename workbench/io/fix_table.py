@@ -1,6 +1,7 @@
 """What reading gives: every row that has an animal, a time and a position."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -25,3 +26,4 @@ class FixTable:
     columns: dict[str, str]  # the file's column for each role
     dropped: dict[str, int]  # rows that are no fix, by reason
     notes: list[str]  # each assumption made, as a sentence
+    files: tuple[Path, ...] = ()  # that were read

@@ -70,6 +70,7 @@ def read_fixes(
     options = Options(checked_choice(columns), crs, zone, dayfirst, time_format, sep, encoding, sheet, layer)
     _check(options)
     notes: list[str] = []
+    read: list[Path] = []
     if isinstance(source, pd.DataFrame):
         with naming("the table"):
             Totals().check_rows(len(source))
@@ -79,7 +80,7 @@ def read_fixes(
     else:
         paths = _paths(source)
         name = ", ".join(path.name for path in paths) if len(paths) <= 3 else f"{len(paths)} files"
-        tables, notes = _read_files(paths, name, options)
+        tables, notes, read = _read_files(paths, name, options)
     notes += name_after_files(tables)
     whole = tables[0]
     if len(tables) > 1:
@@ -87,7 +88,7 @@ def read_fixes(
             whole = joined(tables, name) if "id" in options.chosen else by_wearer(joined(tables, name))
     if words := [one for one in whole.ids if one in BLANK_WORDS]:
         notes.append(f"{listed(words)} was read as an animal's name. If it means no animal, leave those cells empty.")
-    return dataclasses.replace(whole, source=name, notes=whole.notes + notes)
+    return dataclasses.replace(whole, source=name, notes=whole.notes + notes, files=tuple(read))
 
 
 def _check(options: Options) -> None:
@@ -118,8 +119,8 @@ def _paths(source: Any) -> list[Path]:
     return [full_path(one) if full_path(one).is_dir() else existing_file(one) for one in given]
 
 
-def _read_files(paths: list[Path], name: str, options: Options) -> tuple[list[FixTable], list[str]]:
-    """Understand each file on its own, and give notes on those that were passed over."""
+def _read_files(paths: list[Path], name: str, options: Options) -> tuple[list[FixTable], list[str], list[Path]]:
+    """Understand each file on its own. Also give notes on those that were passed over, and every path opened."""
     totals, tables, refusals = Totals(), [], []
     headings: dict[str, None] = {}
     files, passed_over = find_files(paths, totals)
@@ -143,7 +144,8 @@ def _read_files(paths: list[Path], name: str, options: Options) -> tuple[list[Fi
         if not tables:
             raise WorkbenchError(" ".join(["It holds no fixes.", *(refusals[:3] or [*notes, FORMATS])]))
         require_chosen(headings, options.chosen)
-    return tables, notes + [f"A file was passed over. {refusal}" for refusal in refusals]
+    notes += [f"A file was passed over. {refusal}" for refusal in refusals]
+    return tables, notes, [*paths, *(file.source for file in files if isinstance(file.source, Path))]
 
 
 def _understood(table: Table, name: str, options: Options) -> FixTable:

@@ -21,8 +21,24 @@ def _is_a_report(path: Path) -> bool:
         return GENERATOR.encode() in file.read(300)
 
 
-def place_for_report(out: PathLike, overwrite: bool = False) -> Path:
-    return place_for(out, overwrite, Kind("a report", ".html", _is_a_report))
+def place_for_report(out: PathLike, overwrite: bool = False, *sources: Run | Tracks | None) -> Path:
+    """Check that a report may be written.
+
+    Parameters
+    ----------
+    out : path
+    overwrite : bool, default False
+        Whether it may replace a file that is not a report.
+    *sources : Run, Tracks or None
+        What it is a report on. Their files are never replaced.
+
+    Returns
+    -------
+    pathlib.Path
+    """
+    inputs = [file for one in sources if isinstance(one, Run) for file in one.files]
+    inputs += [file for one in sources if isinstance(one, Tracks) for file in one.reading.files]
+    return place_for(out, overwrite, Kind("a report", ".html", _is_a_report), inputs)
 
 
 def analyse(
@@ -34,7 +50,7 @@ def analyse(
     overwrite: bool = False,
 ) -> list[dict[str, Any]]:
     """Write the report, replacing only an earlier one unless told. Returns each side's patterns and footing."""
-    path = place_for_report(out, overwrite)
+    path = place_for_report(out, overwrite, source, against)
     sources = [source] if against is None else [source, against]
     subjects = [
         Subject.of(one, name) for one, name in zip(sources, [*map(str, several(names)), None, None], strict=False)

@@ -99,7 +99,7 @@ def _runs(study: Study) -> pd.DataFrame:
 
 def write_report(study: Study, out: PathLike, real: Tracks | None = None, *, overwrite: bool = False) -> None:
     """It replaces only an earlier report, unless told. Figs 7 and 8 compare with the `real` tracks, if given."""
-    path = place_for_report(out, overwrite)
+    path = place_for_report(out, overwrite, real)
     no_fixes = " A real animal is drawn beside it when tracks are given (--against FILE)." if real is None else ""
     sections = [
         Section("", "", [Block(f"{study.heading}.", [*CAVEATS, *study.notes])]),

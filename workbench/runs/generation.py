@@ -101,4 +101,4 @@ class Generation:
         notes = [f"These elk are simulated, with {origins(world.maps)}."]
         if survivors_only and lost:
             notes.append(f"Only survivors are here: {lost} of {elk} elk ({lost / elk:.0%}) starved or left the map.")
-        return Reading(source=f"generation {self.number}", notes=tuple(notes), simulated=True)
+        return Reading(f"generation {self.number}", notes=tuple(notes), simulated=True, files=world.scenario.files())

@@ -31,8 +31,9 @@ CHECKPOINT_SECONDS = 15
 class Run:
     """The generations so far. Get one from `evolve` or `load_run`."""
 
-    def __init__(self, world: World, lineage: Lineage) -> None:
+    def __init__(self, world: World, lineage: Lineage, read_from: tuple[Path, ...] = ()) -> None:
         self.world, self._lineage = world, lineage
+        self._read_from = read_from  # its own file, or that of its founders
 
     @classmethod
     def start(
@@ -57,7 +58,7 @@ class Run:
             return cls(world, Lineage({1: world.random_founders()}, []))
         home = population if isinstance(population, Run) else load_run(population)
         world = World(with_date_sense_of(home.world.scenario, scenario), maps)
-        return cls(world, Lineage({1: world.founders_from(home.last.genomes, home.world)}, []))
+        return cls(world, Lineage({1: world.founders_from(home.last.genomes, home.world)}, []), home._read_from)
 
     @property
     def scenario(self) -> Scenario:
@@ -67,6 +68,11 @@ class Run:
     @property
     def maps(self) -> xr.Dataset:
         return self.world.maps.copy()
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """The files that it was made from: rasters, release sites, and the saved run that it goes on from."""
+        return (*self.world.scenario.files(), *self._read_from)
 
     @property
     def generations(self) -> int:
@@ -225,7 +231,7 @@ class Run:
         def is_earlier(place: Path) -> bool:
             return store.holds_earlier_state(place, self.world, self._lineage)
 
-        return place_for(path, overwrite, Kind("an earlier state of this run", ".nc", is_earlier))
+        return place_for(path, overwrite, Kind("an earlier state of this run", ".nc", is_earlier), self.files)
 
     def save(self, path: PathLike, overwrite: bool = False) -> None:
         """Write one NetCDF file. It replaces only an earlier state of this same run, unless told to overwrite."""
@@ -238,7 +244,7 @@ class Run:
 
     def copy(self) -> Self:
         """A run that can go on without this one."""
-        return type(self)(self.world.copy(), self._lineage.copy())
+        return type(self)(self.world.copy(), self._lineage.copy(), self._read_from)
 
     def summary(self) -> dict[str, Any]:
         scenario, grid, fitness = self.world.scenario, self.world.grid, self.fitness
@@ -291,4 +297,16 @@ def evolve(
 
 
 def load_run(path: PathLike) -> Run:
-    return Run(*store.read(existing_file(path)))
+    """Open a saved run.
+
+    Parameters
+    ----------
+    path : path
+        A file that `Run.save` or `workbench evolve` wrote.
+
+    Returns
+    -------
+    Run
+    """
+    file = existing_file(path)
+    return Run(*store.read(file), read_from=(file,))

@@ -181,7 +181,13 @@ class Scenario(Group):
 
     def save(self, path: PathLike, overwrite: bool = False) -> None:
         """Write TOML. It replaces only another scenario, unless told to overwrite."""
-        write_atomically(place_for(path, overwrite, Kind("a scenario", ".toml", self.load)), self.to_toml().encode())
+        place = place_for(path, overwrite, Kind("a scenario", ".toml", self.load), self.files())
+        write_atomically(place, self.to_toml().encode())
+
+    def files(self) -> tuple[Path, ...]:
+        """Return the paths of the rasters and release sites that it names."""
+        values = self.to_dict()
+        return tuple(Path(values[name]) for name in FILES if values[name])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Scenario) and self.to_dict() == other.to_dict()

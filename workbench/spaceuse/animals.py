@@ -191,7 +191,7 @@ class Parts:
     """The split of tracks by season, year, month or columns. A fix with a blank label is in no part."""
 
     def __init__(self, tracks: Tracks, by: Split) -> None:
-        self.crs = tracks.crs
+        self.crs, self.files = tracks.crs, tracks.reading.files
         asked = [] if by is None else [by] if isinstance(by, pd.Series) else several(by)
         names = [str(one.name or "part") if isinstance(one, pd.Series) else str(one) for one in asked]
         own = {name: _by_fix(tracks, one) for name, one in zip(names, asked, strict=True) if isinstance(one, pd.Series)}

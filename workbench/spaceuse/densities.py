@@ -3,6 +3,7 @@
 import itertools
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -51,7 +52,7 @@ class Estimate(NamedTuple):
     notes: list[str]
 
     def gridded(
-        self, kind: str, names: list[str], cell: float | None, among: int = 1, tracks_crs: Any = None
+        self, kind: str, names: list[str], cell: float | None, among: int = 1, tracks_crs: Any = None, files: tuple[Path, ...] = ()
     ) -> Density:
         kernels, notes = self.kernels, self.notes
         wanted = round_down(self.cell) if cell is None else metres(cell, "cell")
@@ -60,7 +61,7 @@ class Estimate(NamedTuple):
             notes = [*notes, f"{wanted:g} m cells would be too many, so they are {tiles.cell:g} m"]
         if len(kernels.x) > SAMPLE:
             kernels = kernels.take(evenly(kernels.weight, SAMPLE))._replace(weight=np.ones(SAMPLE))
-        return Density(self.key, names, kind, self.crs, tracks_crs, tiles, kernels, self.facts, notes)
+        return Density(self.key, names, kind, self.crs, tracks_crs, tiles, kernels, self.facts, notes, files)
 
 
 def warn_if_coarsened(density: Density, cell: float | None, stacklevel: int) -> None:
@@ -81,7 +82,7 @@ class Densities(dict[Any, Density]):
         cell: float | None,
     ) -> "Densities":
         def gridded(animal: Animal) -> list[tuple[Any, Density | None]]:
-            grid = kind, parts.names, cell, parts.count, parts.crs
+            grid = kind, parts.names, cell, parts.count, parts.crs, parts.files
             return [(one.key, one.gridded(*grid) if one.kernels.weight.any() else None) for one in estimates(animal)]
 
         found = cls()

@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from numbers import Real
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -82,6 +83,7 @@ class Density:
     sample: Kernels  # in order of time
     facts: dict[str, Any]
     notes: Sequence[str]
+    files: tuple[Path, ...] = ()  # that its tracks were read from
     _areas_by: dict[float, float] = field(default_factory=dict)
 
     @property

@@ -274,5 +274,6 @@ def difference_density(
     facts |= {"duration": spans.sum(), "bandwidth": bandwidth}
     fine = max(bandwidth / 4, float(np.median(norm(mean))) / 200) or 1.0
     estimate = Estimate((first, second), None, Kernels(mean[0], mean[1], sd, weights), fine, facts, [])
-    warn_if_coarsened(density := estimate.gridded("difference", PAIR, cell), cell, stacklevel=3)
+    density = estimate.gridded("difference", PAIR, cell, files=tracks.reading.files)
+    warn_if_coarsened(density, cell, stacklevel=3)
     return density

@@ -49,6 +49,7 @@ def write_densities(path: PathLike, each: Mapping[str, Any], contours: Callable[
         raise WorkbenchError("Two ids differ only in case, which some disks ignore. Save them one at a time.")
     if long := [file.name for file in files if len(file.name.encode()) > 255]:
         raise WorkbenchError(f"{long[0][:40]}… is too long for a file's name. Save that density under a shorter one.")
-    files = [place_for(file, overwrite) for file in files]
+    inputs = {file for density in each.values() for file in density.files}
+    files = [place_for(file, overwrite, inputs=inputs) for file in files]
     for file, density in zip(files, each.values(), strict=False):
         write_atomically(file, _geotiff(density.grid) if rasters else _geopackage(contours()))

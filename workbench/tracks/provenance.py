@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
@@ -33,6 +34,8 @@ class Reading:
         Whether these are walks or evolved elk.
     screened : bool
         Whether the fixes have been through screening, so that a saved copy need not go through it again.
+    files : tuple of pathlib.Path
+        The files that they were made from. Nothing that is made from the tracks is written over one.
     """
 
     source: str = ""
@@ -43,6 +46,7 @@ class Reading:
     doubtful: pd.DataFrame | None = None
     simulated: bool = False
     screened: bool = False
+    files: tuple[Path, ...] = field(default=(), compare=False, repr=False)
 
     def sentences(self) -> list[str]:
         """Say which rows were no fix, and then give the notes."""

@@ -128,7 +128,7 @@ def _screened(table: FixTable, codes: np.ndarray, keep_suspect: bool) -> Tracks:
         by_user = suspect["reason"] == "outside_deployment"
         notes += describe_suspects(suspect[~by_user], "Kept as asked")
         suspect = suspect[by_user].reset_index(drop=True)
-    reading = Reading(table.source, table.columns, table.dropped, tuple(notes), simulated=simulated)
+    reading = Reading(table.source, table.columns, table.dropped, tuple(notes), simulated=simulated, files=table.files)
     if not simulated:
         reading = dataclasses.replace(reading, screened=bool(settled.all()) or not keep_suspect)
     reading = reading.revised(suspect, doubt_table(verdicts.doubts, table.ids))

@@ -99,4 +99,5 @@ def write_tracks(tracks: Tracks, path: PathLike, overwrite: bool = False) -> Non
     target = full_path(path)
     if target.suffix.lower() not in FORMATS:
         raise WorkbenchError(f"Tracks are saved as .csv, .gpkg or .parquet, so the name cannot be {target.name!r}.")
-    write_atomically(place_for(path, overwrite), FORMATS[target.suffix.lower()](tracks))
+    place = place_for(path, overwrite, inputs=tracks.reading.files)
+    write_atomically(place, FORMATS[target.suffix.lower()](tracks))
