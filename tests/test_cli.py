@@ -114,3 +114,16 @@ def test_letters_that_the_outputs_encoding_lacks_are_escaped(tmp_path):
     line = [sys.executable, "-m", "workbench", "describe", tmp_path / "moose.csv"]
     printed = subprocess.check_output(line, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
     assert rb"\u0141o\u015b" in printed
+
+
+def test_check_compiles_the_kernels_that_reading_needs():
+    code = """
+import gc
+from numba.core.dispatcher import Dispatcher
+from workbench.cli.checkup import collars
+
+assert collars()[0]
+kernels = [one for one in gc.get_objects() if isinstance(one, Dispatcher) and one.stats.cache_path]
+print(*(len(one.signatures) for one in kernels if one.__module__.startswith("workbench.tracks")))
+"""
+    assert set(subprocess.check_output([sys.executable, "-c", code], text=True).split()) == {"1"}

@@ -26,9 +26,23 @@ def evolution() -> Finding:
     return last > 1.5 * first, f"mean fitness went from {first:.1f} to {last:.1f} kg, and the saved run replays"
 
 
+def collars() -> Finding:
+    from workbench.tracks.resampling import at_one_interval
+
+    fixes = wb.walks.search_loops(1, 300, step_length=100, interval="1h", seed=1).fixes[["id", "time", "x", "y"]]
+    fixes.loc[150, "x"] += 500_000
+    with tempfile.TemporaryDirectory() as folder:
+        fixes.to_csv(path := Path(folder) / "collar.csv", index=False)
+        tracks = wb.read_tracks(path, crs="metres", timezone="UTC")
+    at_one_interval(tracks, "2h")
+    set_aside = len(fixes) - len(tracks.fixes)
+    return set_aside == 1, f"{set_aside} of a collar's {len(fixes)} fixes is set aside, and 1 was planted as wild"
+
+
 def walks() -> Finding:
     for walk_of_a_kind in wb.walks.WALKS.values():
         walk_of_a_kind(walkers=2, steps=50, seed=1)
+    wb.walks.biased_correlated(1, 5, seed=1).expected_msd(5)
     walk = wb.walks.correlated(4000, 50, seed=1)
     ends = walk.xy[:, walk.starts[1:] - 1]
     return _near("spread (m2)", (ends**2).sum(axis=0).mean(), float(walk.expected_msd(50)), 0.1)
@@ -92,5 +106,5 @@ def notebooks() -> Finding:
 
 CHECKS: dict[str, Callable[[], Finding]] = {
     job.__name__.replace("_", " "): job
-    for job in (evolution, walks, search, paths, modes, home_ranges, figures, notebooks)
+    for job in (evolution, collars, walks, search, paths, modes, home_ranges, figures, notebooks)
 }
