@@ -5,6 +5,7 @@ import pytest
 import workbench as wb
 from workbench import walks
 from workbench.plots import walks as plots
+from workbench.walks.bands import spread_with_band
 
 
 def drawn(figure):
@@ -62,3 +63,20 @@ def test_the_advantage_has_a_row_for_each_condition():
 def test_a_walk_can_be_reported_on(tmp_path):
     (found,) = wb.analyse(walks.correlated(5, 300, seed=1), tmp_path / "walk.html")
     assert (found["name"], found["animals"]) == ("correlated walk", 5)
+
+
+def test_the_band_holds_the_whole_theory_in_most_draws():
+    """Each step's own interval does so in only half."""
+    held = []
+    for seed in range(60):
+        table = spread_with_band(walks.brownian(100, 100, seed=seed)).iloc[2:]
+        held.append([table["theory"].between(table[f"{of}_low"], table[f"{of}_high"]).all() for of in ("msd", "curve")])
+    by_step, whole = np.mean(held, axis=0)
+    assert by_step < 0.75 and whole >= 0.9
+
+    walk = walks.brownian(200, seed=1)
+    band, table = plots.mean_squared_displacement(walk).Area.I, spread_with_band(walk, 500)
+    assert band["y"] == pytest.approx(table["curve_low"].to_numpy())
+    assert (
+        1.3 < np.log(band["y2"][-1] / table["msd"].iloc[-1]) / np.log(table["msd_high"] / table["msd"]).iloc[-1] < 1.8
+    )

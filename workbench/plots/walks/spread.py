@@ -3,11 +3,11 @@
 import holoviews as hv
 import numpy as np
 
-from workbench import walks
 from workbench.errors import whole_number
 from workbench.plots.style import BLUE, INK, SERIES, VERMILION, banded, plain
 from workbench.plots.track_maps import MAX_POINTS
 from workbench.plots.walks.frames import box_around, chart, plane
+from workbench.walks.bands import spread_with_band
 from workbench.walks.walk import Walk, require_walk
 
 CURVE_POINTS = 500
@@ -33,8 +33,19 @@ def paths(walk: Walk, walkers: int = 5, size: int = 300) -> hv.Overlay:
 
 
 def mean_squared_displacement(walk: Walk) -> hv.Overlay:
-    """With its 95% interval, and the theory where there is one."""
-    table = walks.mean_squared_displacement(walk, CURVE_POINTS)
+    """Draw the walkers' mean squared net displacement, and the theory where there is one.
+
+    Parameters
+    ----------
+    walk : Walk
+
+    Returns
+    -------
+    holoviews.Overlay
+        Its band holds the whole true curve in 95% of samples, and so is wider than each step's own interval.
+    """
+    table = spread_with_band(walk, CURVE_POINTS)
+    table = table.assign(msd_low=table["curve_low"], msd_high=table["curve_high"])
     per, unit = (1e6, "km²") if table["msd"].max() >= 1e5 else (1, "m²")
     layers, theory = banded(table, "msd", BLUE, "Simulated", per), table["theory"].iloc[-1]
     title = "Spread" + (" (infinite in theory)" if np.isinf(theory) else " (no formula)" if np.isnan(theory) else "")
