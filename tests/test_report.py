@@ -36,7 +36,7 @@ def test_a_run_against_collars_in_a_browser(page, workbench, tmp_path):  # noqa:
     text = page.locator("body").inner_text()
     assert all(name in text for name in HOSTILE) and page.locator("b").count() == 0
     assert "67% of these fixes" in text and f"{lost} of 20 elk" in text
-    assert page.locator(".bk-Figure").count() == page.locator(".row > div").count() > 30
+    assert page.locator(".bk-Figure").count() == page.locator(".figures > div").count() > 30
     assert not errors and not page.outside
 
 

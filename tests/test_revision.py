@@ -104,8 +104,8 @@ def test_mistakes_are_named(tracks, mistake, message):
 
 def test_the_figures_show_the_chosen_animals_suspects_and_no_others(tracks):
     on_map, in_time = wb.plots.suspects(tracks)
-    assert {layer.label: len(layer) for layer in in_time.Scatter} == {"stationary": 200, "spike": 3}
-    assert sorted(on_map.Scatter.Spike["x"]) == [45e4, 45e4, 55e4]
+    assert {layer.label: len(layer) for layer in in_time.Scatter} == {"Collar lay still": 200, "Wild fix": 3}
+    assert sorted(on_map.Scatter.Wild_fix["x"]) == [45e4, 45e4, 55e4]
     assert wb.plots.tracks(tracks.select("B")).Scatter.Set_aside["x"].tolist() == [45e4, 45e4]
     for clean in tracks.restore(), wb.walks.brownian(2, 20, seed=1):
         assert hv.render(wb.plots.suspects(clean)).children

@@ -3,13 +3,16 @@
 import holoviews as hv
 import numpy as np
 import pytest
+from bokeh.models import HoverTool
 from ranging import fixes_of, hourly, residents, tracks_of
 
 import workbench as wb
 from workbench import spaceuse
 from workbench.plots import spaceuse as figures
 from workbench.report import space_use
-from workbench.report.page import Block
+from workbench.report.page import Block, Heading
+from workbench.report.subjects import Subject
+from workbench.report.topics import TOPICS
 
 HERD = hourly(residents(3, 400))
 
@@ -55,18 +58,31 @@ def test_the_other_figures_draw_even_when_there_is_nothing_to_show():
         figures.density(spaceuse.kernel_density(HERD))
 
 
+def reported(topic, tracks):
+    parts = TOPICS[topic].all_parts([Subject.of(tracks)])
+    return Block("").fill(part for part in parts if not isinstance(part, Heading))
+
+
 def test_the_report_has_every_animal_and_pair():
-    ranges, met = Block("").fill(space_use.home_ranges(HERD, HERD)), Block("").fill(space_use.encounters(HERD, HERD))
+    ranges, met = reported("Home ranges", HERD), reported("Encounters", HERD)
     assert (len(ranges.figures), len(met.figures)) == (7, 5)
-    assert len(ranges.tables[0]) == len(met.tables[0]) == 3
-    assert "3 of 3" in met.notes[0]
+    assert len(ranges.tables[0].values) == len(met.tables[0].values) == 3
+    assert "3 of 3" in met.notes[1]
 
 
 def test_the_report_says_what_it_leaves_out(monkeypatch):
     monkeypatch.setattr(space_use, "MAX_FIXES", 300)
-    assert next(space_use.home_ranges(HERD, HERD)).startswith("This is of 1 of 3 animals, up to 2020-01-07.")
-    lone = tracks_of(fixes_of("a", [0], 0.0, 0.0))
-    assert len(Block("").fill(space_use.home_ranges(lone, lone)).figures) == 4
-    assert Block("").fill(space_use.encounters(lone, lone)).notes == [
-        "There is one animal, so there are no encounters."
-    ]
+    assert reported("Home ranges", HERD).notes[1].startswith("This is of 1 of 3 animals, up to 2020-01-07.")
+    lone = tracks_of(fixes_of("a", [0, 1], 0.0, 0.0))
+    assert len(reported("Home ranges", lone).figures) == 4
+    assert reported("Encounters", lone).notes[1:] == ["There is one animal, so there are no encounters."]
+
+
+def test_each_of_many_outlines_is_named_and_has_its_own_colour():
+    herd = hourly(residents(12, 60))
+    for figure in figures.ranges(spaceuse.kernel_density(herd)), wb.plots.tracks(herd):
+        drawn = hv.render(figure)
+        (lines,), (entry,) = drawn.renderers, drawn.legend.items
+        assert list(lines.data_source.data[entry.label.field]) == [str(animal) for animal in range(12)]
+        assert len(set(lines.glyph.line_color.transform.palette[:12])) == 12
+        assert [tool.tooltips for tool in drawn.select(HoverTool)] == [[("animal", "@{animal}")]]

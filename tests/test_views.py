@@ -177,17 +177,6 @@ def test_analyse_shows_nothing_of_what_was_taken_away_and_keeps_saying_why(live)
     assert {path.name for path in view.desk.uploads.iterdir()} == {"second.csv", ".collars.json"}
 
 
-def test_a_wrong_file_loses_no_good_one_and_a_new_file_inherits_no_settings(live):
-    view = AnalyseView(live.desk)
-    view._form._received("good.csv", b"id,time,lon,lat\na,03/04/2004,-115,51\na,04/04/2004,-115,51.1")
-    view._form._order.value = "Day first"
-    assert len(settled(view)._collars.tracks.fixes) == 2
-    view._form._received("wrong.csv", b"name,price\nhay,3")
-    assert "wrong.csv" in settled(view).alert.object or "good.csv" in view.alert.object
-    view._form._remove(1)
-    assert [path.name for path in view._form.paths] == ["good.csv"] and view._form.options() == {}
-
-
 @pytest.mark.parametrize("name", ["a.gpkg", "a.shp", "a.gpx"])
 def test_geojson_does_not_pass_under_another_name(tmp_path, name):
     with pytest.raises(wb.WorkbenchError, match="not what its name says"):

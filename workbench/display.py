@@ -1,12 +1,16 @@
 """How a result shows itself in a notebook's cell."""
 
 import html
+import math
 import sys
 from collections.abc import Iterable
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
+
+NOISE = 1e-9
 
 
 def in_notebook() -> bool:
@@ -31,6 +35,26 @@ def without_formulas(markup: str) -> str:
 def in_digits(value: float, figures: int = 4) -> str:
     """To so many significant figures, but with every digit before the point."""
     return f"{value:,.0f}" if abs(value) >= 10 ** (figures - 1) else f"{value:.{figures}g}"
+
+
+def number(value: float) -> str:
+    """Write a number for a page: rounded once, to three significant figures, and never with an exponent.
+
+    Parameters
+    ----------
+    value : float
+        Every digit before its point is kept. One as small as the error of arithmetic is 0.
+
+    Returns
+    -------
+    str
+    """
+    if abs(value) < NOISE:
+        return "0"
+    if math.isinf(value):
+        return "infinite"
+    text = in_digits(value, 3)
+    return format(Decimal(text), "f") if "e" in text else text
 
 
 def cell(heading: str, *tables: "pd.DataFrame", notes: Iterable[str] = (), rows: int | None = 10) -> str:

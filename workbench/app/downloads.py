@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -17,6 +18,7 @@ from workbench.tracks.writing import FORMATS, as_csv
 
 # By label: a file's name, and what makes its contents. Tables and tracks become CSV, and a list of figures one page.
 Offers = dict[str, tuple[str, Callable[[], Any]]]
+LONGEST_NAME = 80  # characters
 
 
 def _as_bytes(content: Any, title: str) -> bytes:
@@ -30,6 +32,11 @@ def _as_bytes(content: Any, title: str) -> bytes:
     return content.encode() if isinstance(content, str) else bytes(content)
 
 
+def file_name_for(title: str, ending: str) -> str:
+    """Make a file's name from a title, as "daily-patterns.csv" from "Daily patterns"."""
+    return "-".join(re.findall(r"[^\W_]+", title.lower()))[:LONGEST_NAME] + ending
+
+
 def _making(make: Callable[[], Any], title: str) -> Iterator[bytes | None]:
     """Long work comes as an iterator that ends with the content, so that others get their turns."""
     made = make()
@@ -38,6 +45,8 @@ def _making(make: Callable[[], Any], title: str) -> Iterator[bytes | None]:
 
 
 class Downloads:
+    """A list of what a view offers, and a button that makes the chosen file."""
+
     def __init__(self, view: View, offers: Offers, width: int = 170) -> None:
         self._view = view
         self._choice = pn.widgets.Select(label="Take it with you", width=width, margin=(5, 3, 5, 10))
@@ -47,6 +56,7 @@ class Downloads:
         self.offer(offers)
 
     def offer(self, offers: Offers) -> None:
+        """Offer these in place of the last. With none, the controls are disabled."""
         self._offers = offers
         if offers:
             chosen = self._choice.value if self._choice.value in offers else next(iter(offers))
@@ -55,6 +65,8 @@ class Downloads:
 
     async def _made(self) -> io.BytesIO:
         label = self._choice.value
+        if label not in self._offers:  # the click crossed a change of the controls
+            raise asyncio.CancelledError
         name, make = self._offers[label]
         self._view.complain(None)
         self._button.loading = True

@@ -1,18 +1,22 @@
 """The Walks view: sliders over the lecture's walks, with theory drawn on top, and the race between searchers."""
 
 import inspect
+import re
 import typing
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import holoviews as hv
 import panel as pn
 
 from workbench import plots, walks
-from workbench.app import parts, recipes
+from workbench.app import parts, recipes, results
 from workbench.app.desk import Desk
-from workbench.app.downloads import Downloads
+from workbench.app.downloads import Downloads, Offers
 from workbench.app.view import View, desk_for
 from workbench.report.page import rendered
+from workbench.report.wording import in_page_words
+from workbench.walks.bands import spread_with_band
 
 WALKS = {
     "Brownian": "brownian",
@@ -56,27 +60,43 @@ SLIDERS = {  # an argument's label, then its lowest value, highest value and ste
 PREY = {"Patchy": "patchy_prey", "Uniform": "uniform_prey"}
 RENEWAL = {"Never": 0, "After 10 minutes": 600, "After 1 minute": 60, "After 10 seconds": 10}
 HERD = 200  # walkers to begin with, which is enough to follow the theory
+RACE = "Search race"
+BAND = "The band holds the whole true curve in about 95% of draws."
+# A slider does nothing while one of these others has this value.
+IDLE_WHEN = {
+    "bias": {"mean_cosine": 0},
+    "direction": {"bias": 0, "mean_cosine": 0, "heading_cosine": 0, "goal_distance": 0},
+    "goal_distance": {"bias": 0, "mean_cosine": 0},
+    "scan_cost": {"detection": 1},
+}
 
 
 class Shown(NamedTuple):
+    """What a walk or a race puts on the page, and offers to download."""
+
     tables: dict[str, Callable[[], Any]]
     figures: list[Any]
     lines: list[str]  # the Python that makes the same
     drawing: list[str]
+    about: str = ""
 
 
 def walk_shown(name: str, arguments: dict[str, Any]) -> Shown:
+    """Simulate the walk of this name."""
     walk = walks.WALKS[name](**arguments)
     figures = [
         plots.walks.paths(walk, size=400),
         plots.walks.mean_squared_displacement(walk).opts(frame_height=400, frame_width=440),
     ]
     drawing = ["wb.plots.walks.paths(walk)", "wb.plots.walks.mean_squared_displacement(walk)"]
-    tables = {"Spread": lambda: walks.mean_squared_displacement(walk), "Paths": lambda: walk}
-    return Shown(tables, figures, ["walk = " + recipes.call(f"wb.walks.{name}", **arguments)], drawing)
+    tables = {"Spread": lambda: spread_with_band(walk), "Paths": lambda: walk}
+    lines = ["walk = " + recipes.call(f"wb.walks.{name}", **arguments)]
+    has_band = any(isinstance(layer, hv.Area) for layer in figures[1])
+    return Shown(tables, figures, lines, drawing, BAND if has_band else "")
 
 
 def race_shown(prey: str, seed: int, mu: float, giving_up: float, **rules: Any) -> Shown:
+    """Race the searchers among prey of this kind."""
     rules["renewal"] = rules["renewal"] or None
     own: dict[str, Any] = {"levy": {"mu": mu}, "truncated_levy": {"mu": mu}, "cue_driven": {"giving_up": giving_up}}
     searchers = [walks.Searcher(kind, **own.get(kind, {})) for kind in walks.SEARCHERS]
@@ -98,6 +118,7 @@ class WalksView(View):
         super().__init__(desk_for(desk))
         wide = {"width": 242, "margin": (4, 10)}
         self._seed = 1
+        self._is_old = False  # whether the figures are of other settings than the controls have
         self._kind = self.control(
             pn.widgets.Select(label="Walk", options=WALKS, value="correlated", **wide), self._to_walk
         )
@@ -111,22 +132,32 @@ class WalksView(View):
             name: self._slider(name, rules[name].default)
             for name in ("width", "detection", "scan_cost", "mu", "giving_up")
         }
-        pages = {"Walks": [self._kind, self._sliders], "Search race": list(self._rules.values())}
-        self._tabs = parts.Tabs(pages, self.guarded(self._redraw), width=260)
-        self._about, self._figures = parts.words(css_classes=["topic"]), pn.Column(sizing_mode="stretch_width")
-        self._downloads = Downloads(self, {})
-        head = pn.Row(
-            self._about,
-            parts.button("Draw again", self.guarded(self._reseed)),
-            self._downloads.layout,
-            sizing_mode="stretch_width",
-        )
-        self.layout = pn.Row(
-            parts.sidebar(self._tabs.layout) if self.desk.served else self._tabs.layout,
-            pn.Column(head, self.alert, self._figures, sizing_mode="stretch_width"),
-            sizing_mode="stretch_width",
-        )
+        pages = {"Walks": [self._kind, self._sliders], RACE: list(self._rules.values())}
+        self._tabs = parts.Tabs(pages, self.guarded(self._to_other), width=260)
+        self._about, self._figures = results.heading(), pn.Column(sizing_mode="stretch_width")
+        self._downloads, self._working = Downloads(self, {}), results.working()
+        again = parts.button("Draw again", self.guarded(self._reseed))
+        head = results.wrapping(self._about, again, self._downloads.layout)
+        main = [head, self.alert, self.warnings, self._working, self._figures]
+        body = pn.Column(*main, sizing_mode="stretch_width", styles={"min-width": "0"})
+        if self.desk.served:
+            self.layout = parts.beside_sidebar([self._tabs.layout], body)
+        else:
+            stacked = [parts.STACKED_IF_NARROW]
+            self.layout = pn.Row(self._tabs.layout, body, sizing_mode="stretch_width", stylesheets=stacked)
         self._to_walk()
+
+    def worded(self, error: Exception) -> str:
+        """Put a message in the page's words, with the sliders' labels for arguments."""
+        message = in_page_words(super().worded(error))
+        return re.sub(r"\b[a-z]+_[a-z_]+\b", lambda name: f"“{SLIDERS.get(name[0], [name[0]])[0]}”", message)
+
+    def draw(self) -> bool:
+        """Show whether work is under way. If it has ended with no figures to match the sliders, show none."""
+        self._working.visible = self.asking()
+        if self._is_old and not self.asking():
+            self._figures.clear()
+        return False
 
     def _slider(self, name: str, value: float) -> Any:
         label, start, end, step = SLIDERS[name]
@@ -144,6 +175,11 @@ class WalksView(View):
                     pn.widgets.Select(label=label, options=options, width=242), self._redraw
                 )
         self._sliders.objects = list(self._arguments.values())
+        self._to_other()
+
+    def _to_other(self) -> None:
+        """Figures of another walk, or of the race, are no guide to those that are coming."""
+        self._figures.clear()
         self._redraw()
 
     def _reseed(self) -> None:
@@ -151,11 +187,13 @@ class WalksView(View):
         self._redraw()
 
     def _redraw(self) -> None:
-        racing, name = self._tabs.chosen == "Search race", self._kind.value
+        racing, name = self._tabs.chosen == RACE, self._kind.value
         widgets = self._rules if racing else self._arguments
         given: dict[str, Any] = {
             key: round(one.value, 6) if isinstance(one.value, float) else one.value for key, one in widgets.items()
         }
+        for key, widget in widgets.items():
+            widget.disabled = any(given.get(other) == value for other, value in IDLE_WHEN.get(key, {}).items())
         given["seed"] = self._seed
         title = "The race between searchers" if racing else next(label for label in WALKS if WALKS[label] == name)
 
@@ -163,12 +201,23 @@ class WalksView(View):
             shown = race_shown(**given) if racing else walk_shown(name, given)
             return shown, [panel for figure in shown.figures for panel in rendered(figure)]
 
+        self._describe(title, "")
+        self._mark(is_old=True)
+        self._downloads.offer({})
         self.ask("walk", work, lambda found: self._show(title, *found))
 
+    def _describe(self, title: str, about: str) -> None:
+        self._about.object = f"<h2>{title}</h2>" + parts.quiet(f"Simulated, with seed {self._seed}. {about}")
+
+    def _mark(self, is_old: bool) -> None:
+        self._is_old = self._working.visible = is_old
+        results.mark_old(self._figures, is_old)
+
     def _show(self, title: str, shown: Shown, panels: list[Any]) -> None:
-        self._about.object = f"<h2>{title}</h2>" + parts.quiet(f"Simulated, with seed {self._seed}.")
-        self._figures.objects = [parts.figures(panels)]
-        offers = {f"{name} (.csv)": (f"{name.lower()}.csv", make) for name, make in shown.tables.items()}
+        self._describe(title, shown.about)
+        self._figures.objects = [results.figures(panels)]
+        self._mark(is_old=False)
+        offers: Offers = {f"{name} (.csv)": (f"{name.lower()}.csv", make) for name, make in shown.tables.items()}
         offers["Figures (.html)"] = "figures.html", shown.figures.copy
         offers["Python (.py)"] = "remake.py", lambda: recipes.script(shown.lines, shown.drawing)
         self._downloads.offer(offers)

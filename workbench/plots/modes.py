@@ -6,10 +6,12 @@ import holoviews as hv
 import numpy as np
 import pandas as pd
 
+from workbench.display import number
 from workbench.errors import WorkbenchError, require
 from workbench.paths.hmm import HiddenMarkov
 from workbench.paths.large_scale import modes_of, patch_path
-from workbench.plots.style import BLUE, FIGURE, GREY, INK, PURPLE, VERMILION, framed, plain, require_table
+from workbench.plots.sides import animal_name
+from workbench.plots.style import BLUE, FIGURE, GREY, INK, PURPLE, VERMILION, framed, require_table
 from workbench.plots.track_maps import square_around
 from workbench.tracks import Tracks
 
@@ -30,7 +32,7 @@ def _one_animal(table: pd.DataFrame, animal: Any) -> tuple[pd.DataFrame, str]:
     if own.empty:
         raise WorkbenchError(f"There are no modes of {animal!r}. The first are of {table['id'].unique()[:5].tolist()}.")
     own = own.iloc[:: len(own) // (MAX_POINTS + 1) + 1]
-    return own.assign(mode=own["mode"].astype(object).fillna("no mode")), plain(animal)
+    return own.assign(mode=own["mode"].astype(object).fillna("no mode")), animal_name(animal)
 
 
 def _dots(x: np.ndarray, y: np.ndarray, mode: pd.Series, *axes: Any) -> list[hv.Scatter]:
@@ -50,7 +52,7 @@ def phases(modes: pd.DataFrame, animal: Any = None) -> hv.Overlay:
     hours = np.where(hours > 0, hours, np.nan)  # the axis is logarithmic
     axes = hv.Dimension("time", label="Time (UTC)"), hv.Dimension("residence", label="Residence time", unit="h")
     line = hv.Curve((time, hours), *axes).opts(color=GREY, line_width=1)
-    within = f" within {modes.attrs['radius']:,.0f} m" if "radius" in modes.attrs else ""
+    within = f" within {number(modes.attrs['radius'])} m" if "radius" in modes.attrs else ""
     return hv.Overlay([line, *_dots(time, hours, own["mode"], *axes)]).opts(
         title=f"{name}: residence time{within}",
         logy=bool(np.isfinite(hours).any()),
@@ -100,25 +102,45 @@ def _fitted(fit: HiddenMarkov, values: np.ndarray, edges: np.ndarray, curves: pd
     return framed(layers, **frame, **look)
 
 
-def hidden_markov(fit: HiddenMarkov) -> hv.Layout:
-    """Step lengths and turns, with each state's density in proportion to its share of them."""
-    require(fit, HiddenMarkov, "what wb.paths.hidden_markov(tracks) returns")
+def _log_lengths(fit: HiddenMarkov) -> np.ndarray:
+    return np.log10(fit.states.dropna(subset="heading")["length"].to_numpy())
+
+
+def hidden_markov(fit: HiddenMarkov, against: HiddenMarkov | None = None) -> hv.Layout:
+    """Draw step lengths and turns, with each state's density in proportion to its share of them.
+
+    Parameters
+    ----------
+    fit : HiddenMarkov
+        From `wb.paths.hidden_markov`.
+    against : HiddenMarkov, optional
+        Another fit, which is not drawn. The bars span the steps of both, so that its own figure has the same ones.
+
+    Returns
+    -------
+    holoviews.Layout
+        The steps, and the turns.
+    """
+    fits = [fit] if against is None else [fit, against]
+    for each in fits:
+        require(each, HiddenMarkov, "what wb.paths.hidden_markov(tracks) returns")
     moves, turned = fit.states.dropna(subset="heading"), fit.states.dropna(subset="turn")
     chances = [f"p_{state}" for state in fit.parameters.index]
 
     # On a log axis, states whose steps differ tenfold can both be seen.
-    logs = np.log10(moves["length"].to_numpy())
-    low, high = np.quantile(logs, [0.002, 1]) + np.array([-0.2, 0.2])
+    ends = [np.quantile(_log_lengths(each), [0.002, 1]) for each in fits]
+    low, high = np.min(ends) - 0.2, np.max(ends) + 0.2
     lengths = 10 ** np.linspace(low, high, 300)
     curves = fit.step_density(lengths).mul(lengths * np.log(10), axis=0) * moves[chances].mean().to_numpy()
     ticks = [(np.log10(at), f"{at:,g}") for at in TICKS[:: 2 if high - low > 3 else 1]]
     still = 1 - len(moves) / len(fit.states)
     steps = _fitted(
         fit,
-        logs,
+        _log_lengths(fit),
         np.linspace(low, high, BINS + 1),
         curves.set_axis(np.log10(lengths)),
-        title=f"Steps: {fit.steps.replace('weibull', 'Weibull')}" + (f" ({still:.1%} are zero)" if still else ""),
+        title=f"Steps: {fit.steps.replace('weibull', 'Weibull')}"
+        + (f" ({number(100 * still)}% are zero)" if still else ""),
         x="Step length (m)",
         y="Moves (%)",
         xticks=ticks,

@@ -1,17 +1,26 @@
 """Figures of the path analyses: the paper's Figs 4 to 8, and the lecture's measures by scale."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import holoviews as hv
 import numpy as np
 import pandas as pd
 
 from workbench import paths
+from workbench.display import number
 from workbench.errors import WorkbenchError, one_of
+from workbench.plots.sides import LEGEND, NAMES, Side, far_apart, log_axis, positive, sides_of, sides_of_tracks
 from workbench.plots.style import BLUE, GREY, INK, SERIES, VERMILION, banded, framed, plain
 from workbench.tracks import Tracks
 
 SECTORS = 24
 MAX_BAND = 3  # times the highest point of a curve
 MAX_LINES = 100  # animals drawn one by one
+BARS = 25
+LINEAR_SPAN = 50  # the highest animal over the lowest median, past which a linear axis flattens the median
+DAYS = "Days since the first fix"
+GROUPS = {"all": "All", "top 10%": "Fittest 10%", "bottom 10%": "Least fit 10%"}
 # For each scale and measure: its label, and what to divide by for that unit.
 AXES = {
     "interval": ("Sampling interval (h)", 3600),
@@ -30,28 +39,54 @@ AXES = {
     "log_passage_variance": ("Variance of log passage time", 1),
     "visits": ("Mean visits", 1),
 }
+UNBOUNDED = set(AXES) - {"mean_cosine", "straightness", "log_passage_variance"}  # these may need a logarithmic axis
 
 
-def _each_animal(table: pd.DataFrame) -> hv.Curve:
+def _each_animal(table: pd.DataFrame, colour: str, label: str = "") -> hv.Curve:
     """A faint line for each column."""
     values = table.iloc[:, :MAX_LINES].to_numpy(np.float32)
     x = np.tile(np.append(table.index, np.nan), values.shape[1])
     y = np.pad(values, ((0, 1), (0, 0)), constant_values=np.nan).T.ravel()
-    return hv.Curve((x, y), "x", "y").opts(color=BLUE, alpha=0.35, line_width=1)
+    return hv.Curve((x, y), "x", "y", label=label).opts(color=colour, alpha=0.3, line_width=1)
 
 
-def _histogram(values: pd.Series, edges: np.ndarray) -> hv.Histogram:
+def _histogram(values: pd.Series, edges: np.ndarray, side: Side) -> hv.Histogram:
     shares = 100 * np.histogram(values, edges)[0] / max(len(values), 1)
-    return hv.Histogram((edges, shares)).opts(color=BLUE, line_color="white")
+    bars = hv.Histogram((edges, shares), label=side.label)
+    return bars.opts(color=side.colour, line_color="white", fill_alpha=0.6 if side.label else 1)
 
 
-def daily_displacement(tracks: Tracks) -> hv.Overlay:
-    """The paper's Fig. 4 A–C. The last bar also holds the longest 1%."""
-    lengths = paths.daily_displacement(tracks)["length"]
-    lengths, unit = (lengths / 1000, "km") if lengths.quantile(0.99) > 2000 else (lengths, "m")
-    top = max(lengths.quantile(0.99), 1) if len(lengths) else 1
-    bars = _histogram(lengths.clip(upper=top), np.linspace(0, top, 26))
-    return framed([bars], "Daily displacement", f"Distance ({unit}), capped at the top 1%", "Days (%)")
+def daily_displacement(tracks: Tracks, beside: Tracks | None = None) -> hv.Overlay:
+    """Draw the distances between consecutive days, as in the paper's Fig. 4 A–C.
+
+    Parameters
+    ----------
+    tracks : Tracks
+    beside : Tracks, optional
+        Others to draw in the same bars. If they move far less or far more, the axis is logarithmic.
+
+    Returns
+    -------
+    holoviews.Overlay
+        The last bar also holds the longest 1%. On a logarithmic axis, the first also holds all shorter days.
+    """
+    sides = sides_of_tracks(tracks, beside)
+    lengths = [paths.daily_displacement(side.data)["length"] for side in sides]
+    tops = [each.quantile(0.99) if len(each) else 0 for each in lengths]
+    top, options = max(*tops, 1), LEGEND
+    per, unit = (1000, "km") if top > 2000 else (1, "m")
+    if far_apart(tops):
+        bottom = min(np.quantile(positive([each]), 0.01) for each in lengths) / 2
+        edges = np.geomspace(bottom, top, BARS + 1) / per
+        label, options = f"Distance ({unit}), capped at both ends", LEGEND | log_axis("x", [edges])
+    else:
+        edges = np.linspace(0, top, BARS + 1) / per
+        label = f"Distance ({unit}), capped at the top 1%"
+    bars = [
+        _histogram((each / per).clip(edges[0], edges[-1]), edges, side)
+        for each, side in zip(lengths, sides, strict=True)
+    ]
+    return framed(bars, "Daily displacement", label, "Days (%)", **options)
 
 
 def turning_angles(tracks: Tracks, daily: bool = True) -> hv.Overlay:
@@ -78,10 +113,26 @@ def turning_angles(tracks: Tracks, daily: bool = True) -> hv.Overlay:
     return framed(layers, title, "", "", xlim=limits, ylim=limits, xaxis=None, yaxis=None)
 
 
-def net_displacement(tracks: Tracks) -> hv.Overlay:
-    """The paper's Fig. 8, unsquared: a line for each animal."""
-    lines = _each_animal(paths.net_displacement(tracks) / 1000)
-    return framed([lines], "Net displacement", "Days since the first fix", "Distance from the first fix (km)")
+def net_displacement(tracks: Tracks, beside: Tracks | None = None) -> hv.Overlay:
+    """Draw each animal's distance from its first fix, day by day: the paper's Fig. 8, unsquared.
+
+    Parameters
+    ----------
+    tracks : Tracks
+    beside : Tracks, optional
+        Others to draw on the same axes, which are logarithmic if the two differ greatly.
+
+    Returns
+    -------
+    holoviews.Overlay
+    """
+    sides = sides_of_tracks(tracks, beside)
+    tables, options = [paths.net_displacement(side.data) / 1000 for side in sides], LEGEND
+    if far_apart(tables):
+        tables = [table.where(table > 0) for table in tables]
+        options = LEGEND | log_axis("y", tables)
+    lines = [_each_animal(table, side.colour, side.label) for table, side in zip(tables, sides, strict=True)]
+    return framed(lines, "Net displacement", DAYS, "Distance from the first fix (km)", **options)
 
 
 def limits_within_band(table: pd.DataFrame, name: str, per: float = 1) -> tuple[float, float | None]:
@@ -90,33 +141,83 @@ def limits_within_band(table: pd.DataFrame, name: str, per: float = 1) -> tuple[
     return 0, top / per if table[f"{name}_high"].max() > top else None
 
 
-def mean_squared_displacement(tracks: Tracks) -> hv.Overlay:
-    """The paper's Fig. 5, with 95% intervals."""
-    everyone = paths.mean_squared_displacement(tracks)
-    groups = list(everyone.groupby("group", sort=False))
-    layers = [
-        layer
-        for (group, table), colour in zip(groups, SERIES, strict=False)
-        for layer in banded(table.droplevel("group"), "msd", colour, group if len(groups) > 1 else "", 1e6)
-    ]
-    axes = "Days since the first fix", "Mean squared distance (km²)"
-    ylim = limits_within_band(everyone, "msd", 1e6)
-    return framed(layers or [hv.Curve([])], "Spread", *axes, legend_position="bottom", ylim=ylim)
+def _by_day(sides: list[Side], name: str, per: float, title: str, y: str) -> hv.Overlay:
+    """A column of each side's table against the day, within its interval."""
+    columns = [name, f"{name}_low", f"{name}_high"]
+    tables, options = [side.data[columns] for side in sides], dict(LEGEND)
+    if len(sides) == 2 and far_apart([table[name] for table in tables]):
+        tables = [table.where(table > 0) for table in tables]
+        options |= log_axis("y", [room * table[name] / per for table in tables for room in (1, 2)])
+    else:
+        options["ylim"] = limits_within_band(pd.concat(tables), name, per)
+    layers = []
+    for table, side in zip(tables, sides, strict=True):
+        layers += banded(table, name, side.colour, side.label, per)
+    return framed(layers, title, DAYS, y, **options)
 
 
-def redistribution_kernels(tracks: Tracks) -> hv.Layout:
-    """The paper's Fig. 6, with 95% intervals. A shape of 2 is diffusion."""
-    table, days = paths.redistribution_kernels(tracks), "Days since the first fix"
-    top = np.nanmax([3, 1.6 * table["shape"].quantile(0.9)])
-    shape = [*banded(table, "shape", BLUE), hv.HLine(2).opts(color=GREY, line_dash="dashed", line_width=1)]
-    ylim = limits_within_band(table, "scale", 1000)
-    scale = framed(banded(table, "scale", BLUE, per=1000), "Weibull scale", days, "Scale (km)", ylim=ylim)
-    return (scale + framed(shape, "Weibull shape", days, "Shape", ylim=(0, top))).opts(shared_axes=False)
+def mean_squared_displacement(tracks: Tracks, beside: Tracks | None = None) -> hv.Overlay:
+    """Draw the mean squared distance from the first fix, with 95% intervals, as in the paper's Fig. 5.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        Alone, simulated elk also have a curve for the fittest and the least fit.
+    beside : Tracks, optional
+        Others to draw on the same axes, which are logarithmic if the two differ greatly.
+
+    Returns
+    -------
+    holoviews.Overlay
+    """
+    sides = [side._replace(data=paths.mean_squared_displacement(side.data)) for side in sides_of_tracks(tracks, beside)]
+    groups = sides[0].data.index.unique("group")
+    if beside is None and len(groups) > 1:
+        table = sides[0].data
+        sides = [Side(table.loc[group], GROUPS[group], colour) for group, colour in zip(groups, SERIES, strict=False)]
+    else:
+        sides = [side._replace(data=side.data.query("group == 'all'").droplevel("group")) for side in sides]
+    return _by_day(sides, "msd", 1e6, "Spread", "Mean squared distance (km²)")
 
 
-def returns(tracks: Tracks) -> hv.Overlay:
-    bars = _histogram(100 * paths.returns(tracks), np.linspace(0, 100, 21))
-    return framed([bars], "Returns", "Days in a cell visited before (%)", "Animals (%)")
+def redistribution_kernels(tracks: Tracks, beside: Tracks | None = None) -> hv.Layout:
+    """Draw the Weibull scale and shape of each day's net displacements, with 95% intervals, as in the paper's Fig. 6.
+
+    Parameters
+    ----------
+    tracks : Tracks
+    beside : Tracks, optional
+        Others to draw on the same axes.
+
+    Returns
+    -------
+    holoviews.Layout
+        The scale, and the shape. A shape of 2 is diffusion.
+    """
+    sides = [side._replace(data=paths.redistribution_kernels(side.data)) for side in sides_of_tracks(tracks, beside)]
+    top = np.nanmax([3, *(1.6 * side.data["shape"].quantile(0.9) for side in sides)])
+    layers = [layer for side in sides for layer in banded(side.data, "shape", side.colour, side.label)]
+    layers.append(hv.HLine(2).opts(color=GREY, line_dash="dashed", line_width=1))
+    shape = framed(layers, "Weibull shape", DAYS, "Shape", ylim=(0, top), **LEGEND)
+    return (_by_day(sides, "scale", 1000, "Weibull scale", "Scale (km)") + shape).opts(shared_axes=False)
+
+
+def returns(tracks: Tracks, beside: Tracks | None = None) -> hv.Overlay:
+    """Draw how often the animals spend a day in a cell that they have been in before.
+
+    Parameters
+    ----------
+    tracks : Tracks
+    beside : Tracks, optional
+        Others to draw in the same bars.
+
+    Returns
+    -------
+    holoviews.Overlay
+    """
+    edges = np.linspace(0, 100, 21)
+    bars = [_histogram(100 * paths.returns(side.data), edges, side) for side in sides_of_tracks(tracks, beside)]
+    return framed(bars, "Returns", "Days in a cell visited before (%)", "Animals (%)", **LEGEND)
 
 
 def percentile_panels(table: pd.DataFrame, names: dict[str, str]) -> list[hv.Overlay]:
@@ -146,17 +247,51 @@ def quantiles(first: Tracks, second: Tracks) -> hv.Layout:
     return hv.Layout(percentile_panels(table, names)).opts(shared_axes=False)
 
 
-def by_scale(table: pd.DataFrame, measure: str) -> hv.Overlay:
-    """One column of `paths.by_interval`, `by_step_length` or `by_radius`: each animal, and their median."""
+def _by_animal(table: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """A row for each scale and a column for each animal, in the units of the axes."""
     if not isinstance(table, pd.DataFrame) or table.index.names[0] not in AXES:
         raise WorkbenchError("This figure needs the table from wb.paths.by_interval, by_step_length or by_radius.")
     one_of(measure, "measure", table.columns)
-    (x, per_x), (y, per_y) = AXES[table.index.names[0]], AXES.get(measure, (measure, 1))
-    wide = table[measure].replace(np.inf, np.nan).unstack() / per_y
-    wide.index = wide.index / per_x
-    median = wide.median(axis=1)
-    line = hv.Curve((median.index, median), "x", "y")
-    layers = [_each_animal(wide), line.opts(color=INK), hv.Scatter(line).opts(color=INK, size=5)]
-    ticks = [(value, f"{value:.4g}") for value in wide.index]
-    limits = wide.index.min() / 1.2, wide.index.max() * 1.2
-    return framed(layers, y.partition(" (")[0], x, y, logx=True, xticks=ticks, xlim=limits)
+    wide = table[measure].replace(np.inf, np.nan).unstack() / AXES.get(measure, (measure, 1))[1]
+    return wide.set_axis(wide.index / AXES[table.index.names[0]][1])
+
+
+def by_scale(
+    table: pd.DataFrame, measure: str, beside: pd.DataFrame | None = None, names: Sequence[str] = NAMES
+) -> hv.Overlay:
+    """Draw a measure against the scale of observation: a faint line for each animal, and their median.
+
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        From `wb.paths.by_interval`, `by_step_length` or `by_radius`.
+    measure : str
+        One of its columns.
+    beside : pandas.DataFrame, optional
+        The same table of other tracks, to draw on the same axes.
+    names : two str, optional
+        What to call the two.
+
+    Returns
+    -------
+    holoviews.Overlay
+        The measure's axis is logarithmic if a linear one would flatten a median.
+    """
+    sides = sides_of(table, beside, names)
+    tables = [_by_animal(side.data, measure) for side in sides]
+    if len({side.data.index.names[0] for side in sides}) > 1:
+        raise WorkbenchError("The two tables must be from the same function, such as wb.paths.by_radius.")
+    medians = [each.median(axis=1) for each in tables]
+    scales = np.unique(np.concatenate([each.index for each in tables]))
+    ticks = [(scale, number(scale)) for scale in scales[:: 1 if len(scales) <= 8 and scales[-1] < 5000 else 2]]
+    options: dict[str, Any] = LEGEND | {"logx": True, "xticks": ticks, "xlim": (scales[0] / 1.2, scales[-1] * 1.2)}
+    lowest = positive(medians).min(initial=np.inf)
+    if measure in UNBOUNDED and positive(tables).max(initial=0) > LINEAR_SPAN * lowest:
+        tables, medians = ([each.where(each > 0) for each in kind] for kind in (tables, medians))
+        options |= log_axis("y", [each.clip(lower=lowest / LINEAR_SPAN) for each in tables])
+    layers = [_each_animal(each, side.colour) for each, side in zip(tables, sides, strict=True)]
+    for median, side in zip(medians, sides, strict=True):
+        line, colour = hv.Curve((median.index, median), "x", "y", label=side.label), side.colour if side.label else INK
+        layers += [line.opts(color=colour, line_width=2.5), hv.Scatter(line).opts(color=colour, size=5)]
+    x, y = AXES[table.index.names[0]][0], AXES.get(measure, (measure, 1))[0]
+    return framed(layers, y.partition(" (")[0], x, y, **options)

@@ -27,6 +27,21 @@ LOOKS = {
     "outside_deployment": (INK, "square"),
     "by_user": (INK, "circle"),
 }
+# Each reason in a few words, for legends and tables.
+LABELS = {
+    "before_deployment": "Before deployment",
+    "stationary": "Collar lay still",
+    "after_deployment": "After deployment",
+    "between_deployments": "Between deployments",
+    "spike": "Wild fix",
+    "wrong_clock": "Wrong clock",
+    "repeated_time": "Repeated time",
+    "marked_outlier": "Marked as invalid",
+    "failed_fix": "Marked as failed",
+    "other_sensor": "Coarser sensor",
+    "outside_deployment": "Outside the dates given",
+    "by_user": "At your request",
+}
 DOUBT = "#f0c75e"
 MOST_ROWS = 40  # animals in the panel of time
 
@@ -42,7 +57,7 @@ def _marks(suspect: pd.DataFrame, x: str, y: str) -> list[hv.Scatter]:
         own = suspect[suspect["reason"] == reason]
         if len(own):
             own = own.iloc[:: len(own) * len(LOOKS) // MAX_POINTS + 1]
-            dots = hv.Scatter(own[[x, y, "animal", "fix"]], x, [y, "animal", "fix"], label=reason)
+            dots = hv.Scatter(own[[x, y, "animal", "fix"]], x, [y, "animal", "fix"], label=LABELS[reason])
             look = {"color": colour, "marker": marker, "size": 8, "line_width": 1.5}
             layers.append(dots.opts(**look, tools=["hover"], hover_tooltips=["animal", "fix"]))
     return layers
@@ -50,7 +65,7 @@ def _marks(suspect: pd.DataFrame, x: str, y: str) -> list[hv.Scatter]:
 
 def _map(tracks: Tracks, suspect: pd.DataFrame) -> hv.Overlay:
     xy, line = path_line(tracks)
-    kept = hv.Curve(line, "x", "y", label="kept").opts(color=GREY, line_width=1)
+    kept = hv.Curve(line, "x", "y", label="Kept").opts(color=GREY, line_width=1)
     placed = suspect[np.isfinite(suspect[["x", "y"]]).all(axis=1)]
     frame = square_around(np.hstack([xy, suspect_positions(tracks, tracks.crs)]), 380)
     legend: dict[str, Any] = {"legend_position": "bottom", "legend_cols": 3}
@@ -67,9 +82,9 @@ def _timeline(tracks: Tracks, suspect: pd.DataFrame, doubtful: pd.DataFrame) -> 
         return hv.Segments(ends, ["when", "row", "until", "same_row"], label=label)
 
     animals, doubtful = tracks.animals[tracks.animals.index.isin(shown)], doubtful[doubtful["id"].isin(shown)]
-    layers = [spans(animals.index, animals["first"], animals["last"], "kept").opts(color=GREY, line_width=4)]
+    layers = [spans(animals.index, animals["first"], animals["last"], "Kept").opts(color=GREY, line_width=4)]
     if len(doubtful):
-        band = spans(doubtful["id"], doubtful["start"], doubtful["end"], "kept, in doubt")
+        band = spans(doubtful["id"], doubtful["start"], doubtful["end"], "Kept, in doubt")
         layers.append(band.opts(color=DOUBT, line_width=10, line_cap="round"))
     suspect = suspect[suspect["id"].isin(shown)]
     layers += _marks(suspect.assign(row=row[suspect["id"]].to_numpy()), "when", "row")
@@ -83,7 +98,7 @@ def _timeline(tracks: Tracks, suspect: pd.DataFrame, doubtful: pd.DataFrame) -> 
         yticks=[(place, plain(animal)) for animal, place in row.items()],
         ylim=(len(shown) - 0.3, -0.7),
         xlim=(times.min() - margin, times.max() + margin),
-        frame_width=480,
+        frame_width=420,
         frame_height=int(np.clip(22 * len(shown), 70, 560)),
         legend_position="bottom",
         legend_cols=3,

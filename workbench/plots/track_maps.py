@@ -1,6 +1,6 @@
 """Maps of any tracks."""
 
-import itertools
+from collections.abc import Mapping
 from typing import Any
 
 import holoviews as hv
@@ -11,11 +11,13 @@ import xarray as xr
 from workbench.errors import WorkbenchError, require
 from workbench.landscapes import Grid
 from workbench.plots.maps import map_frame, vegetation
-from workbench.plots.style import INK, SERIES, plain
+from workbench.plots.sides import sides_of_tracks
+from workbench.plots.style import SERIES, plain
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import require_tracks
 
 MAX_POINTS = 30_000  # drawn of one set of tracks
+MAX_LISTED, MAX_POINTED = 48, 200  # animals named in a legend, and by the pointer
 
 
 def _kept(tracks: Tracks) -> np.ndarray:
@@ -49,8 +51,73 @@ def square_around(xy: np.ndarray, size: int = 520) -> dict[str, Any]:
     return map_frame(1, 1, size) | {"xlim": (x - half, x + half), "ylim": (y - half, y + half)}
 
 
+def line_for_each(lines: Mapping[str, np.ndarray], width: float, legend: bool = True) -> list[Any]:
+    """Draw a line in its own colour for each name. Among many, the pointer names one and picks it out.
+
+    Parameters
+    ----------
+    lines : mapping
+        By name, points as [point, x or y], with NaN where the line breaks.
+    width : float
+        In pixels.
+    legend : bool, default True
+        Whether to list many names too, if a legend can hold them.
+
+    Returns
+    -------
+    list
+        The layers of an overlay.
+    """
+    if len(lines) <= len(SERIES):
+        return [
+            hv.Curve(line, "x", "y", label=plain(name)).opts(color=colour, line_width=width, alpha=0.8)
+            for (name, line), colour in zip(lines.items(), SERIES, strict=False)
+        ]
+    if len(lines) > MAX_POINTED:
+        gap, each = np.full((1, 2), np.nan), list(lines.values())
+        shares = [
+            np.vstack([part for line in each[n :: len(SERIES)] for part in (line, gap)]) for n in range(len(SERIES))
+        ]
+        return [
+            hv.Curve(line, "x", "y").opts(color=colour, line_width=width, alpha=0.7)
+            for line, colour in zip(shares, SERIES, strict=True)
+        ]
+    paths = [{"x": line[:, 0], "y": line[:, 1], "animal": name} for name, line in lines.items() if len(line)]
+    look = {"color": "animal", "cmap": "glasbey_dark", "line_width": width, "alpha": 0.8}
+    pointed = {"tools": ["hover"], "hover_tooltips": ["animal"], "hover_line_color": "black", "hover_line_alpha": 1}
+    listed = legend and len(lines) <= MAX_LISTED
+    return [hv.Contours(paths, ["x", "y"], "animal").opts(**look, **pointed, show_legend=listed)]
+
+
+def legend_for(count: int) -> dict[str, Any]:
+    """Give the options of a legend for so many lines."""
+    if count <= len(SERIES):
+        return {"legend_position": "bottom", "legend_cols": 4}
+    return {"legend_position": "bottom", "legend_cols": 6, "legend_opts": {"glyph_height": 12, "label_height": 12}}
+
+
+def _animal_paths(tracks: Tracks, xy: np.ndarray, animal: np.ndarray) -> list[Any]:
+    each = np.split(xy.T, np.flatnonzero(np.diff(animal)) + 1)
+    lines = dict(zip(map(str, tracks.animals.index), each, strict=False))
+    return line_for_each(lines, 1, legend=not tracks.reading.simulated)
+
+
 def tracks(tracks: Tracks, beside: Tracks | None = None, maps: xr.Dataset | None = None) -> hv.Overlay:
-    """Each animal's path, with any fixes that were set aside. `beside` adds other tracks, and `maps` their forage."""
+    """Map each animal's path, with any fixes that were set aside.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        Up to 48 animals are named in a legend. Among more than eight, pointing at a path names it.
+    beside : Tracks, optional
+        Others to draw on the same map. Each set then has one colour.
+    maps : xarray.Dataset, optional
+        A run's maps, whose forage goes beneath.
+
+    Returns
+    -------
+    holoviews.Overlay
+    """
     require_tracks(tracks)
     require_tracks(tracks if beside is None else beside)
     require(maps, xr.Dataset | None, "a run's maps")
@@ -60,18 +127,17 @@ def tracks(tracks: Tracks, beside: Tracks | None = None, maps: xr.Dataset | None
     if grid and maps is not None:
         layers.append(vegetation(maps["forage"]).opts(clabel="Peak forage (g/m²)"))
         extents.append(np.reshape(grid.bounds, (2, 2)).T)
-    groups = [tracks] if beside is None else [beside, tracks]
-    colours = itertools.cycle(SERIES) if beside is None else iter([INK, SERIES[1]])
-    for group in groups:
-        rows = _kept(group)
-        xy, animal = group.xy_in(crs)[:, rows], group.animal[rows]
+    sides = sides_of_tracks(tracks, beside)
+    # A run's elk keep to its map, where wider-ranging animals would hide them.
+    for side in sides if grid else sides[::-1]:
+        rows = _kept(side.data)
+        xy, animal = side.data.xy_in(crs)[:, rows], side.data.animal[rows]
         extents.append(xy)
-        named = beside is None and len(group.animals) <= len(SERIES)
-        parts = [np.ones(len(rows), bool)] if beside else [animal % len(SERIES) == n for n in range(len(SERIES))]
-        for part in filter(np.any, parts):
-            label = group.animals.index[animal[part][0]] if named else group.reading.source if beside else ""
-            curve = hv.Curve(_line(xy[:, part], animal[part]), "x", "y", label=plain(label))
-            layers.append(curve.opts(color=next(colours), line_width=1, alpha=0.7))
+        if beside is None:
+            layers += _animal_paths(tracks, xy, animal)
+        else:
+            curve = hv.Curve(_line(xy, animal), "x", "y", label=side.label)
+            layers.append(curve.opts(color=side.colour, line_width=1, alpha=0.7))
     if (aside := suspect_positions(tracks, crs)).size:
         aside = aside[:, :: aside.shape[1] // MAX_POINTS + 1]
         marks = hv.Scatter(tuple(aside), "x", "y", label="Set aside")
@@ -80,7 +146,8 @@ def tracks(tracks: Tracks, beside: Tracks | None = None, maps: xr.Dataset | None
         seen = np.hstack(extents)
         extents.append(aside[:, (np.abs(aside.T - seen.mean(1)) < np.ptp(seen, axis=1).max()).all(1)])
     figure = hv.Overlay(layers or [hv.Curve([], "x", "y")])
-    return figure.opts(title="Paths", legend_position="bottom", legend_cols=4, **square_around(np.hstack(extents)))
+    legend = legend_for(len(tracks.animals) if beside is None else 2)
+    return figure.opts(title="Paths", **legend, **square_around(np.hstack(extents)))
 
 
 def along_track(tracks: Tracks, values: pd.Series) -> hv.Overlay:

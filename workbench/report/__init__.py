@@ -7,7 +7,7 @@ from typing import Any
 from workbench import paths
 from workbench.files import Kind, PathLike, place_for, write_atomically
 from workbench.report.page import GENERATOR
-from workbench.report.subjects import Subject
+from workbench.report.subjects import SIMULATED, Subject, told_apart
 from workbench.report.topics import report
 from workbench.runs import Run
 from workbench.tracks import Tracks
@@ -47,17 +47,40 @@ def analyse(
     against: Run | Tracks | None = None,
     *,
     names: str | Sequence[str] = (),
+    animals: Any = (),
     overwrite: bool = False,
 ) -> list[dict[str, Any]]:
-    """Write the report, replacing only an earlier one unless told. Returns each side's patterns and footing."""
+    """Write a report on a run or on tracks, as one HTML page that opens without the internet.
+
+    Parameters
+    ----------
+    source : Run or Tracks
+    out : path
+        Where to write it.
+    against : Run or Tracks, optional
+        What to compare it with, on the same axes.
+    names : str or list of str, optional
+        What to call the source, and then the other.
+    animals : id or list of ids, optional
+        The animal of the source, and then of the other, to draw on its own. Unless given, or if None, it is the one
+        with the most fixes, or a run's fittest elk.
+    overwrite : bool, default False
+        Whether to replace a file that is not an earlier report.
+
+    Returns
+    -------
+    list of dict
+        For each side, its name, its daily patterns, and how many animals and positions they rest on.
+    """
     path = place_for_report(out, overwrite, source, against)
     sources = [source] if against is None else [source, against]
+    given, chosen = [*map(str, several(names)), None, None], [*several(animals), None, None]
     subjects = [
-        Subject.of(one, name) for one, name in zip(sources, [*map(str, several(names)), None, None], strict=False)
+        Subject.of(one, name).showing(animal) for one, name, animal in zip(sources, given, chosen, strict=False)
     ]
-    write_atomically(path, report(subjects).encode())
+    write_atomically(path, report(told_apart(subjects)).encode())
     return [
-        {"name": subject.name, **subject.footing(other if other is not subject else None)}
+        {"name": subject.name.removeprefix(SIMULATED), **subject.footing(other if other is not subject else None)}
         | paths.patterns(subject.daily).astype(object).where(lambda values: values.notna(), None).to_dict()
         for subject, other in zip(subjects, subjects[::-1], strict=True)
     ]

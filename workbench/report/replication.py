@@ -29,6 +29,7 @@ CAVEATS = [
     "only for its patchy landscape, and without them the foothills' spread reaches no ceiling.",
     "All runs of a landscape share one map, the one used in calibration.",
 ]
+INTERVALS = "From Figure 5 on, bands and crosses are 95% intervals, with animals as replicates."
 
 
 def _scorecard(study: Study) -> list[Block]:
@@ -36,7 +37,7 @@ def _scorecard(study: Study) -> list[Block]:
     card.index = pd.Index([f"{row}. {result}" for row, result in card.pop("Result").items()])
     names = NAMES | {scoring.ACROSS: f"Across landscapes: {'; '.join(LANDSCAPES)}"}
     return [
-        Block(names[landscape], tables=[rows.drop(columns="Landscape")])
+        Block(names[landscape]).fill([rows.drop(columns="Landscape")])
         for landscape, rows in card.groupby("Landscape", sort=False)
     ]
 
@@ -46,7 +47,7 @@ def _drawn(figure: Callable[..., Any], *arguments: Any) -> list[Block]:
     try:
         drawn = figure(*arguments)
     except WorkbenchError as error:
-        return [Block("", [str(error)])]
+        return [Block("").fill([str(error)])]
     panels, across = list(drawn) if isinstance(drawn, hv.Layout) else [drawn], len(LANDSCAPES)
     return [Block("").fill(panels[start : start + across]) for start in range(0, len(panels), across)]
 
@@ -102,7 +103,7 @@ def write_report(study: Study, out: PathLike, real: Tracks | None = None, *, ove
     path = place_for_report(out, overwrite, real)
     no_fixes = " A real animal is drawn beside it when tracks are given (--against FILE)." if real is None else ""
     sections = [
-        Section("", "", [Block(f"{study.heading}.", [*CAVEATS, *study.notes])]),
+        Section("", "", [Block(f"{study.heading}.", [*CAVEATS, INTERVALS, *study.notes])]),
         Section("Scorecard", "A verdict is of the median across runs. Quartiles are across runs.", _scorecard(study)),
         Section(
             "Figure 3: fitness",
@@ -141,8 +142,8 @@ def write_report(study: Study, out: PathLike, real: Tracks | None = None, *, ove
             _drawn(figures.figure8, study, real),
         ),
         Section(
-            "Calibrated values", "Where the maps differ, in the order above.", [Block("", tables=[_calibrated(study)])]
+            "Calibrated values", "Where the maps differ, in the order above.", [Block("").fill([_calibrated(study)])]
         ),
-        Section("Every run", "", [Block("", tables=[_runs(study)])]),
+        Section("Every run", "", [Block("").fill([_runs(study)])]),
     ]
     write_atomically(path, render(TITLE, sections).encode())

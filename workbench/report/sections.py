@@ -1,139 +1,139 @@
-"""What a report says. Each part yields sentences, tables and figures."""
+"""What a report says of what was read, and of daily movement. Each topic yields sentences, tables and figures."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
-
-import numpy as np
 import pandas as pd
 
 from workbench import paths, plots
-from workbench.errors import WorkbenchError
 from workbench.paths.emergent import PATTERNS
 from workbench.paths.stepping import without_steps
-from workbench.report.page import number
+from workbench.plots.sides import animal_name
+from workbench.plots.suspects import LABELS
+from workbench.proj import crs_name
+from workbench.report.comparing import Analysis, for_each, of, on_same_axes
+from workbench.report.page import Heading, Parts
 from workbench.report.subjects import Subject
+from workbench.report.tables import Table, side_by_side, with_range
 from workbench.tracks import Tracks
+from workbench.tracks.screening.reasons import DOUBTS
 
-Parts = Iterator[Any]
 SET_ASIDE = {"fate": "Fate", "reason": "Reason", "fixes": "Fixes", "start": "From (UTC)", "end": "To"}
-STATISTICS = {
-    "steps": "Steps",
-    "turns": "Turns",
-    "mean_step": "Mean step (m)",
-    "mean_cosine": "Mean cosine",
-    "sinuosity": "Sinuosity (1/√m)",
-    "straightness": "Straightness",
-    "diffusion": "Diffusion (m²/s)",
-    "mean_free_path": "Mean free path (m)",
-}
-VERDICTS = {
-    "intensive": "Intensive (%)",
-    "patches": "Patches",
-    "p_value": "p, if diffusive",
-    "movement": "At the large scale",
-}
-STATES = {
-    "share": "Share of steps",
-    "step_mean": "Mean step, if not zero (m)",
-    "zero_mass": "Zero steps",
-    "turn_mean": "Mean turn (radians)",
-    "turn_concentration": "Concentration",
-}
+MAP = {"frame_width": 420, "frame_height": 420}  # two fit abreast on a laptop
+INTERVALS = {"value": "value", "value_low": "95% from", "value_high": "95% to"}
 
 
-def _set_aside(tracks: Tracks) -> Parts:
+def _set_aside(tracks: Tracks, title: str) -> Parts:
     """A row for each animal and reason, and the figure."""
     suspect, doubtful = tracks.reading.suspect, tracks.reading.doubtful
     if suspect is None or doubtful is None or not len(suspect) + len(doubtful):
         return
     aside = suspect.groupby(["id", "reason"])["time"].agg(fixes="size", start="min", end="max").reset_index()
-    table = pd.concat([aside.assign(fate="set aside"), doubtful.assign(fate="kept, in doubt")])
-    table = table.sort_values(["id", "start"]).set_index("id")
+    table = pd.concat([aside.assign(fate="Set aside"), doubtful.assign(fate="Kept, in doubt")])
+    table = table.sort_values(["id", "start"]).set_index("id").rename_axis("Animal")
+    reasons = LABELS | {reason: seen.capitalize() for reason, (seen, _) in DOUBTS.items()}
     dates = {name: table[name].dt.strftime("%Y-%m-%d %H:%M") for name in ("start", "end")}
-    yield table.assign(**dates)[list(SET_ASIDE)].rename(columns=SET_ASIDE)
+    table = table.assign(reason=table["reason"].map(reasons), **dates)
+    yield Table(title, table[list(SET_ASIDE)].rename(columns=SET_ASIDE))
     yield plots.suspects(tracks)
 
 
-def what_was_read(subject: Subject, other: Subject | None) -> Parts:
+def _percent(share: float) -> str:
+    """Never 0% for some, nor 100% for all but some."""
+    return "under 1%" if 0 < share < 0.01 else "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def _read(subject: Subject, subjects: list[Subject]) -> Analysis[None]:
+    other = next((one for one in subjects if one is not subject), None)
     tracks, facts = subject.tracks, subject.footing(other)
     first, last = tracks.animals["first"].min(), tracks.animals["last"].max()
-    yield (
-        f"{facts['animals']:,} animal{'s' * (facts['animals'] > 1)} and {len(tracks.fixes):,} fixes, from "
-        f"{first:%Y-%m-%d} to {last:%Y-%m-%d}, giving {facts['daily_positions']:,} daily positions."
-    )
+    if subject.run:
+        counted = f"{facts['animals']:,} elk of generation {subject.run.generations:,}"
+    else:
+        counted = f"{facts['animals']:,} animal{'s' * (facts['animals'] > 1)} and {len(tracks.fixes):,} fixes"
+    yield f"{counted}, from {first:%Y-%m-%d} to {last:%Y-%m-%d}, giving {facts['daily_positions']:,} daily positions."
     yield from tracks.reading.sentences()
     yield from (f"For daily patterns: {sentence}" for sentence in without_steps(tracks, subject.daily))
-    yield from _set_aside(tracks)
     if "fixes_off_map" in facts:
         yield (
-            f"{facts['fixes_off_map']:.0%} of these fixes, and {facts['daily_positions_off_map']:.0%} of the daily "
-            "positions, lie off the simulated map. All are in the comparison."
+            f"{_percent(facts['fixes_off_map']).capitalize()} of these fixes, and "
+            f"{_percent(facts['daily_positions_off_map'])} of the daily positions, lie off the simulated map. "
+            "All are in the comparison."
         )
     elif other and other.run and not subject.run:
         yield "These fixes cannot be placed on the simulated map, because one of the two has no CRS."
+    yield from _set_aside(tracks, of("Fixes set aside or in doubt", subject, subjects))
 
 
-def maps(subjects: list[Subject]) -> Parts:
-    real = sorted(subjects, key=lambda subject: subject.run is not None)
-    if len(real) == 2 and real[0].shares_a_map_with(real[1]):
-        yield plots.tracks(real[0].tracks, beside=real[1].tracks, maps=real[1].run.maps if real[1].run else None)
+def _paths(subject: Subject) -> object:
+    return plots.tracks(subject.tracks, maps=subject.run.maps if subject.run else None).opts(**MAP)
+
+
+def what_was_read(subjects: list[Subject]) -> Parts:
+    """Say what each subject holds and what was left out of it, and map its animals."""
+    yield from for_each(subjects, lambda subject: _read(subject, subjects))
+    first, second = subjects[0], subjects[-1]
+    if first is second or not first.shares_a_map_with(second):
+        yield from on_same_axes({subject: _paths(subject) for subject in subjects}, "scale")
     else:
-        for subject in subjects:
-            figure = plots.tracks(subject.tracks, maps=subject.run.maps if subject.run else None)
-            yield figure.opts(title=plots.style.plain(subject.name))
-    yield from (plots.fitness(subject.run) for subject in subjects if subject.run)
+        run = second.run or first.run
+        if run and run.world.grid.crs != first.tracks.crs:
+            yield f"The map of both is in the run's CRS, {crs_name(run.world.grid.crs)}."
+        yield plots.tracks(first.tracks, beside=second.tracks, maps=run.maps if run else None).opts(**MAP)
+        several = {one: _paths(one) for one in subjects if not one.simulated and len(one.tracks.animals) > 1}
+        yield from on_same_axes(several, "scale", named=True)
+    yield from on_same_axes({subject: plots.fitness(subject.run) for subject in subjects if subject.run}, "x", "y")
+
+
+def one_path(subjects: list[Subject]) -> Parts:
+    """Map one animal of each subject."""
+    figures = {}
+    for subject in subjects:
+        animal = subject.drawn_animal(subject.tracks.animals.index)
+        path = plots.tracks(subject.tracks.select([animal]))
+        figures[subject] = path.opts(title=f"{animal_name(animal)}: path", **MAP)
+    if any(len(subject.tracks.animals) > 1 for subject in subjects):
+        yield from on_same_axes(figures, "scale")
+
+
+def _last_days(subjects: list[Subject], named: bool) -> str:
+    """The last day that half of each subject's animals reach, as words to end a sentence."""
+    days = []
+    for subject in subjects:
+        seen = paths.net_displacement(subject.daily).notna().mean(axis=1)
+        days.append(f"day {seen[seen >= 0.5].index.max():,}" + (f" for {subject.name}" if named else ""))
+    return ", and ".join(days)
 
 
 def patterns(subjects: list[Subject]) -> Parts:
-    def cell(row: pd.Series) -> str:
-        value, low, high = row
-        return (
-            "–" if np.isnan(value) else number(value) + ("" if np.isnan(low) else f" ({number(low)} to {number(high)})")
-        )
-
-    columns = [paths.pattern_intervals(each.daily).apply(cell, axis=1).rename(each.name) for each in subjects]
-    yield pd.concat(columns, axis=1).rename(index=PATTERNS)
+    """Tabulate the paper's seven patterns, and compare two subjects' percentiles."""
+    yield f"The last day is the latest that half of the animals reach: {_last_days(subjects, len(subjects) > 1)}."
+    found = {subject.name: paths.pattern_intervals(subject.daily).rename(index=PATTERNS) for subject in subjects}
+    text = pd.DataFrame({name: table.apply(lambda row: with_range(*row), axis=1) for name, table in found.items()})
+    values = side_by_side({name: table.rename(columns=INTERVALS) for name, table in found.items()})
+    yield Table("Daily patterns", values, text)
     if len(subjects) == 2:
+        yield Heading("")
+        yield (
+            "Each dot is a percentile. Distributions of one shape lie along the grey line, and equal ones along the "
+            "dashed line."
+        )
         yield plots.quantiles(*(subject.daily for subject in subjects))
 
 
-def day_to_day(subject: Subject) -> Parts:
-    yield from (plot(subject.daily) for plot in (plots.daily_displacement, plots.turning_angles, plots.returns))
+def day_to_day(subjects: list[Subject]) -> Parts:
+    """Draw the daily distances, returns and turns."""
+    daily = [subject.daily for subject in subjects]
+    yield plots.daily_displacement(*daily)
+    yield plots.returns(*daily)
+    yield from on_same_axes({subject: plots.turning_angles(subject.daily) for subject in subjects}, "x", "y")
 
 
-def spread(subject: Subject) -> Parts:
-    yield plots.mean_squared_displacement(subject.daily)
-    yield plots.redistribution_kernels(subject.daily)
-    yield plots.net_displacement(subject.daily)
-
-
-def scales(tracks: Tracks, even: Tracks) -> Parts:
-    yield paths.statistics(even)[list(STATISTICS)].rename(columns=STATISTICS)
-    views: dict[Callable[[Tracks], pd.DataFrame], list[str]] = {
-        paths.by_interval: ["sinuosity", "diffusion", "mean_free_path"],
-        paths.by_step_length: ["analysis_sinuosity", "straightness"],
-        paths.by_radius: ["residence_time", "visits", "log_passage_variance"],
-    }
-    for analysis, measures in views.items():
-        table = analysis(tracks)
-        yield from (plots.by_scale(table, measure) for measure in measures)
-
-
-def residence_phases(_: Tracks, even: Tracks) -> Parts:
-    phases = paths.phases(even)
-    if not (paths.steps(even)["length"] > 0).any():
-        raise WorkbenchError("No animal moves between fixes, so there are no modes.")
-    longest = phases.groupby("id")["mode"].count().idxmax()
-    yield f"Phases come from residence times within {number(phases.attrs['radius'])} m."
-    intensive = (phases["mode"] == "intensive").where(phases["mode"].notna()).astype(float).groupby(phases["id"]).mean()
-    verdicts = paths.large_scale_movement(even, phases).assign(intensive=100 * intensive)
-    yield verdicts[list(VERDICTS)].rename(columns=VERDICTS)
-    yield plots.phases(phases, longest)
-    yield plots.modes_map(even, phases, longest)
-
-
-def hidden_states(_: Tracks, even: Tracks) -> Parts:
-    fit = paths.hidden_markov(even)
-    yield from fit.notes
-    yield fit.parameters.set_index("mode")[list(STATES)].rename(columns=STATES)
-    yield plots.hidden_markov(fit)
+def spread(subjects: list[Subject]) -> Parts:
+    """Draw how far the animals get from their first fixes."""
+    daily = [subject.daily for subject in subjects]
+    if unequal := [one for one in subjects if one.daily.animals["span"].dt.round("D").nunique() > 1]:
+        yield (
+            "Tracks differ in length, so a curve can jump when one of them ends. Fewer than half of the animals "
+            f"are seen after {_last_days(unequal, len(subjects) > 1)}."
+        )
+    yield plots.mean_squared_displacement(*daily)
+    yield plots.redistribution_kernels(*daily)
+    yield plots.net_displacement(*daily)

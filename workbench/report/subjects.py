@@ -1,44 +1,100 @@
 """What a report is about: a run or some tracks, and how far a comparison of two can be trusted."""
 
+import dataclasses
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from workbench import paths
 from workbench.errors import WorkbenchError, require
+from workbench.paths.stepping import has_steps, without_steps
 from workbench.runs import Run
 from workbench.tracks import Tracks
 from workbench.tracks.resampling import shared_interval
+from workbench.tracks.selection import known_ids
+from workbench.units import in_words
 
 COLLAR_INTERVAL = 7200  # s, the least for the finer analyses of a run
+SIMULATED = "Simulated, "  # before the generation, in the name of a run that was given none
+Result = TypeVar("Result")
+
+
+class Sample(NamedTuple):
+    """A subject's tracks at the interval at which it is compared."""
+
+    whole: Tracks  # as they are, or as virtual collars record them
+    even: Tracks  # at the interval, of the animals that have steps so long
+    notes: list[str]
 
 
 @dataclass(frozen=True, eq=False)
 class Subject:
+    """One side of a report. `animal` is the one that is drawn on its own, if the user has chosen."""
+
     name: str
     tracks: Tracks
     daily: Tracks
     run: Run | None
-    _collars: dict[float, Tracks] = field(default_factory=dict, repr=False)
+    animal: Any = None
+    _results: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, source: Run | Tracks, name: str | None = None) -> "Subject":
+        """Take tracks, or the survivors of a run's last generation."""
         require(source, Run | Tracks, "a run or tracks, as from wb.load_run(...) or wb.read_tracks(...)")
         tracks = source.tracks() if isinstance(source, Run) else source
         if tracks.fixes.empty:
             raise WorkbenchError(
                 f"{name or 'This'} has no {'survivors' if isinstance(source, Run) else 'fixes'} to analyse."
             )
-        name = name or tracks.reading.source or "tracks"
-        tracks = tracks.named(name)
-        return cls(name, tracks, paths.daily(tracks), source if isinstance(source, Run) else None)
+        if not name:
+            name = SIMULATED + tracks.reading.source if isinstance(source, Run) else tracks.reading.source
+        tracks = tracks.named(name or "tracks")
+        return cls(tracks.reading.source, tracks, paths.daily(tracks), source if isinstance(source, Run) else None)
 
-    def finest(self, interval: float) -> Tracks:
-        """Give real tracks as they are, or what collars on a run's elk would record at this interval."""
-        if self.run and interval not in self._collars:
-            self._collars[interval] = self.run.tracks(every=interval)
-        return self._collars[interval] if self.run else self.tracks
+    @property
+    def simulated(self) -> bool:
+        """Whether its animals are elk of a run or walkers, which are summarised and not listed."""
+        return self.run is not None or self.tracks.reading.simulated
+
+    def renamed(self, name: str) -> "Subject":
+        """Give the same subject under another name."""
+        return dataclasses.replace(self, name=name, tracks=self.tracks.named(name), daily=self.daily.named(name))
+
+    def showing(self, animal: Any) -> "Subject":
+        """Give the same subject with this animal to be drawn on its own, or for None the usual one."""
+        chosen = None if animal is None else known_ids([animal], self.tracks.animals.index)[0]
+        return dataclasses.replace(self, animal=chosen)
+
+    def drawn_animal(self, among: pd.Index) -> Any:
+        """Give the animal that the user chose. Failing that, the fittest of these, or the one with most fixes."""
+        if self.animal is not None:
+            return self.animal
+        return self.tracks.animals.loc[among, "fitness" if self.run else "fixes"].idxmax()
+
+    def remembered(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """Work something out only once, for whichever topic or animal needs it next."""
+        if key not in self._results:
+            self._results[key] = compute()
+        return self._results[key]
+
+    def sampled(self, interval: float) -> Sample:
+        """Give the tracks at this interval, in seconds."""
+        return self.remembered(interval, lambda: self._sample(interval))
+
+    def _sample(self, interval: float) -> Sample:
+        if self.run:
+            whole = self.run.tracks(every=interval)
+            note = f"From virtual collars that fix every {in_words(interval)}, without error."
+        else:
+            whole, note = self.tracks, f"From fixes {in_words(interval)} apart."
+        even = whole if whole.interval == interval else paths.at_one_interval(whole, interval)
+        stepping = has_steps(even)
+        notes = [note, *without_steps(whole, even)]
+        return Sample(whole, even if stepping.all() else even.where(stepping[even.animal]), notes)
 
     def shares_a_map_with(self, other: "Subject") -> bool:
         return self.tracks.crs is not None and other.tracks.crs is not None
@@ -68,3 +124,10 @@ def compared_at(subjects: list[Subject]) -> float:
     """Give the one interval, in seconds, at which all the subjects' animals are compared."""
     own = [paths.usual_interval(subject.tracks) for subject in subjects if not subject.run]
     return shared_interval(own, COLLAR_INTERVAL if any(subject.run for subject in subjects) else 0)
+
+
+def told_apart(subjects: list[Subject]) -> list[Subject]:
+    """Give the subjects, numbered if they have the same name."""
+    if len({subject.name for subject in subjects}) == len(subjects):
+        return subjects
+    return [subject.renamed(f"{subject.name} ({place})") for place, subject in enumerate(subjects, 1)]

@@ -1,97 +1,86 @@
 """The topics of the report and of the dashboard's Analyse view. To add one to both, list it here."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import NamedTuple
 
-from workbench import paths
-from workbench.paths.stepping import has_steps, without_steps
-from workbench.report import sections, space_use
-from workbench.report.page import Block, Section, render
-from workbench.report.sections import Parts
-from workbench.report.subjects import Subject, compared_at
-from workbench.tracks import Tracks
-from workbench.units import in_words
+from workbench.report import movement, sections, space_use
+from workbench.report.page import Heading, Parts, Section, blocks_of, explained_parts, render
+from workbench.report.subjects import Subject
 
-Blocks = Callable[[list[Subject]], list[tuple[str, Parts]]]  # a named block is about one subject of two
+ONE_ANIMAL = "One animal"
 
 
 class Topic(NamedTuple):
+    """How to read a topic, its parts, and the further parts that draw one chosen animal of each subject."""
+
     about: str
-    blocks: Blocks
+    parts: Callable[[list[Subject]], Parts]
+    one_animal: Callable[[list[Subject]], Parts] | None = None
 
-
-def _each(parts: Callable[[Subject], Parts]) -> Blocks:
-    return lambda subjects: [(subject.name if len(subjects) > 1 else "", parts(subject)) for subject in subjects]
-
-
-def _at_one_interval(parts: Callable[[Tracks, Tracks], Parts]) -> Blocks:
-    """`parts` gets the tracks as they are, and those of the animals that can be brought to the interval."""
-
-    def of(subject: Subject, subjects: list[Subject]) -> Parts:
-        interval = compared_at(subjects)
-        tracks = subject.finest(interval)
-        even = tracks if tracks.interval == interval else paths.at_one_interval(tracks, interval)
-        if subject.run:
-            yield f"From virtual collars that fix every {in_words(interval)}, without error."
-        else:
-            yield f"From fixes {in_words(interval)} apart."
-        yield from without_steps(tracks, even)
-        if (stepping := has_steps(even)).any():
-            yield from parts(tracks, even if stepping.all() else even.where(stepping[even.animal]))
-
-    return lambda subjects: _each(lambda subject: of(subject, subjects))(subjects)
-
-
-def _what_was_read(subjects: list[Subject]) -> list[tuple[str, Parts]]:
-    def of(subject: Subject) -> Parts:
-        return sections.what_was_read(subject, next((one for one in subjects if one is not subject), None))
-
-    return [*_each(of)(subjects), ("", sections.maps(subjects))]
+    def all_parts(self, subjects: list[Subject]) -> Parts:
+        """Give the parts, and then those of one animal under their own heading."""
+        yield from explained_parts(self.parts(subjects))
+        if self.one_animal:
+            yield Heading(ONE_ANIMAL)
+            yield from self.one_animal(subjects)
 
 
 TOPICS = {
-    "What was read": Topic("", _what_was_read),
+    "What was read": Topic("", sections.what_was_read, sections.one_path),
     "Patterns": Topic(
-        "Of daily positions, with the animals pooled. In a comparison, each dot is a percentile: distributions of one "
-        "shape lie along the grey line, and equal ones along the dashed line.",
-        lambda subjects: [("", sections.patterns(subjects))],
+        "Of daily positions, with the animals pooled. Turns and days are shares, from 0 to 1. In brackets are 95% "
+        "intervals, with animals as replicates.",
+        sections.patterns,
     ),
     "From day to day": Topic(
-        "In the rose, area is frequency and the dashed circle is chance.", _each(sections.day_to_day)
+        "The first and last bars of distance also hold any shorter and longer days. In a rose, area is frequency and "
+        "the dashed circle is chance.",
+        sections.day_to_day,
     ),
     "Spread": Topic(
-        "A Weibull shape of 2, and a spread that rises in a straight line, are diffusion.", _each(sections.spread)
+        "A Weibull shape of 2, and a spread that grows in proportion to time, are diffusion. Bands are 95% intervals "
+        "for each day, with animals as replicates. Where two sets of animals differ greatly, an axis is logarithmic.",
+        sections.spread,
     ),
     "Scale of observation": Topic(
-        "In the figures, each faint line is an animal, and the dark one "
-        "their median. A peak in the variance of first-passage time marks the scale of area-restricted search.",
-        _at_one_interval(sections.scales),
+        "In the figures, each faint line is an animal, and the bold one their median. A peak in the variance of "
+        "first-passage time marks the scale of area-restricted search.",
+        movement.scales,
     ),
     "Modes, from residence time": Topic(
-        "Intensive movement lingers in a patch; extensive movement is travel. An animal that shows no two modes "
-        "has a dash. The figures are of the longest track that has modes.",
-        _at_one_interval(sections.residence_phases),
+        "Intensive movement lingers in a patch; extensive movement is travel.",
+        movement.residence_phases,
+        movement.one_animals_phases,
     ),
-    "Modes, from steps and turns": Topic("A two-state hidden Markov model.", _at_one_interval(sections.hidden_states)),
+    "Modes, from steps and turns": Topic("A two-state hidden Markov model.", movement.hidden_states),
     "Home ranges": Topic(
-        "The smallest areas that hold half, and 95%, of each animal's time.", _at_one_interval(space_use.home_ranges)
+        "The smallest areas that hold half, and 95%, of each animal's time, from biased random bridges. Bridges "
+        "follow the trail, so their area can go on growing within a settled range: compare like durations. Their D is "
+        "of the wandering between fixes, and is not the diffusion of the whole path.",
+        space_use.home_ranges,
+        space_use.one_animals_range,
     ),
-    "Encounters": Topic(
-        "Who met whom, and whether more often than their own routines explain.", _at_one_interval(space_use.encounters)
-    ),
+    "Encounters": Topic("Who met whom, and whether more often than their own routines explain.", space_use.encounters),
 }
 
 
-def reporting(subjects: list[Subject]) -> Iterator[str | None]:
-    """Pauses after each table or figure, and ends with the page."""
+def _section(title: str, subjects: list[Subject]) -> Generator[None, None, Section]:
+    section = Section(title, TOPICS[title].about, [])
+    for block in blocks_of(TOPICS[title].all_parts(subjects)):
+        if block and (block.notes or block.tables or block.figures):
+            section.blocks.append(block)
+        yield None
+    return section
+
+
+def reporting(subjects: list[Subject], titles: tuple[str, ...] = tuple(TOPICS)) -> Iterator[str | None]:
+    """Write a page of these topics. It gives None after each table or figure, and ends with the HTML."""
     done = []
-    for title, topic in TOPICS.items():
-        done.append(Section(title, topic.about, []))
-        for name, parts in topic.blocks(subjects):
-            done[-1].blocks.append(block := Block(name))
-            yield from block.filling(parts)
+    for title in titles:
+        done.append((yield from _section(title, subjects)))
     yield render(" against ".join(subject.name for subject in subjects), done)
 
 
 def report(subjects: list[Subject]) -> str:
+    """Write a page of every topic, as HTML."""
     return str(list(reporting(subjects))[-1])

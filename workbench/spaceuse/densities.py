@@ -52,7 +52,13 @@ class Estimate(NamedTuple):
     notes: list[str]
 
     def gridded(
-        self, kind: str, names: list[str], cell: float | None, among: int = 1, tracks_crs: Any = None, files: tuple[Path, ...] = ()
+        self,
+        kind: str,
+        names: list[str],
+        cell: float | None,
+        among: int = 1,
+        tracks_crs: Any = None,
+        files: tuple[Path, ...] = (),
     ) -> Density:
         kernels, notes = self.kernels, self.notes
         wanted = round_down(self.cell) if cell is None else metres(cell, "cell")

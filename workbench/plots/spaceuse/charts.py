@@ -1,7 +1,7 @@
 """Charts of areas, of what pairs of animals share, and of estimators against the truth."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import holoviews as hv
@@ -11,6 +11,7 @@ import pandas as pd
 from workbench import spaceuse
 from workbench.errors import WorkbenchError
 from workbench.plots.maps import COLOUR_BAR, ramp
+from workbench.plots.sides import NAMES, far_apart, log_axis, sides_of
 from workbench.plots.spaceuse.maps import LEGEND
 from workbench.plots.style import BLUE, GREY, INK, SERIES, VERMILION, framed, plain, require_table
 from workbench.spaceuse.densities import require_densities
@@ -33,6 +34,7 @@ MEASURES = {
     "share": "Share of time in contact",
     "hours": "Hours tracked together",
 }
+VERDICTS = {"no evidence": "No evidence", "seek": "Together more", "avoid": "Together less"}
 ESTIMATORS = {"bridges": "Bridges", "kernel": "Kernel", "polygon": "Convex polygon", "fixes": "Fixes per cell"}
 
 
@@ -82,17 +84,45 @@ def areas(densities: Mapping[Any, spaceuse.Density], level: float = 0.95) -> hv.
     return _chart(layers, title, "Area (km²)", "", **frame | limits, show_legend=True)
 
 
-def area_curves(densities: Mapping[Any, spaceuse.Density]) -> hv.Overlay:
-    """How each 95% area grows as the data come in."""
+def _area_curves(densities: Mapping[Any, spaceuse.Density]) -> dict[Any, pd.Series]:
     require_densities(densities)
-    layers, named = [], len(densities) <= len(SERIES)
-    curves = {key: one.area_curve() / 1e6 for key, one in itertools.islice(densities.items(), MAX_CURVES)}
-    for (key, curve), colour in zip(curves.items(), SERIES if named else [], strict=False):
-        layers.append(hv.Curve((100 * curve.index, curve), "x", "y", label=_name(key)).opts(color=colour))
-    if not named:
-        line = np.vstack([[*zip(100 * one.index, one, strict=True), (np.nan, np.nan)] for one in curves.values()])
-        layers.append(hv.Curve(line, "x", "y").opts(color=BLUE, alpha=0.4, line_width=1))
-    return _chart(layers, "Growth of the 95% area", "Data used (%)", "Area (km²)", ylim=(0, None), legend_cols=3)
+    return {key: one.area_curve() / 1e6 for key, one in itertools.islice(densities.items(), MAX_CURVES)}
+
+
+def area_curves(
+    densities: Mapping[Any, spaceuse.Density],
+    beside: Mapping[Any, spaceuse.Density] | None = None,
+    names: Sequence[str] = NAMES,
+) -> hv.Overlay:
+    """Draw how each 95% area grows as the data come in.
+
+    Parameters
+    ----------
+    densities : mapping
+        From `wb.spaceuse.bridge_density` or `kernel_density`.
+    beside : mapping, optional
+        Others to draw on the same axes, which are logarithmic if the two differ greatly.
+    names : two str, optional
+        What to call the two.
+
+    Returns
+    -------
+    holoviews.Overlay
+    """
+    sides = [side._replace(data=_area_curves(side.data)) for side in sides_of(densities, beside, names)]
+    values = [pd.concat(side.data.values()) for side in sides]
+    options: dict[str, Any] = {"ylim": (0, None), "legend_cols": 3 if beside is None else 1}
+    if far_apart(values):
+        options |= log_axis("y", values)
+    layers = []
+    if beside is None and len(densities) <= len(SERIES):
+        for (key, curve), colour in zip(sides[0].data.items(), SERIES, strict=False):
+            layers.append(hv.Curve((100 * curve.index, curve), "x", "y", label=_name(key)).opts(color=colour))
+    else:
+        for curves, label, colour in sides:
+            line = np.vstack([[*zip(100 * one.index, one, strict=True), (np.nan, np.nan)] for one in curves.values()])
+            layers.append(hv.Curve(line, "x", "y", label=label).opts(color=colour, alpha=0.4, line_width=1))
+    return _chart(layers, "Growth of the 95% area", "Data used (%)", "Area (km²)", **options)
 
 
 def _matrix(table: pd.DataFrame, title: str, label: str) -> hv.Overlay:
@@ -102,7 +132,7 @@ def _matrix(table: pd.DataFrame, title: str, label: str) -> hv.Overlay:
     top = float(np.nan_to_num(values).max()) or 1
     look = {"cmap": ramp("#ffffff", "#8cc3e0", BLUE, "#08306b"), "clim": (0, top), "clipping_colors": {"NaN": GREY}}
     layer = image.opts(**look, colorbar=True, clabel=label, colorbar_opts=COLOUR_BAR)
-    side, ticks = int(np.clip(14 * count, 200, 440)), _ticks(table.index)
+    side, ticks = int(np.clip(14 * count, 200, 380)), _ticks(table.index)
     frame = {"frame_width": side, "frame_height": side, "xticks": ticks, "yticks": ticks}
     return _chart([layer], title, "", "", **frame, xrotation=90, invert_yaxis=True)
 
@@ -131,7 +161,7 @@ def over_time(table: pd.DataFrame, title: str = "Encounter probability") -> hv.O
     table = table[known.cummax() & known[::-1].cummax()[::-1]] if known.any() else table
     shown = table[table.sum().nlargest(MAX_PAIRS).index]
     lines = [(_name(pair, " and "), shown[pair], colour, 1) for pair, colour in zip(shown, SERIES, strict=False)]
-    lines += [("Mean of all pairs", table.mean(axis=1), INK, 2)] * (table.shape[1] > MAX_PAIRS)
+    lines += [(f"Mean of {table.shape[1]:,} pairs", table.mean(axis=1), INK, 2)] * (table.shape[1] > MAX_PAIRS)
     every, layers = len(table) // MAX_TIMES + 1, []
     for label, values, colour, width in lines:
         means = values.groupby(np.arange(len(values)) // every).mean().to_numpy()
@@ -154,7 +184,7 @@ def shift_test(table: pd.DataFrame) -> hv.Overlay:
         points = 100 * table.loc[table["verdict"] == verdict, ["expected", "observed"]].to_numpy(np.float32)
         if len(points) or verdict == "no evidence":
             dots = hv.Scatter(
-                points[:: len(points) // 5000 + 1], "x", "y", label=f"{verdict.capitalize()} ({len(points):,})"
+                points[:: len(points) // 5000 + 1], "x", "y", label=f"{VERDICTS[verdict]} ({len(points):,})"
             )
             layers.append(dots.opts(color=colour, marker=marker, size=7, alpha=0.75))
     right, top = (106 * table[name].fillna(0).max() or 1 for name in ("expected", "observed"))

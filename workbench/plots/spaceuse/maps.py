@@ -10,9 +10,11 @@ import pandas as pd
 import shapely
 
 from workbench import spaceuse
+from workbench.display import number
 from workbench.errors import require
 from workbench.plots import track_maps
 from workbench.plots.maps import COLOUR_BAR, image_of, ramp
+from workbench.plots.sides import animal_name
 from workbench.plots.style import BLUE, INK, SERIES, VERMILION, own_axes, plain, require_table
 from workbench.spaceuse.densities import require_densities
 from workbench.spaceuse.density import KINDS, Levels, cut, levels_of
@@ -21,6 +23,7 @@ from workbench.tracks import Tracks
 from workbench.tracks.areas import area_of, as_shape
 
 MAX_VERTICES = 20_000  # of all the outlines on a map
+FEWEST_VERTICES = 60  # of one of them
 MAX_CONTACTS = 5000
 SHOWN = 0.99  # of a density's mass
 LEGEND = {"legend_position": "bottom", "legend_cols": 4}
@@ -63,32 +66,48 @@ def density(
     image = hv.Image((grid.x.values, grid.y.values[::-1], percent), ["x", "y"], "contour")
     layers = [image.opts(**look, colorbar=True, clabel="Contour (% of the mass)", colorbar_opts=COLOUR_BAR)]
     for share, shape, colour in zip(each[::-1], shapes[::-1], itertools.cycle([INK, SERIES[4], SERIES[3]])):
-        label = f"{100 * share:g}%: {source.area(share) / 1e6:.3g} km²"
+        label = f"{100 * share:g}%: {number(source.area(share) / 1e6)} km²"
         layers.append(hv.Curve(_lines([shape], 4000), "x", "y", label=label).opts(color=colour, line_width=1))
     if circle is not None:
         ring = _lines([as_shape(area_of((0, 0, circle), None))])
         layers.append(hv.Curve(ring, "x", "y", label=f"Within {circle:g} m").opts(color=VERMILION, line_width=1.5))
-    title = f"{source.name}: {KINDS[source.kind]}"
+    title = f"{animal_name(source.name)}: {KINDS[source.kind]}"
     if source.kind == "difference":
-        title = "Where {} is, seen from {}".format(*source.key)
+        title = "{}, seen from {}".format(*map(animal_name, source.key))
     return own_axes(layers, plain(title)).opts(title=plain(title), **LEGEND | frame)
 
 
-def ranges(source: Mapping[Any, spaceuse.Density] | pd.DataFrame, level: float = 0.95) -> hv.Overlay:
-    """The outlines of several densities at one level, or of a table of contours or convex polygons."""
+def ranges(
+    source: Mapping[Any, spaceuse.Density] | pd.DataFrame, level: float = 0.95, legend: bool = True
+) -> hv.Overlay:
+    """Map the outlines of several home ranges.
+
+    Parameters
+    ----------
+    source : mapping or pandas.DataFrame
+        Densities, or a table of contours or convex polygons.
+    level : float, default 0.95
+        The share of each density that its outline holds.
+    legend : bool, default True
+        Whether to list more than eight ranges, up to 48. Pointing at one names it in any case.
+
+    Returns
+    -------
+    holoviews.Overlay
+    """
     if not (isinstance(source, pd.DataFrame) and {"level", "area", "geometry"} <= set(source)):
         require_densities(source)
         source = spaceuse.Densities(source).contours(level)
     keys = source.iloc[:, : source.columns.get_loc("level")].astype(str)
     codes, names = pd.factorize(pd.Series([", ".join(key) for key in keys.to_numpy()]))
-    layers = []
-    for place, colour in enumerate(SERIES[: len(names)]):
-        line = _lines(source.geometry[codes % len(SERIES) == place], MAX_VERTICES // min(len(names), len(SERIES)))
-        label = plain(names[place]) if len(names) <= len(SERIES) else ""
-        layers.append(hv.Curve(line, "x", "y", label=label).opts(color=colour, line_width=1.3))
+    most = max(MAX_VERTICES // max(len(names), 1), FEWEST_VERTICES)
+    lines = {name: _lines(source.geometry[codes == place], most) for place, name in enumerate(names)}
+    layers = track_maps.line_for_each(lines, 1.3, legend)
     title = f"Home ranges at {' and '.join(f'{100 * one:g}%' for one in source['level'].unique())}"
     frame = track_maps.square_around(_corners(source.geometry), 440)
-    return own_axes(layers or [hv.Curve([], "x", "y")], title).opts(title=title, **LEGEND | frame)
+    return own_axes(layers or [hv.Curve([], "x", "y")], title).opts(
+        title=title, **track_maps.legend_for(len(names)) | frame
+    )
 
 
 def meeting_area(tracks: Tracks, area: Any) -> hv.Overlay:
