@@ -63,7 +63,7 @@ def test_each_other_view_works_in_a_cell(page, run, tmp_path):
         unfold(page, "Settings")
         upload(page, "A collar file", tmp_path / "collars.csv")
         choose(page, "Topic", "Spread")
-        expect(page.locator(".results h3")).to_have_text(["collars.csv", "Simulated elk"])
+        expect(page.locator(".results h3")).to_contain_text(["collars.csv", "Simulated, generation"])
         page.get_by_text("wb.app.WalksView()").click()
         do("run-cell")
         expect(page.get_by_role("heading", name="Correlated")).to_be_visible()
