@@ -87,8 +87,9 @@ def test_a_moved_herd_wakes_by_the_sun_where_it_is(at):
     [
         (None, {"season.first_day": 335}, "from 1 December to 8 December.*only from 1 April to 31 October in the nor"),
         (None, {"season.first_day": 90}, "Set season.first_day to 121 .1 May., or season.hemisphere to 'south'"),
-        (None, {"season.first_day": 298}, "25 October to 1 November"),
-        (None, {"season.days": 366}, "first_day to 91 .1 April. and season.days to at most 214"),
+        (None, {"season.first_day": 298}, "25 October to 1 November.*Set season.days to at most 7, or season.first_d"),
+        (None, {"season.days": 366}, "Set season.days to at most 184. If"),
+        (None, {"season.first_day": 1, "season.days": 366}, "first_day to 91 .1 April. and season.days to at most 214"),
         (None, {"season.hemisphere": "south"}, "1 October to 30 April in the southern hemisphere"),
         (None, {"grass.first_growing_day": 140}, "20 May to 31 October in this scenario.*first_day to 140"),
         ("Alberta", {"season.first_day": 335}, "latitude of 52° north"),

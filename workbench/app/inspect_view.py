@@ -66,7 +66,8 @@ class InspectView(View):
         self._bout = self.control(parts.slider("Decision", start=1, end=2, value=1, width=300), self._to_bout)
         picked = self.guarded(lambda elk: self._elk.param.update(value=elk), given=True)
         self._map = Map(self.desk.run.world, self.desk.background.frame, seasons.ONE_ELK, picked, self.wake)
-        self._about, self._choice = parts.words(css_classes=["elk"]), parts.words(css_classes=["decision"], height=30)
+        self._map.figure.legend.ncols = 4  # in one row, it is wider than the map
+        self._about, self._choice = parts.words(css_classes=["elk"]), parts.words(css_classes=["decision"], height=44)
         self._season, self._minds = (pn.Column(sizing_mode="stretch_width") for _ in range(2))
         self._senses = Blindfolds(self, lambda: self._layer.value)
         self._tabs = parts.Tabs(

@@ -54,7 +54,8 @@ def season_problems(season: Season, grass: Grass, latitude: float | None) -> Ite
     first = grass.first_growing_day or usual_first
     last = min(grass.last_growing_day or usual_last, YEAR)
     growing_days = (last - first) % YEAR + 1
-    if growing_days == YEAR or _fits(season.first_day, season.days, first, growing_days):
+    days_left = _days_left(season.first_day, first, growing_days)
+    if growing_days == YEAR or season.days <= days_left:
         return
 
     if grass.first_growing_day or grass.last_growing_day:
@@ -63,22 +64,27 @@ def season_problems(season: Season, grass: Grass, latitude: float | None) -> Ite
         where = f"in the {half}ern hemisphere"
     else:
         where = f"at the map's latitude of {abs(latitude):.0f}° {half}"
-    start = USUAL_FIRST_DAY[half] if _fits(USUAL_FIRST_DAY[half], season.days, first, growing_days) else first
-    remedy = f"Set season.first_day to {start} ({_date(start)})"
-    if season.days > growing_days:
-        remedy += f" and season.days to at most {growing_days}"
-    if latitude is None and half == "north":
-        remedy += ", or season.hemisphere to 'south' for a southern summer"
+    start = USUAL_FIRST_DAY[half] if _days_left(USUAL_FIRST_DAY[half], first, growing_days) >= season.days else first
+    remedies = []
+    if days_left > 0:
+        remedies.append(f"season.days to at most {days_left}")
+    if season.days <= growing_days:
+        remedies.append(f"season.first_day to {start} ({_date(start)})")
+    elif days_left <= 0:
+        remedies.append(f"season.first_day to {start} ({_date(start)}) and season.days to at most {growing_days}")
+    if days_left <= 0 and latitude is None and where == "in the northern hemisphere":
+        remedies.append("season.hemisphere to 'south' for a southern summer")
     yield (
         f"With season.first_day = {season.first_day} and season.days = {season.days}, elk would live from "
         f"{_date(season.first_day)} to {_date(season.first_day + season.days - 1)}, but grass grows only from "
-        f"{_date(first)} to {_date(last)} {where}, and the model has no winter. {remedy}. If your grass grows at "
-        "other times, set grass.first_growing_day and grass.last_growing_day."
+        f"{_date(first)} to {_date(last)} {where}, and the model has no winter. Set {', or '.join(remedies)}. "
+        "If your grass grows at other times, set grass.first_growing_day and grass.last_growing_day."
     )
 
 
-def _fits(first_day: int, days: int, first_growing_day: int, growing_days: int) -> bool:
-    return (first_day - first_growing_day) % YEAR + days <= growing_days
+def _days_left(day_of_year: int, first_growing_day: int, growing_days: int) -> int:
+    """Of the growing season, counting this day. It is 0 or less outside the season."""
+    return growing_days - (day_of_year - first_growing_day) % YEAR
 
 
 def _date(day_of_year: int) -> str:
