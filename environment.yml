@@ -9,7 +9,7 @@ dependencies:
   - bokeh>=3.9,<3.10
   - click>=8.2
   - contourpy>=1.3
-  - filelock>=3.20
+  - filelock>=3.30
   - geopandas>=1.0
   - h5netcdf>=1.6
   - h5py>=3.11

@@ -251,7 +251,7 @@ def test_a_run_holds_only_its_own_tables_of_the_right_sizes(run, tmp_path, trick
             file.create_dataset("more", (8,), "u1", external=[(tmp_path / "private.nc", 0, 8)])
         else:
             file.attrs["scenario"] = small({"evolution.elk": 21}).to_toml()
-    with pytest.raises(wb.WorkbenchError, match="is not a saved run, or is damaged"):
+    with pytest.raises(wb.WorkbenchError, match="do not fit" if trick == "size" else "points to another file"):
         wb.load_run(tmp_path / "run.nc")
 
 

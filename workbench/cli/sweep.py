@@ -10,11 +10,11 @@ import click
 
 import workbench as wb
 from workbench.cli.options import (
-    any_scenario,
     as_json,
     as_rows,
     executor_options,
     is_run,
+    named_scenario,
     pairs,
     quiet_option,
     report,
@@ -98,8 +98,19 @@ def _is_given(value: Any) -> bool:
     return value is not None and value is not False and value != ()
 
 
+def _scenario(source: str, changes: dict[str, Any]) -> "wb.Scenario":
+    from workbench.experiments.atlas import require_same_maps
+
+    if not is_run(source):
+        return named_scenario(source).updated(changes)
+    run = wb.load_run(source)
+    scenario = run.scenario.updated(changes)
+    require_same_maps(run, scenario)
+    return scenario
+
+
 def _scenarios(sources: tuple[str, ...], changes: dict[str, Any]) -> Any:
-    found = [any_scenario(each).updated(changes) for each in sources]
+    found = [_scenario(each, changes) for each in sources]
     if len(set(sources)) < len(sources):
         raise WorkbenchError("A source is named twice. For more runs of it, use --replicates.")
     stems = [Path(source).stem for source in sources]

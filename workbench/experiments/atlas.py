@@ -4,14 +4,17 @@ import hashlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import numpy as np
 import xarray as xr
 
 from workbench import landscapes
 from workbench.errors import WorkbenchError
 from workbench.experiments.folder import Shelf
 from workbench.experiments.plan import Plan, Setting
-from workbench.files import write_atomically
-from workbench.scenario import FILES, LAYERS
+from workbench.files import UnavailableFileError, write_atomically
+from workbench.landscapes.hdf5 import require_readable
+from workbench.runs import Run
+from workbench.scenario import FILES, LAYERS, Scenario
 
 KEPT = 4  # landscapes in memory
 
@@ -79,9 +82,40 @@ class Atlas:
             seen.add(key)
             maps = self.build(setting)
             for parameter, path in paths.items():
-                layer = "release" if parameter == "release.file" else parameter.partition(".")[2]
-                found.append({"parameter": parameter, "file": path, "digest": digest(maps, (layer,))})
+                found.append({"parameter": parameter, "file": path, "digest": digest(maps, (_layer(parameter),))})
         return found
+
+
+def require_same_maps(run: Run, scenario: Scenario) -> None:
+    """Refuse a scenario that takes its maps from where a run did, if they are no longer the run's.
+
+    Parameters
+    ----------
+    run : Run
+    scenario : Scenario
+        The run's own, perhaps with changes. A layer that it takes from another file is not compared.
+    """
+    then, now = Setting.of(run.scenario), Setting.of(scenario)
+    if now.land != then.land and not set(scenario.files()) & set(run.scenario.files()):
+        return
+    replaced = {name: now.values[name] for name in FILES if now.values[name] != then.values[name]}
+    maps = _built(then.updated(replaced))
+    grid = landscapes.Grid.of(maps)
+    same_ground = grid.shape == run.world.grid.shape and np.allclose(grid.bounds, run.world.grid.bounds, 0, 0.01)
+    if replaced and not same_ground:  # the map covers the ground that all its rasters share
+        return
+    layers = [layer for layer in LAYERS if layer not in map(_layer, replaced)] if replaced else [*LAYERS, "release"]
+    for layer in layers:
+        if not same_ground or not np.allclose(maps[layer].values, run.maps[layer].values, equal_nan=True):
+            raise WorkbenchError(
+                f"The run's scenario no longer gives the {layer} map that its elk evolved on. "
+                f"Has {_files(then)} changed, or was the map edited? To use the maps as they are now, "
+                "start from the run's scenario, which `workbench scenario RUN.nc --out STUDY.toml` writes."
+            )
+
+
+def _layer(parameter: str) -> str:
+    return "release" if parameter == "release.file" else parameter.partition(".")[2]
 
 
 def _files(setting: Setting) -> str:
@@ -97,7 +131,10 @@ def _built(setting: Setting) -> xr.Dataset:
 
 def _read(path: Path) -> xr.Dataset:
     try:
+        require_readable(path)
         maps = xr.load_dataset(path, engine="h5netcdf").drop_encoding()
+    except UnavailableFileError:
+        raise
     except (OSError, ValueError, RuntimeError) as error:
         raise WorkbenchError(f"{path} is damaged. Delete it, and the rasters are read again.") from error
     return maps.assign_attrs(cell_size=float(maps.attrs["cell_size"]))

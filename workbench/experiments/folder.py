@@ -1,11 +1,14 @@
 """An experiment's folder: its plan, a file for each finished run, and whether another plan may go on from them."""
 
+import contextlib
 import json
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
+
+import filelock
 
 from workbench.errors import WorkbenchError
 from workbench.experiments.migration import BEGUN_IN_FORMAT_1, migrated
@@ -17,6 +20,7 @@ from workbench.scenario import FILES
 FORMAT = 2
 TITLE = "Herbivore Workbench experiment"
 MANIFEST = "experiment.json"
+LOCK = ".lock"
 MOST_NAMED = 8  # differences
 
 
@@ -34,6 +38,10 @@ class Shelf:
     def manifest_of_runs(self) -> dict[str, Any] | None:
         """Return the plan that finished runs bind the next call to, or None if there are none."""
         return None
+
+    def locked(self) -> contextlib.AbstractContextManager[object]:
+        """Return a context in which nobody else adds runs."""
+        return contextlib.nullcontext()
 
     def begin(self, manifest: dict[str, Any], other_maps: Iterable[str] = ()) -> None:
         """Nothing here outlives the experiment, so nothing can differ from it."""
@@ -73,6 +81,18 @@ class Folder(Shelf):
         manifest = self.manifest()
         return manifest if manifest and any(self.path.glob("runs/*.npz")) else None
 
+    def locked(self) -> contextlib.AbstractContextManager[object]:
+        """Make the folder and lock it, until the context or the process ends. If it is locked already, refuse."""
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            return filelock.FileLock(self.path / LOCK).acquire(blocking=False)
+        except filelock.Timeout as error:
+            raise WorkbenchError(
+                f"Another experiment is running in {self.path}. Wait for it to end, or choose another folder."
+            ) from error
+        except OSError as error:
+            raise WorkbenchError(f"Cannot write in the folder {self.path}: {error.strerror}.") from error
+
     def begin(self, manifest: dict[str, Any], other_maps: Iterable[str] = ()) -> None:
         """Refuse to mix these runs with others. Only the number of replicates, and of points at the end, may differ."""
         if before := self.manifest_of_runs():
@@ -86,13 +106,9 @@ class Folder(Shelf):
             manifest = manifest | longer | {"replicates": max(before["replicates"], manifest["replicates"])}
             if before.get(BEGUN_IN_FORMAT_1):
                 manifest[BEGUN_IN_FORMAT_1] = True
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            content = json.dumps({"title": TITLE, "format": FORMAT} | manifest, indent=1)
-            write_atomically(self.path / MANIFEST, content.encode())
-            (self.path / "runs").mkdir(exist_ok=True)
-        except OSError as error:
-            raise WorkbenchError(f"Cannot make the folder {self.path}: {error.strerror}.") from error
+        content = json.dumps({"title": TITLE, "format": FORMAT} | manifest, indent=1)
+        write_atomically(self.path / MANIFEST, content.encode())
+        (self.path / "runs").mkdir(exist_ok=True)
 
     def _file(self, place: Place) -> Path:
         return self.path / "runs" / f"{place.scenario}-{place.point}-{place.replicate}.npz"

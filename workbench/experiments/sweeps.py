@@ -7,7 +7,7 @@ from concurrent.futures import Executor
 from typing import Any
 
 from workbench.errors import Interrupted, WorkbenchError, seeded, whole_number
-from workbench.experiments.atlas import Atlas
+from workbench.experiments.atlas import Atlas, require_same_maps
 from workbench.experiments.designs import MAX_RUNS, Design, points_of
 from workbench.experiments.executors import opened
 from workbench.experiments.experiment import Experiment
@@ -17,6 +17,7 @@ from workbench.experiments.plan import Plan, named_settings
 from workbench.experiments.running import Dispatch
 from workbench.experiments.versions import VERSIONS
 from workbench.files import PathLike, write_atomically
+from workbench.runs import Run
 from workbench.runs.world import World
 from workbench.scenario import Scenario
 from workbench.tracks.writing import as_csv
@@ -25,7 +26,7 @@ Scenarios = Scenario | Mapping[str, Scenario]
 
 
 def sweep(
-    scenarios: Scenarios,
+    scenarios: Scenarios | Run,
     design: Design | None = None,
     replicates: int = 1,
     *,
@@ -42,14 +43,18 @@ def sweep(
     The design is values to combine, as in {"grass.maturing": [0.1, 0.25]}, or a table such as `space_filling` makes.
     With `paired`, the n-th replicates of all points share a seed. With `out`, a folder, runs are saved as they finish,
     and the same call goes on where it stopped. They are done by `workers` threads (one for each core unless given),
-    by a Dask `scheduler` (an address, a cluster or a client), or by an `executor`.
+    by a Dask `scheduler` (an address, a cluster or a client), or by an `executor`. A run stands for its scenario,
+    and is refused if its rasters have changed.
     """
+    if isinstance(scenarios, Run):
+        require_same_maps(scenarios, scenarios.scenario)
+        scenarios = scenarios.scenario
     settings, replicates = named_settings(scenarios), whole_number(replicates, "replicates", 1, MAX_RUNS)
     plan = Plan(settings, points_of(design), replicates, chosen_seed(seed, scenarios, out), bool(paired))
     return carry_out(plan, out=out, workers=workers, scheduler=scheduler, executor=executor, progress=progress)
 
 
-def replicate(scenarios: Scenarios, replicates: int = 10, **options: Any) -> Experiment:
+def replicate(scenarios: Scenarios | Run, replicates: int = 10, **options: Any) -> Experiment:
     """A `sweep` that varies only the seed."""
     return sweep(scenarios, None, replicates, **options)
 
@@ -76,7 +81,7 @@ def carry_out(
             if not setting.generated:  # whether grass grows in its season depends on where its maps are
                 World(setting.scenario(), atlas.build(setting))
     manifest = {"versions": VERSIONS, "files": atlas.contents(plan)} | plan.to_dict()
-    with opened(**where) as pool:
+    with opened(**where) as pool, shelf.locked():
         shelf.begin(manifest, atlas.changes(plan, shelf))
         dispatch = Dispatch(plan, [place for place in plan.places if not shelf.get(place)], shelf, atlas, pool)
         try:
@@ -85,14 +90,14 @@ def carry_out(
             so_far = Experiment(plan, shelf, dispatch.errors)
             done = f"Stopped with {len(so_far) - len(so_far.failures):,} of {len(so_far):,} runs finished."
             raise Interrupted(done, experiment=so_far) from None
-    experiment = Experiment(plan, shelf, dispatch.errors)
-    if len(failures := experiment.failures):
-        first = f"Run {failures.index[0]}: {failures['error'].iloc[0]}"
-        if len(failures) == len(experiment):
-            raise WorkbenchError(f"Every run failed. {first}")
-        warnings.warn(f"{len(failures):,} of {len(experiment):,} runs failed. {first}", stacklevel=3)
-    if shelf.path and (saved := shelf.manifest()):
-        more = (saved["replicates"], len(saved["points"])) != (plan.replicates, len(plan.points))
-        whole = Experiment(Plan.from_dict(saved), shelf, dispatch.errors) if more else experiment
-        write_atomically(shelf.path / "table.csv", as_csv(whole.table.reset_index()))
+        experiment = Experiment(plan, shelf, dispatch.errors)
+        if len(failures := experiment.failures):
+            first = f"Run {failures.index[0]}: {failures['error'].iloc[0]}"
+            if len(failures) == len(experiment):
+                raise WorkbenchError(f"Every run failed. {first}")
+            warnings.warn(f"{len(failures):,} of {len(experiment):,} runs failed. {first}", stacklevel=3)
+        if shelf.path and (saved := shelf.manifest()):
+            more = (saved["replicates"], len(saved["points"])) != (plan.replicates, len(plan.points))
+            whole = Experiment(Plan.from_dict(saved), shelf, dispatch.errors) if more else experiment
+            write_atomically(shelf.path / "table.csv", as_csv(whole.table.reset_index()))
     return experiment

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from workbench import display, landscapes
+from workbench import display
 from workbench.errors import WorkbenchError, one_of, whole_number
+from workbench.experiments.atlas import require_same_maps
 from workbench.experiments.designs import MAX_RUNS
 from workbench.experiments.edits import Edit
 from workbench.experiments.experiment import Experiment, known_measures
@@ -24,7 +25,7 @@ from workbench.experiments.sweeps import Scenarios, carry_out, chosen_seed
 from workbench.files import PathLike
 from workbench.runs import Run, load_run
 from workbench.runs.world import World, with_date_sense_of
-from workbench.scenario import LAYERS, Scenario
+from workbench.scenario import Scenario
 
 BASELINE = "baseline"
 POPULATIONS = TODAY, RE_EVOLVED = "today", "re-evolved"
@@ -158,16 +159,8 @@ def _treated(baseline: Scenario, name: str, treatment: Any) -> Setting:
 def _from_run(run: Run, baseline: Setting) -> dict[str, Any]:
     """A plan's fields for this population, which must fit the baseline, and find its maps as it left them."""
     scenario, genomes = baseline.scenario(), run.last.genomes
-    maps = landscapes.build(scenario)
-    World(scenario, maps).founders_from(genomes, run.world)
-    if baseline.land == Setting.of(run.scenario).land:
-        for layer in LAYERS:
-            now, then = maps[layer].values, run.maps[layer].values
-            if now.shape != then.shape or not np.allclose(now, then, equal_nan=True):
-                raise WorkbenchError(
-                    f"The run's scenario no longer gives the {layer} map that its elk evolved on. "
-                    "Has a raster changed, or was the map edited?"
-                )
+    World(scenario).founders_from(genomes, run.world)
+    require_same_maps(run, scenario)
     return {"population": hashlib.sha256(genomes.tobytes()).hexdigest()[:20], "genomes": genomes}
 
 

@@ -11,7 +11,6 @@ import warnings
 from collections.abc import Hashable, Iterator
 from pathlib import Path
 
-import h5py
 import numpy as np
 import pandas as pd
 import xarray as xr
@@ -21,6 +20,7 @@ from workbench.errors import WorkbenchError
 from workbench.landscapes.bands import Band, Legend, Raster
 from workbench.landscapes.classes import flag_legend
 from workbench.landscapes.formats import NETCDF3_START, RUN_TITLE
+from workbench.landscapes.hdf5 import require_readable
 from workbench.landscapes.netcdf_axes import axis_of, centred_on_greenwich, georeferencing
 from workbench.landscapes.value_units import declared_units
 from workbench.scenario.groups import Landscape
@@ -54,7 +54,7 @@ def open_netcdf(path: Path) -> Iterator[Raster]:
             if start.startswith(NETCDF3_START):
                 stored = xr.open_dataset(path, engine="scipy", decode_cf=False, create_default_indexes=False)
             else:
-                _require_self_contained(path)
+                require_readable(path)
                 stored = xr.open_dataset(
                     path, engine="h5netcdf", decode_cf=False, create_default_indexes=False, phony_dims="sort"
                 )
@@ -114,18 +114,6 @@ def _readable(name: str) -> Iterator[None]:
         raise WorkbenchError(
             f"{name} cannot be read as NetCDF. It is damaged or cut short, or another program is writing it."
         ) from error
-
-
-def _require_self_contained(path: Path) -> None:
-    """HDF5 lets a file's variables be windows on other files."""
-    with h5py.File(path) as file:
-        links: dict[str, object] = {}
-        file.visititems_links(links.__setitem__)
-        if all(isinstance(link, h5py.HardLink | h5py.SoftLink) for link in links.values()):
-            tables = [item for item in map(file.get, links) if isinstance(item, h5py.Dataset)]
-            if not any(table.external or table.is_virtual for table in tables):
-                return
-    raise WorkbenchError(f"{path} points to another file. Save it again, with its values inside it.")
 
 
 def _decoded(stored: xr.Dataset) -> xr.Dataset:

@@ -9,20 +9,21 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 
-import h5py
 import numpy as np
 import xarray as xr
 
 from workbench.engine.genetics import gene_count, genes_of, genomes_from
 from workbench.engine.networks import genome_layout
 from workbench.errors import WorkbenchError
+from workbench.files import UnavailableFileError
+from workbench.landscapes.formats import RUN_TITLE, is_raster
+from workbench.landscapes.hdf5 import require_readable
 from workbench.runs.generation import ELK_COLUMNS, HISTORY, HISTORY_COLUMNS, OUTCOME, Generation
 from workbench.runs.lineage import Lineage
 from workbench.runs.world import World, network_sizes
 from workbench.scenario import LAYERS, Scenario
 
 FORMAT = 2  # it differs from format 1 only in the format of its scenario
-TITLE = "Herbivore Workbench run"
 LIBRARIES = ("herbivore-workbench", "numpy", "numba", "llvmlite", "scipy", "rasterio", "xarray", "h5netcdf")
 
 
@@ -55,7 +56,7 @@ def _as_dataset(world: World, lineage: Lineage, last: Generation, names_only: bo
     data["genomes"] = ("gene", "elk"), genes_of(last.genomes).T
     data["keyframes"] = ("keyframe", "gene", "elk"), np.array([genes_of(each).T for each in keyframes.values()])
     return data.assign_attrs(
-        title=TITLE,
+        title=RUN_TITLE,
         format_version=FORMAT,
         scenario=world.scenario.to_toml(names_only),
         provenance=json.dumps(lineage.provenance),
@@ -70,27 +71,22 @@ def to_bytes(world: World, lineage: Lineage, last: Generation, names_only: bool)
     return bytes(data.to_netcdf(engine="h5netcdf", encoding=encoding))
 
 
-def _require_self_contained(path: Path) -> None:
-    """HDF5 lets a file's tables be windows on other files."""
-    with h5py.File(path) as file:
-        for name in file:
-            table = file[name] if isinstance(file.get(name, getlink=True), h5py.HardLink) else None
-            if not isinstance(table, h5py.Dataset) or table.external or table.is_virtual:
-                raise ValueError("it holds something other than its own tables")
-
-
 @contextlib.contextmanager
 def _opened(path: Path) -> Iterator[xr.Dataset]:
     try:
-        _require_self_contained(path)
+        if is_raster(path):
+            raise WorkbenchError(f"{path} is not a saved run. It is a raster, which a scenario can take as a map.")
+        require_readable(path)
         with xr.open_dataset(path, engine="h5netcdf", phony_dims="sort") as data:
-            if data.attrs.get("title") != TITLE:
+            if data.attrs.get("title") != RUN_TITLE:
                 raise WorkbenchError(f"{path} is not a saved run.")
             if (found := data.attrs["format_version"]) not in (1, FORMAT):
                 raise WorkbenchError(f"{path} has format {found}, and this version reads 1 to {FORMAT}. Upgrade.")
             yield data
     except WorkbenchError:
         raise
+    except PermissionError as error:
+        raise UnavailableFileError(f"You may not read {path}, or another program has it open.") from error
     except (OSError, KeyError, ValueError, RuntimeError) as error:
         raise WorkbenchError(f"{path} is not a saved run, or is damaged or cut short: {error}") from error
 
@@ -144,6 +140,8 @@ def holds_earlier_state(path: Path, world: World, lineage: Lineage) -> bool:
     try:
         with _opened(path) as data:
             scenario, saved = Scenario.from_toml(data.attrs["scenario"]), data["history_checksum"].values
+    except UnavailableFileError:
+        raise
     except WorkbenchError:
         return False
     same_length = {"evolution.generations": world.scenario.evolution.generations}
