@@ -1,16 +1,15 @@
 """How the kernels are compiled and cached."""
 
 import functools
-import hashlib
 import sys
 import threading
 from collections.abc import Callable
-from pathlib import Path
-from types import FunctionType
 from typing import Any, TypeVar, cast
 
 from numba import njit
 from numba.core import event
+
+from workbench.kernels import compiled
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -21,8 +20,6 @@ INLINE: Any = OPTIONS | {"forceinline": True, "no_cpython_wrapper": True, "no_cf
 COMPILING = "Compiling the engine, which takes about 10 seconds, and only once"
 compiling = threading.Event()
 
-_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-
 
 def kernel(function: F) -> F:
     """A function for other kernels to call. It costs nothing: the compiler writes it into its caller."""
@@ -31,14 +28,8 @@ def kernel(function: F) -> F:
 
 @functools.cache
 def entry_point(function: Callable[..., Any], *layout: object) -> Any:
-    """The function compiled for Python to call, cached on disk under a name of its own for each layout.
-
-    Numba looks only at a function's own file to see if its cache is stale, so the name covers all the engine's.
-    """
-    digest = hashlib.sha256(_SOURCES + repr(layout).encode()).hexdigest()[:12]
-    named = FunctionType(function.__code__, function.__globals__)
-    named.__qualname__ = f"{function.__name__}_{digest}"
-    return njit(cache=True, nogil=True, **OPTIONS)(named)
+    """The function compiled for Python to call, cached on disk under a name of its own for each layout."""
+    return compiled(function, layout, **OPTIONS)
 
 
 class _Notice(event.Listener):

@@ -11,7 +11,7 @@ from scipy.special import exprel, gammainc
 from workbench.errors import WorkbenchError, number
 from workbench.units import metres
 
-# The two quantile functions serve NumPy here, and the search kernel, whose cache does not see edits to this file.
+# The two quantile functions serve NumPy here, and the search kernel.
 
 
 @register_jitable
