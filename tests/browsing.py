@@ -110,6 +110,14 @@ def status(page):
     return page.locator(".status").first
 
 
+def listed_runs(page):
+    return page.locator(".runs").get_by_role("button")
+
+
+def show_run(page, name):
+    listed_runs(page).filter(has_text=name).click()
+
+
 def alert(page):
     return page.locator("div[role=alert], p[role=alert]").filter(visible=True)
 
@@ -136,7 +144,7 @@ def on_the_map(page, x, y):
     """Where on the screen that place is."""
     return page.evaluate(
         """([x, y]) => {
-            const view = [...Bokeh.index.all_views()].find(v => v.model.renderers?.some(r => r.name == "layer"))
+            const view = [...Bokeh.index.all_views()].find(v => v.model.renderers?.some?.(r => r.name == "layer"))
             const box = view.el.getBoundingClientRect()
             return [box.x + view.frame.x_scale.compute(x), box.y + view.frame.y_scale.compute(y)]
         }""",
@@ -144,8 +152,21 @@ def on_the_map(page, x, y):
     )
 
 
+def figure_box(page, renderer, part="el"):
+    """Where on the screen the figure with that renderer is, or only its frame."""
+    return page.evaluate(
+        """([name, part]) => {
+            const view = [...Bokeh.index.all_views()].find(v => v.model.renderers?.some?.(r => r.name == name))
+            const {x, y, width, height} = view.el.getBoundingClientRect(), frame = view.frame.bbox
+            if (part == "el") return {x, y, width, height}
+            return {x: x + frame.x, y: y + frame.y, width: frame.width, height: frame.height}
+        }""",
+        [renderer, part],
+    )
+
+
 def until(condition):
     deadline = time.monotonic() + 60
     while not condition():
         assert time.monotonic() < deadline
-        time.sleep(0.1)
+        time.sleep(0.02)

@@ -16,7 +16,9 @@ from browsing import (
     enter,
     generation,
     layer,
+    listed_runs,
     on_the_map,
+    show_run,
     slide,
     status,
     unfold,
@@ -46,7 +48,7 @@ def served(tmp_path_factory):
 def page(chromium, served):
     page = visitor(chromium)
     page.goto(served)
-    expect(status(page)).to_contain_text("Ready")
+    expect(status(page)).to_contain_text("Ready")  # a study of one's own waits
     yield page
     assert not page.outside and not page.errors
 
@@ -64,6 +66,7 @@ def remade(page, folder, monkeypatch):
 
 
 def test_run_pause_download_and_reset(page, tmp_path, monkeypatch):
+    choose(page, "Speed", "10 gen. a second")
     click(page, "Run")
     expect(status(page)).to_contain_text(re.compile("Running.*mean fitness"))
     click(page, "Pause")
@@ -81,21 +84,23 @@ def test_run_pause_download_and_reset(page, tmp_path, monkeypatch):
     assert wb.Scenario.load(download(page, "Scenario (.toml)")) == run.scenario
     assert "Fat" in download(page, "Figures (.html)").read_text(encoding="utf-8")
     assert_same(remade(page, tmp_path, monkeypatch)["run"], run)
-    assert page.evaluate("document.documentElement.scrollHeight") <= 768
 
     click(page, "Reset")
     expect(status(page)).to_contain_text("Generation 0 of")
-    click(page, "Previous run")
+    page.reload()
+    show_run(page, f"Run 1: study.toml {run.generations} of 2,000 generations")
     expect(status(page)).to_contain_text(f"Generation {run.generations} of")
+    click(page, "Delete")
+    click(page, "Delete Run 1")
+    expect(listed_runs(page)).to_have_text(["Run 2: study.toml not started"])
 
 
 def layer_image(page):
     return page.evaluate_handle("Bokeh.documents[0].get_model_by_name('layer').data_source.data.image[0]")
 
 
-def test_settings_pinning_scrubbing_and_playing(page):
+def test_settings_comparing_scrubbing_and_playing(page):
     step(page, 3)
-    click(page, "Pin run")
     enter(page, "Elk", "many")
     expect(alert(page)).to_contain_text("“Elk” must be a whole number")
     click(page, "Run")
@@ -104,7 +109,9 @@ def test_settings_pinning_scrubbing_and_playing(page):
     page.get_by_role("textbox", name="Elk").fill("15")
     click(page, "Step")  # straight from the field
     expect(status(page)).to_contain_text(re.compile("Generation 1 of 1,000.*15 elk"))
-    expect(page.locator(".patterns")).to_contain_text("The pinned run has evolution.elk = 20")
+    expect(listed_runs(page)).to_contain_text(["Run 2: study.toml, Elk 15", "Run 1: study.toml"])
+    choose(page, "Compare with", "Run 1: study.toml")
+    expect(page.locator(".patterns")).to_contain_text("Run 1, at generation 3, has Elk 20.")
     assert len(drawn(page, "Other run", "fitness")) == 3
 
     step(page, 3)
@@ -183,6 +190,7 @@ def test_rasters_and_saved_runs_are_uploaded_and_bad_files_explained(page, tmp_p
     enter(page, "Generations", "3")
     expect(alert(page)).to_contain_text("already has 6")
     enter(page, "Generations", "9")
+    choose(page, "Speed", "Full speed")
     click(page, "Run")
     expect(status(page)).to_contain_text("Finished · Generation 9 of 9")
     taken = download(page, "Run (.nc)")

@@ -1,12 +1,15 @@
 """A class on one server: the code, privacy, caps, and runs that are found again."""
 
+import asyncio
+import functools
 import re
 import subprocess
 import urllib.request
 
-from browsing import alert, click, dashboard, enter, free_port, generation, said, status, until, visitor
+from browsing import alert, choose, click, dashboard, enter, free_port, generation, said, status, until, visitor
 from conftest import small
 from playwright.sync_api import expect
+from scripted_visitors import restart
 
 
 def log_in(page, code):
@@ -33,7 +36,12 @@ def test_a_class_needs_the_code_and_each_finds_their_own_run_again(chromium, tmp
 
         click(first, "Run")
         expect(status(first)).to_contain_text(re.compile("Running.*mean fitness"))
-        click(first, "Pin run")
+        click(first, "Reset")
+        click(first, "Step")
+        expect(status(first)).to_contain_text("Run 2")
+        expect(status(first)).to_contain_text("Generation 1 of")
+        choose(first, "Compare with", "Run 1: study.toml")
+        expect(first.locator(".patterns")).to_contain_text("Run 1, at generation")
         assert generation(second) == 0
         again = first.context.new_page()
         again.goto(server.url)
@@ -48,12 +56,23 @@ def test_a_class_needs_the_code_and_each_finds_their_own_run_again(chromium, tmp
         expect(alert(again)).to_contain_text("connection was lost")
         second.close()
 
+    reloads = []
+    again.route(f"{server.url}/", lambda route: reloads.append(route))
     with dashboard(tmp_path, *arguments, **options):
+        until(lambda: again.wait_for_timeout(100) or reloads)
+        again.wait_for_timeout(4000)  # as a busy server would keep it waiting
+        (reload,) = reloads
+        reload.continue_()
         expect(alert(again)).to_be_hidden()
         for line in seen:
             expect(status(again)).to_contain_text(line)
-        expect(again.get_by_role("button", name="Unpin")).to_be_visible()
+        expect(again.locator(".patterns")).to_contain_text("Run 1, at generation")
         assert not first.outside
+
+
+def test_a_class_is_back_within_half_a_minute_of_a_restart(tmp_path):
+    """Six visitors. tests/benchmarks/dashboard.py times thirty."""
+    assert asyncio.run(restart(functools.partial(dashboard, tmp_path, port=free_port()), 6)) < 30
 
 
 def test_a_closed_tab_frees_its_worker_and_only_this_computers_names_are_answered(page, tmp_path):

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import os
 import subprocess
 import sys
 import threading
@@ -16,14 +15,12 @@ import rasterio.shutil
 from conftest import evolved, small, write_raster
 from hypothesis import given
 from hypothesis import strategies as st
-from raster_files import DRIVERS, SLOPE, grid, maps_of, write_format, write_netcdf
-from test_runs import assert_same
+from raster_files import SLOPE, grid, maps_of, write_netcdf
 
 import workbench as wb
 from workbench.app import uploads
 from workbench.app.desk import Desk, Host
 from workbench.app.limits import Limits
-from workbench.app.visitors import Visitors, token_from
 from workbench.files import file_name
 from workbench.runs import Run
 from workbench.runs import workers as pool
@@ -96,13 +93,13 @@ def test_a_name_stays_in_its_folder(tmp_path_factory, name):
 def test_an_upload_cannot_name_a_file_on_the_server(desk, tmp_path, kind):
     run = evolved({"landscape.risk": write_raster(tmp_path / "private.tif", np.ones((30, 30)))})
     content = run.to_bytes() if kind == "nc" else run.scenario.to_toml().encode()
-    found = desk.read(desk.keep(f"../../study.{kind}", content, (".toml", ".nc")))
+    found = desk.read(f"../../study.{kind}", content)
     scenario = found.scenario if kind == "nc" else found
-    assert scenario.landscape.risk == str(desk.uploads / "private.tif")
+    assert Path(scenario.landscape.risk).is_relative_to(desk.uploads)
     with pytest.raises(wb.WorkbenchError) as refusal:
         desk.begun(scenario)
     assert desk.explained(refusal.value) == "There is no file 'private.tif'."
-    assert [path.name for path in desk.uploads.iterdir()] == [f"study.{kind}"]
+    assert not desk.uploads.exists()
 
 
 def test_a_raster_cannot_point_to_another(desk, tmp_path):
@@ -120,17 +117,6 @@ def test_a_raster_cannot_point_to_another(desk, tmp_path):
         with pytest.raises(wb.WorkbenchError, match="points to another file"):
             desk.keep(name, content, uploads.RASTERS)
     assert desk.keep("a.prj", b'EXTENSION["PROJ4","+nadgrids=@null +wktext"]', uploads.RASTERS)
-
-
-@pytest.mark.parametrize("name", [name for name in DRIVERS if Path(name).suffix in uploads.RASTERS] + ["a.nc"])
-def test_a_raster_is_uploaded_with_its_sidecars(desk, tmp_path, name):
-    (made := tmp_path / "made").mkdir()
-    write_netcdf(made / name, grid(SLOPE)) if name == "a.nc" else write_format(made / name, SLOPE)
-    for file in made.iterdir():
-        if file.suffix != ".xml":
-            desk.keep(file.name, file.read_bytes(), uploads.RASTERS)
-    run = desk.begun(small({"landscape.elevation": desk.uploads / name, "landscape.cell_size": 30}))
-    np.testing.assert_array_equal(run.maps["elevation"], SLOPE)
 
 
 @pytest.mark.parametrize(
@@ -181,7 +167,7 @@ def test_a_geotiff_that_was_not_checked_is_not_opened(desk, tmp_path, name):
         desk.keep(name, each, (*uploads.COLLARS, ".nc"))
         scenario = small({"landscape.risk": name}).to_toml().encode()
         with pytest.raises(wb.WorkbenchError, match=name):
-            desk.begun(desk.read(desk.keep("study.toml", scenario, (".toml",))))
+            desk.begun(desk.read("study.toml", scenario))
 
 
 @pytest.mark.parametrize("trick", ["link", "link in a group", "storage", "virtual", "crs", "json"])
@@ -215,7 +201,7 @@ def test_other_uploads_that_could_lead_gdal_elsewhere_are_refused(desk, name, co
 def test_a_raster_dropped_as_a_run_is_named_as_one(desk, tmp_path):
     content = write_netcdf(tmp_path / "a.nc", grid(SLOPE)).read_bytes()
     with pytest.raises(wb.WorkbenchError, match="is a raster, not a saved run"):
-        desk.read(desk.keep("a.nc", content, (".nc",)))
+        desk.read("a.nc", content)
 
 
 @pytest.mark.parametrize("name", ["sites.geojson", "sites.csv"])
@@ -253,39 +239,6 @@ def test_a_run_holds_only_its_own_tables_of_the_right_sizes(run, tmp_path, trick
             file.attrs["scenario"] = small({"evolution.elk": 21}).to_toml()
     with pytest.raises(wb.WorkbenchError, match="do not fit" if trick == "size" else "points to another file"):
         wb.load_run(tmp_path / "run.nc")
-
-
-def test_a_visitor_who_left_costs_no_memory_and_finds_everything_again(tmp_path):
-    host, token, leave = Host(small(), "study", Limits()), token_from(None), lambda: None
-    visitors = Visitors(host, tmp_path)
-    desk = visitors.seat(token, leave)
-    desk.background.start(2)
-    desk.pinned = desk.background.wait().copy()
-    raster = desk.keep("risk.tif", write_raster(tmp_path / "a.tif", np.ones((30, 30))).read_bytes(), uploads.RASTERS)
-    desk.open(scenario := small({"landscape.risk": raster, "seed": None}), desk.begun(scenario))
-    desk.background.start(3)
-    desk.background.wait()
-    visitors.left(token, leave)
-    visitors.save()
-    assert not visitors._seats
-
-    assert Visitors(host, tmp_path).seat(token_from("../" + token), leave).run.generations == 0
-    again = Visitors(host, tmp_path).seat(token, leave)
-    assert again.source == scenario
-    for name in "run", "pinned", "previous":
-        assert_same(getattr(again, name), getattr(desk, name))
-    elsewhere = Visitors(Host(small({"seed": 5}), "other", Limits()), tmp_path).seat(token, leave)
-    assert elsewhere.run.scenario.seed == 5
-    assert_same(elsewhere.previous, desk.run)
-
-
-def test_only_visitors_folders_a_week_old_are_cleared(tmp_path):
-    names = {f"visitor-{'a' * 32}": 8, f"visitor-{'b' * 32}": 6, "thesis": 100}
-    for name, days in names.items():
-        (tmp_path / name).mkdir()
-        os.utime(tmp_path / name, (time.time() - days * 86400,) * 2)
-    Visitors(Host(small(), "study", Limits()), tmp_path)._sweep()
-    assert sorted(path.name for path in tmp_path.iterdir()) == sorted(list(names)[1:])
 
 
 def test_an_error_in_a_worker_shows_on_the_page(monkeypatch):

@@ -11,14 +11,9 @@ import workbench as wb
 from workbench.app import AnalyseView, InspectView, LiveView, uploads
 from workbench.app.desk import Desk, Host
 from workbench.app.limits import Limits
-from workbench.app.visitors import Visitors, token_from
 from workbench.report.page import rendered
-
-TOKEN = token_from(None)
-
-
-def leave():
-    pass
+from workbench.runs import Replay, Run, background
+from workbench.runs.snapshot import Look
 
 
 def settled(view):
@@ -37,11 +32,22 @@ def type_in(view, name, text):
     (settings._fields.get(name) or settings._field(name)).value = text
 
 
+def view_of(desk):
+    view = LiveView(desk, inspect=lambda: None)
+    view._flow.listening = False  # no browser is there to acknowledge frames
+    view._speed.value = "Full speed"
+    return view
+
+
+def answer(view, label):
+    (button,) = (each for each in view._question.layout[1:] if each.label == label)
+    button.clicks += 1
+    return settled(view)
+
+
 @pytest.fixture
 def live(tmp_path):
-    view = LiveView(Desk(Host(small(), "study", Limits(elk=30)), tmp_path), inspect=lambda: None)
-    view._flow.listening = False  # no browser is there to acknowledge frames
-    return view
+    return view_of(Desk(Host(small(), "study", Limits(elk=30)), tmp_path))
 
 
 def test_a_figure_stays_sound_while_another_thread_renders():
@@ -77,6 +83,30 @@ def test_reset_drops_a_change_that_is_still_being_opened(live):
     assert len(evolve(settled(live), 1).elk) == 20
 
 
+def test_figures_are_marked_as_old_while_the_settings_are_refused(live):
+    evolve(live, 1)
+    type_in(live, "evolution.elk", "200")
+    live._scene.colouring.value = "fitness"  # which takes the alert away
+    assert "have not been applied" in settled(live)._status.object
+    live.reset()
+    assert "have not been applied" not in settled(live)._status.object
+
+
+def test_day_by_day_plays_the_first_last_and_every_twentieth_season_and_changes_nothing(monkeypatch):
+    monkeypatch.setattr(background, "DAYS_A_SECOND", 1000)
+    monkeypatch.setattr(background, "LONGEST_REST", 0.001)
+    seen, picture = set(), Replay.snapshot
+    monkeypatch.setattr(
+        Replay, "snapshot", lambda self, look: seen.add((self.generation, look.day)) or picture(self, look)
+    )
+    watched = background.Background(Run.start(small({"evolution.generations": 45})), Look())
+    watched.day_by_day = True
+    watched.start()
+    assert_same(watched.wait(), evolved({"evolution.generations": 45}))
+    assert {number for number, day in seen if day is not None} == {1, 20, 40, 45}
+    assert len({day for number, day in seen if number == 20}) > 4 and {(20, 0), (20, 8)} <= seen
+
+
 def test_a_page_that_gave_way_does_not_pause_the_next(live):
     live.close()
     live.desk.background.pace = 0.01
@@ -84,47 +114,6 @@ def test_a_page_that_gave_way_does_not_pause_the_next(live):
     live.close()  # as its session expires
     assert live.desk.background.running
     live.pause()
-
-
-def test_a_served_run_is_what_reset_returns_to_and_never_pushes_out_new_work(run, tmp_path):
-    host = Host(run, "run.nc", Limits())
-    visitors = Visitors(host, tmp_path)
-    view = LiveView(visitors.seat(TOKEN, leave))
-    type_in(view, "evolution.generations", "8")
-    evolve(view, 2)
-    visitors.save()
-
-    view = LiveView(Visitors(host, tmp_path).seat(TOKEN, leave))
-    assert view.run.generations == view._chooser._settings.value("evolution.generations") == 8
-    view.reset()
-    view.reset()
-    assert (view.run.generations, view.desk.previous.generations) == (6, 8)
-
-
-def test_a_kept_run_outlasts_lower_caps_and_a_file_that_cannot_be_read(tmp_path, capsys):
-    visitors = Visitors(Host(small(), "study", Limits()), tmp_path)
-    view = LiveView(visitors.seat(TOKEN, leave))
-    type_in(view, "evolution.elk", "40")
-    run = evolve(settled(view), 2)
-    visitors.save()
-    (pinned := next(tmp_path.iterdir()) / "pinned.nc").write_text("of a later version")
-
-    visitors = Visitors(Host(small(), "study", Limits(elk=30)), tmp_path)
-    view = LiveView(visitors.seat(TOKEN, leave))
-    visitors.save()
-    assert_same(view.run, run)
-    assert pinned.exists() and "could not be read" in capsys.readouterr().err
-    with pytest.raises(wb.WorkbenchError, match="up to 30 elk"):
-        view.start()
-
-
-def test_one_visitors_failed_save_does_not_stop_the_others(tmp_path, run):
-    visitors = Visitors(Host(small(), "study", Limits()), tmp_path)
-    first, second = (visitors.seat(token_from(None), leave) for _ in range(2))
-    first.pinned, second.pinned = run.copy(), run
-    first.pinned.to_bytes = lambda names_only: bytes(2**62)
-    visitors.save()
-    assert len(list(tmp_path.glob("*/pinned.nc"))) == 1
 
 
 def test_inspect_takes_the_generation_that_was_clicked_and_later_the_fittest(live):

@@ -1,12 +1,13 @@
-"""The served dashboard: python -m tests.benchmarks.dashboard [one] [class], on an idle machine.
+"""The served dashboard: python -m tests.benchmarks.dashboard [one] [class] [restart] [browsers], on an idle machine.
 
-`one` is a real browser. `class` is 30 scripted visitors that speak the page's protocol and acknowledge each frame,
-because 30 browsers would leave the server no core.
+`one` is a real browser. `class` and `restart` are 30 scripted visitors that speak the page's protocol and acknowledge
+each frame. `browsers` is the restart again with 30 pages of a real browser, which need far more of the machine than the
+server does, so it is run only when named.
 """
 
 import asyncio
+import functools
 import itertools
-import json
 import re
 import subprocess
 import sys
@@ -16,11 +17,10 @@ from pathlib import Path
 
 import numpy as np
 from playwright.sync_api import expect
-from tornado.httpclient import AsyncHTTPClient, HTTPRequest
-from tornado.websocket import websocket_connect
 
 import workbench as wb
-from tests.browsing import browser, choose, dashboard, status, visitor
+from tests.browsing import browser, choose, click, dashboard, free_port, said, status, visitor
+from tests.scripted_visitors import Scripted, restart
 
 VISITORS, SECONDS = 30, 40
 # Notes the time and text of each change of the status line, and of each click.
@@ -59,6 +59,8 @@ def one():
         with served(preset, "--generations", generations) as server, browser() as chromium:
             page = visitor(chromium)
             page.goto(server.url)
+            expect(status(page)).to_contain_text("mean fitness")
+            click(page, "Reset")
             expect(status(page)).to_contain_text("Ready")
             choose(page, "Speed", "Full speed")
             page.wait_for_timeout(3000)
@@ -74,72 +76,15 @@ def one():
         print(f"{preset:12} {first:9.2f} s {rate:9.1f} {answer:12.2f} s {behind:5.2f} s {unwatched / watched:10.2f}")
 
 
-def models(node):
-    if isinstance(node, dict) and node.get("type") == "object" and "id" in node:
-        yield node
-    for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
-        yield from models(child)
-
-
-class Scripted:
-    def __init__(self):
-        self.frames, self.bytes, self.labels = [], 0, asyncio.Queue()
-
-    async def join(self, url):
-        page = await AsyncHTTPClient().fetch(url, request_timeout=120)
-        token = re.search(r'"token":\s*"([^"]+)"', page.body.decode())[1]
-        request = HTTPRequest(url.replace("http", "ws") + "/ws", headers={"Origin": url}, request_timeout=120)
-        self.socket = await websocket_connect(request, subprotocols=["bokeh", token])
-        await self.receive()
-        self.send("PULL-DOC-REQ", {})
-        while "doc" not in (reply := await self.receive()):
-            pass
-        named = [(each.get("attributes", {}), each["id"]) for each in models(reply)]
-        self.ids = {
-            about.get("label") or about.get("title"): key
-            for about, key in named
-            if isinstance(about.get("label") or about.get("title"), str)
-        }
-        self.event("document_ready")
-        self.listening = asyncio.create_task(self.listen())
-
-    def send(self, kind, content):
-        for part in {"msgid": str(time.perf_counter_ns()), "msgtype": kind}, {}, content:
-            self.socket.write_message(json.dumps(part))
-
-    def event(self, name, *entries):
-        data = {"type": "event", "name": name, "values": {"type": "map", "entries": entries}}
-        self.send("PATCH-DOC", {"events": [{"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": data}]})
-
-    async def receive(self):
-        parts = [await self.socket.read_message() for _ in range(3)]
-        parts += [await self.socket.read_message() for _ in range(2 * json.loads(parts[0]).get("num_buffers", 0))]
-        self.bytes += sum(map(len, parts))
-        return json.loads(parts[2])
-
-    async def listen(self):
-        while True:
-            for change in (await self.receive()).get("events", []):
-                model = change.get("model", {}).get("id")
-                if model == self.ids["sent"]:
-                    self.frames.append(time.perf_counter())
-                    self.send("PATCH-DOC", {"events": [change | {"model": {"id": self.ids["drawn"]}}]})
-                elif model == self.ids["Run"] and change["attr"] == "label":
-                    self.labels.put_nowait(change["new"])
-
-    async def toggle(self):
-        """Seconds until Run or Pause answers."""
-        began = time.perf_counter()
-        self.event("button_click", ["model", {"id": self.ids["Run"]}])
-        await self.labels.get()
-        return time.perf_counter() - began
-
-
 async def lesson(server):
     everyone, began = [Scripted() for _ in range(VISITORS)], time.perf_counter()
     await asyncio.gather(*(each.join(server.url) for each in everyone))
     print(f"{VISITORS} visitors, arriving at once, all had their pages in {time.perf_counter() - began:.1f} s")
-    answers = list(await asyncio.gather(*(each.toggle() for each in everyone)))
+    await asyncio.gather(*(each.says("mean fitness") for each in everyone))
+    print(f"and their first generation, untouched, in {time.perf_counter() - began:.1f} s")
+    answers = []
+    for each in everyone:
+        each.labels.get_nowait()  # it changed when the run started by itself
     began, before, memory = time.perf_counter(), sum(each.bytes for each in everyone), 0
     for each in itertools.cycle(everyone):
         answers += [await each.toggle(), await each.toggle()]
@@ -155,14 +100,47 @@ async def lesson(server):
     )
     print(f"controls answer: median {np.median(answers):.2f} s, slowest {max(answers):.2f} s")
     print(f"{memory / 1e9:.2f} GB, {(sum(each.bytes for each in everyone) - before) / seconds / 1e6:.2f} MB/s")
+    reached = [int(re.search(r"Generation (\d+)", each.status)[1]) for each in everyone]
+    print(f"generations reached: least {min(reached)}, median {np.median(reached):.0f}")
     for each in everyone:
         each.listening.cancel()
 
 
+def restartable():
+    return functools.partial(dashboard, Path(tempfile.mkdtemp()), port=free_port(), stdout=subprocess.DEVNULL)
+
+
+def browsers():
+    serve = restartable()
+    with browser() as chromium:
+        pages, seen = [visitor(chromium) for _ in range(VISITORS)], []
+        with serve() as server:
+            for page in pages:
+                page.goto(server.url)
+                expect(status(page)).to_contain_text("mean fitness")
+                click(page, "Pause")
+                seen.append(re.search(r"seed \d+", said(page))[0])
+                page.evaluate("window.isOld = true")
+            server.terminate()
+            server.wait()
+        with serve() as server:
+            began, before = time.perf_counter(), sum(server.cpu_times()[:2])
+            for page, seed in zip(pages, seen, strict=True):
+                page.wait_for_function("!window.isOld", polling=500, timeout=600_000)
+                expect(status(page)).to_contain_text(seed, timeout=600_000)
+            seconds, spent = time.perf_counter() - began, sum(server.cpu_times()[:2]) - before
+    print(f"{VISITORS} browsers were back in {seconds:.0f} s, for which the server took {spent:.0f} s of CPU")
+
+
 if __name__ == "__main__":
-    parts = sys.argv[1:] or ["one", "class"]
+    parts = sys.argv[1:] or ["one", "class", "restart"]
     if "one" in parts:
         one()
     if "class" in parts:
         with served("classroom") as process:
             asyncio.run(lesson(process))
+    if "restart" in parts:
+        seconds = asyncio.run(restart(restartable(), VISITORS))
+        print(f"{VISITORS} visitors all had their runs back {seconds:.1f} s after a restart (the target is 30 s)")
+    if "browsers" in parts:
+        browsers()

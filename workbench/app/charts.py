@@ -7,7 +7,7 @@ import numpy as np
 import panel as pn
 from bokeh.core.properties import value
 from bokeh.events import Tap
-from bokeh.models import BoxZoomTool, LinearColorMapper, PanTool, ResetTool, SaveTool, WheelZoomTool
+from bokeh.models import BoxZoomTool, CustomJS, LinearColorMapper, PanTool, ResetTool, SaveTool, WheelZoomTool
 from bokeh.models.annotations.geometry import Span
 from bokeh.models.annotations.legends import ColorBar
 
@@ -24,6 +24,19 @@ from workbench.runs.world import World
 MAX_POINTS = 400  # on a curve
 CLICK_REACH = 0.03  # of the map's width on the screen
 RISK = "Wolf risk"
+# The map takes the window's height, but leaves half of the width to the curves.
+FIT = """
+const fit = () => {
+    const room = Math.min(window.innerHeight - down, (window.innerWidth - across) * 0.56 - 150)
+    const side = Math.round(Math.max(220, Math.min(room, 640)))
+    figure.setv({frame_width: side, frame_height: side})
+}
+if (!figure.is_fitted) {
+    figure.is_fitted = true
+    window.addEventListener("resize", fit)
+    setTimeout(fit)
+}
+"""
 
 
 class _Chart:
@@ -33,6 +46,9 @@ class _Chart:
         self.figure.legend.update(label_text_font_size="11px", spacing=8, padding=0, glyph_width=16)
         self.figure.toolbar.active_inspect = None
         self._items = {item.label.value: item for item in self.figure.legend[0].items}
+
+    def relabel(self, layer: str, label: str) -> None:
+        self._items[layer].label = value(label)
 
     def feed(self, curves: Mapping[str, tuple[np.ndarray, ...]], among: Iterable[str] | None = None) -> int:
         """Of all layers or `among` some, those that get no data are hidden. Returns the bytes sent."""
@@ -58,25 +74,28 @@ class History:
 
     def __init__(self, run: Run) -> None:
         self._fitness, self._losses = _Chart(plots.fitness(run, beside=run)), _Chart(plots.losses(run))
-        self._fitness.figure.update(frame_width=420, frame_height=160)
-        self._losses.figure.update(frame_width=420, frame_height=80, x_range=self._fitness.figure.x_range)
-        self._fitness.figure.xaxis.axis_label = None
+        self._fitness.figure.update(frame_height=150)
+        self._losses.figure.update(frame_height=60, x_range=self._fitness.figure.x_range)
+        self._losses.figure.xaxis.axis_label = None
         self._losses.figure.yaxis.ticker.desired_num_ticks = 3
         self._marker = Span(dimension="height", line_color=INK, line_alpha=0.5, visible=False)
         self._fitness.figure.add_layout(self._marker)
         for chart in self._fitness, self._losses:
-            chart.figure.update(min_border_left=56, min_border_right=16, toolbar_location=None)
+            chart.figure.update(min_border_left=56, min_border_right=24, toolbar_location=None)
+            chart.figure.update(frame_width=None, width=None, height=None, sizing_mode="stretch_width")
+            chart.pane.sizing_mode = "stretch_width"
             chart.figure.toolbar.active_drag = None
-        self._fitness._items["Other run"].label = value("Pinned run")
         self.panes = [self._fitness.pane, self._losses.pane]
 
-    def show(self, run: Run, generations: int, pinned: Run | None) -> int:
-        history, beside = run.fitness.iloc[:generations], pinned.fitness if pinned else None
+    def show(self, run: Run, generations: int, other: Run | None, other_name: str) -> int:
+        """Draw a run's first so many generations, beside another run's mean fitness. Returns the bytes sent."""
+        self._fitness.relabel("Other run", other_name)
+        history, beside = run.fitness.iloc[:generations], other.fitness if other else None
         top = max(history["best"].to_numpy().max(initial=0), 0 if beside is None else beside["mean"].max())
         history, beside = (
             each if each is None else each.iloc[:: -(len(each) // MAX_POINTS + 1)] for each in (history, beside)
         )
-        last = max(run.world.scenario.evolution.generations, pinned.generations if pinned else 0)
+        last = max(run.world.scenario.evolution.generations, other.generations if other else 0)
         _reach(self._fitness.figure.x_range, 0, last)
         _reach(self._fitness.figure.y_range, 0, max(10 * np.ceil(top / 10 + 0.2), 50))
         _reach(self._losses.figure.y_range, 0, 100)
@@ -97,7 +116,7 @@ class Map(_Chart):
         clicked: Callable[[int], None],
         moved: Callable[[], None],
     ) -> None:
-        super().__init__(seasons.season_map(world, frame, {}, 410, [RISK, *labels]))
+        super().__init__(seasons.season_map(world, frame, {}, 410, [RISK, seasons.GRAZED, *labels]))
         figure, wheel = self.figure, WheelZoomTool(zoom_on_axis=False)
         figure.toolbar.update(autohide=False, active_scroll=wheel)
         figure.toolbar.tools = [PanTool(), wheel, BoxZoomTool(match_aspect=True), ResetTool(), SaveTool(filename="map")]
@@ -109,12 +128,23 @@ class Map(_Chart):
         self._shades = self._image.glyph.color_mapper = LinearColorMapper(
             self._bar.color_mapper.palette, low=1, high=255, low_color=GREY
         )
+        self._grazing = figure.select_one({"name": "grazing"})
+        self._grazing.glyph.color_mapper = LinearColorMapper(palette=seasons.GRAZED_SHADES, low=0, high=255)
         self._world: World | None = None
         self._frame, self._layer, self._home = frame, "", world.grid.bounds
         self._clicked = clicked
         figure.on_event(Tap, self._tapped)
         for axis in figure.x_range, figure.y_range:
             axis.on_change("start", lambda attr, old, new: moved())
+
+    def fit_to_window(self, across: int, down: int) -> None:
+        """Have the browser size the map to its window, of which so many pixels are taken each way."""
+        self.figure.update(frame_width=320, frame_height=320)
+        self.figure.xaxis.axis_label = None
+        self.figure.yaxis.axis_label = "North and east (km)"
+        self.figure.legend.update(ncols=4, spacing=4)
+        fit = CustomJS(code=FIT, args={"figure": self.figure, "across": across, "down": down})
+        self.figure.js_on_change("inner_width", fit)
 
     def _tapped(self, tap: Any) -> None:
         if self._world and self._frame.generation and not self._frame.under_way:
@@ -154,5 +184,11 @@ class Map(_Chart):
             shades = np.nan_to_num(1.5 + 254 * ((frame.values[::-1] - low) / (high - low)).clip(0, 1)).astype(np.uint8)
             place = {"x": [west], "y": [south], "dw": [east - west], "dh": [north - south]}
             self._image.data_source.data = {"image": [shades], **place}
+            self._grazing.visible = frame.grazing is not None
+            if frame.grazing is not None:
+                self._grazing.data_source.data = {"image": [np.uint8(255 * frame.grazing[::-1])], **place}
         self._world, self._frame = world, frame
-        return frame.values.size + self.feed(marks, self._items.keys() - {RISK})
+        if "Elk" in self._items:
+            self._items["Elk"].renderers[0].glyph.update(**seasons.elk_look(marks))
+        size = frame.values.size * (1 if frame.grazing is None else 2)
+        return size + self.feed(seasons.grazing_key(frame) | marks, self._items.keys() - {RISK})

@@ -1,119 +1,227 @@
-"""What is to be evolved: a preset, settings of one's own, or an upload. Any change opens a fresh run."""
+"""What is on the page: a listed run, or a new one from a preset, settings of one's own, or an upload."""
 
+import contextlib
+import functools
+from collections.abc import Callable
 from typing import Any
 
 import panel as pn
 
 from workbench.app import parts, uploads
-from workbench.app.desk import same_study, scenario_of
-from workbench.app.settings import Settings
+from workbench.app.map_files import files_of, upload_checksum
+from workbench.app.question import Question
+from workbench.app.run_list import GENERATIONS, Contents, ListedRun, differences, origin_of
+from workbench.app.settings import Settings, options_of
 from workbench.app.view import View
 from workbench.errors import WorkbenchError
 from workbench.files import file_name
 from workbench.runs import Run
-from workbench.scenario import FILES, PRESETS, Scenario
+from workbench.scenario import PRESETS, Scenario
 
-GENERATIONS, CHANGED = "evolution.generations", "(your settings)"
+OPENING = "upload", "open"  # the topics of work that will change the run on the page
+MOST_WAITING = 20  # saved runs and scenarios, which are held in memory until they are opened
 
 
 class Chooser:
-    def __init__(self, view: View) -> None:
-        self._view, self._desk, host = view, view.desk, view.desk.host
+    """The scenario's controls. Any change that matters adds a run to the list, and none takes one from it unasked."""
+
+    def __init__(self, view: View, question: Question) -> None:
+        self._view, self._question, self._desk, host = view, question, view.desk, view.desk.host
         self._sources: dict[str, Scenario | Run] = {name: Scenario.preset(name) for name in PRESETS}
         self._sources[host.name] = host.source
-        self._settings = Settings(view, scenario_of(self._desk.source), self._edited)
+        self._settings = Settings(view, question, Scenario().updated(self._desk.listed.settings), self._edited)
         self._name = view.control(pn.widgets.Select(label="Scenario", sizing_mode="stretch_width"), self._picked)
-        self._touched = False
-        self._refusal = ""  # why the last settings could not be opened
-        self._show(self._desk.source)
-        self._settings.show(self._desk.run.world.scenario, only=GENERATIONS)
+        self._origin = self._desk.listed.origin  # of what is in the form
+        self.is_applied = True  # whether the form describes the run on the page
+        self._refusal = ""  # if not, why its settings could not be opened
+        self._uploads: list[tuple[str, bytes]] = []
+        self._rename(bool(self._desk.listed.changes))
         received = view.guarded(self._received, given=True)
         saved = parts.folded(
             "Open a saved run or scenario",
             lambda: [uploads.dropper("A run (.nc) or a scenario (.toml)", self._desk.limits.upload, received)],
         )
-        self.contents: list[Any] = [self._name, self._settings.front, saved, *self._settings.folds]
+        self.front: list[Any] = [self._name, self._settings.front]
+        self.folds: list[Any] = [saved, *self._settings.folds]
 
-    def _show(self, source: Scenario | Run) -> None:
-        self._settings.show(scenario := scenario_of(source))
-        self._rename(scenario)
+    @property
+    def is_opening(self) -> bool:
+        """Whether another run is being made ready."""
+        return any(map(self._view.asking, OPENING))
 
-    def _rename(self, scenario: Scenario) -> None:
-        def matches(name: str) -> bool:
-            return same_study(scenario, self._sources[name])
-
-        name = next(filter(matches, [*({self._name.value} & self._sources.keys()), *reversed(self._sources)]), CHANGED)
+    def _rename(self, changed: bool) -> None:
+        name = f"{self._origin.name}, changed" if changed else self._origin.name
         with self._view.quietly():
-            self._name.param.update(options=[*self._sources, *[CHANGED] * (name == CHANGED)], value=name)
+            self._name.param.update(options=list(dict.fromkeys([*self._sources, name])), value=name)
 
-    def _open(self, source: Scenario | Run, like: Run | None) -> None:
-        def begin() -> Run:
+    def _show_listed(self) -> None:
+        """Make the form describe the run on the page."""
+        listed = self._desk.listed
+        self._settings.show(Scenario().updated(listed.settings).to_dict())
+        self._origin, self.is_applied = listed.origin, True
+        self._rename(bool(listed.changes))
+
+    def _set_aside(self) -> None:
+        """Drop whatever was being opened or asked."""
+        self._view.forget(*OPENING, "start")
+        self._question.withdraw()
+        self._desk.background.pause()
+
+    def _open(self, source: Scenario | Run) -> None:
+        origin = self._origin
+
+        def prepare() -> tuple[Contents, list[str]]:
             try:
-                return self._desk.begun(source, like)
+                return self._desk.prepared(source)
             except Exception as error:
                 self._refusal = self._desk.explained(error)
                 raise
 
-        self._touched = True
+        def opened(found: tuple[Contents, list[str]]) -> None:
+            self._desk.open(*found, origin)
+            self.is_applied = True
+            self._rename(bool(self._desk.listed.changes))
+
+        self.is_applied = False
         self._desk.background.pause()
-        self._view.ask("open", begin, lambda run: self._desk.open(source, run))
+        self._view.ask("open", prepare, opened)
+
+    def _open_whole(self, name: str, source: Scenario | Run, kept: dict[str, Any] | None = None) -> None:
+        """Open a preset or a file, with some of the form's values `kept`."""
+        self._set_aside()
+        if listed := self._desk.runs.untouched(source):
+            return self.show(listed)
+
+        def begin() -> None:
+            self._origin = origin_of(name, source)
+            self._settings.show(self._origin.values | (kept or {}))
+            self._rename(bool(kept))
+            self._open(source if isinstance(source, Run) else self._settings.scenario())
+
+        if isinstance(source, Run):
+            self._show_listed()  # which stands if there is no room
+            self.with_room(begin)
+        else:
+            begin()
 
     def _picked(self) -> None:
-        source = self._sources[self._name.value]
-        self._show(source)
-        self._open(source, None)
+        if (name := self._name.value) in self._sources:
+            source = self._sources[name]
+            self._open_whole(name, source, None if isinstance(source, Run) else self._own_maps())
 
-    def _edited(self, name: str) -> None:
-        self._touched = True
-        if name in FILES or self._view.asking("open") or not self._is_applied():
-            self._rename(scenario := self._settings.scenario())
-            self._open(scenario, None if name in FILES else self._desk.run)
-        else:  # its length was changed, or a slip was mended, so the run goes on
-            self._rename(scenario_of(self._desk.source))
-            try:
-                self._desk.aim_for(self._settings.value(GENERATIONS))
-            finally:  # if it was refused, the box goes back to the truth
-                self._settings.show(self._desk.run.world.scenario, only=GENERATIONS)
+    def _own_maps(self) -> dict[str, Any]:
+        """The visitor's own files, and how they are read. In a notebook, all files are the user's own."""
+        values = self._settings.values
+        files = [name for name, path in files_of(values).items() if upload_checksum(path) or not self._desk.served]
+        return {name: values[name] for file in files for name in (file, *options_of(file))}
 
-    def _is_applied(self) -> bool:
-        applied = scenario_of(self._desk.source)
-        try:
-            return self._settings.scenario({GENERATIONS: applied.evolution.generations}) == applied
-        except WorkbenchError:
-            return False
+    def _edited(self) -> None:
+        self._view.forget("open")
+        self.is_applied, self._refusal = False, ""
+        applied = Scenario().updated(self._desk.listed.settings)
+        if differences(self._settings.scenario({GENERATIONS: applied.evolution.generations}), applied):
+            self._rename(True)
+            return self._open(self._settings.scenario())
+        try:  # its length was changed, or a slip was mended, so the run goes on
+            self._desk.amend(self._settings.scenario())
+        finally:  # if that was refused, the form goes back to the truth
+            self._show_listed()
 
     def require_applied(self) -> None:
-        """A run must never start from other settings than those on the page, or go on past the caps."""
-        if self._touched and not self._is_applied():
+        """Refuse to start a run from other settings than those on the page, or to go on past the caps."""
+        if not self.is_applied:
             self._settings.scenario()  # which names a value that is wrong in itself
-            raise WorkbenchError(f"{self._refusal} Mend the settings, or press Reset.")
+            raise WorkbenchError(f"{self._refusal} Mend the settings, or press Reset.".lstrip())
         world = self._desk.run.world
         self._desk.limits.check(world.scenario, world.maps["forage"].size)
 
+    def with_room(self, action: Callable[[], None]) -> None:
+        """Do what will add to the visitor's runs. If they have as many as are kept, ask them first."""
+        started, most = self._desk.runs.started, self._desk.limits.runs
+        if most is None or len(started) < most:
+            return action()
+        oldest = next((entry for entry in started if entry is not self._desk.listed), None)
+
+        def make_room(entry: ListedRun) -> None:
+            self._desk.delete(entry)
+            self.with_room(action)
+
+        self._question.ask(
+            f"You have {len(started)} runs, and {most} is the most that are kept. Delete the oldest, "
+            "or cancel to download it first or delete another.",
+            {f"Delete {oldest.title} and go on": functools.partial(make_room, oldest)} if oldest else {},
+        )
+
     def _received(self, name: str, content: bytes) -> None:
-        def read() -> Scenario | Run:
-            if (self._desk.uploads / file_name(name)).exists():  # it would be replaced, and then deleted
-                raise WorkbenchError(f"One of your rasters is named {name}. If this is a saved run, rename it.")
-            path = self._desk.keep(name, content, (".nc", ".toml"))
-            try:
-                return self._desk.read(path)
-            finally:
-                path.unlink()
+        if len(self._uploads) == MOST_WAITING:
+            raise WorkbenchError(f"{file_name(name)} was not opened. Drop at most {MOST_WAITING} files at a time.")
+        self._uploads.append((file_name(name), content))
+        self.open_next_upload()
 
-        def opened(source: Scenario | Run) -> None:
-            self._show(source)
-            self._open(source, None)
-
-        self._view.ask("upload", read, opened)
+    def open_next_upload(self) -> None:
+        """Of files that were dropped together, open the next, once the one before it has been dealt with."""
+        if self._uploads and not self.is_opening and not self._question.layout.visible:
+            name, content = self._uploads.pop(0)
+            self._view.ask("upload", lambda: self._desk.read(name, content), functools.partial(self._open_whole, name))
 
     def reopen(self) -> None:
-        self._view.forget("upload", "open", "start")
-        self._show(source := self._desk.source)
-        self._desk.open(source, self._desk.begun(source, self._desk.run))
+        """Go back to what the run on the page was opened from, as a new run."""
+        self._set_aside()
+        self._show_listed()
+        desk, source = self._desk, self._desk.source
 
-    def go_back(self) -> None:
-        if previous := self._desk.previous:
-            self._view.forget("upload", "open", "start")
-            self._desk.previous = None
-            self._desk.open(previous.scenario, previous)
-            self._show(previous)
+        def begin() -> None:
+            desk.open(*desk.prepared(source), desk.listed.origin)
+            self._show_listed()
+
+        if listed := desk.runs.untouched(source):
+            desk.show(listed, desk.contents_of(listed))
+            self._show_listed()
+        elif isinstance(source, Run):
+            self.with_room(begin)
+        else:
+            begin()
+
+    def show(self, entry: ListedRun) -> None:
+        """Put a listed run on the page. If it cannot be read, offer to delete it."""
+
+        def read() -> Contents | WorkbenchError:
+            try:
+                return self._desk.contents_of(entry)
+            except WorkbenchError as error:
+                return error
+
+        def shown(found: Contents | WorkbenchError) -> None:
+            if isinstance(found, WorkbenchError):
+                delete = {f"Delete {entry.title}": functools.partial(self._desk.delete, entry)}
+                self._question.ask(str(found), delete, refusal="Keep it")
+            elif entry is not self._desk.listed:
+                self._desk.show(entry, found)
+            self._show_listed()
+
+        self._set_aside()
+        self._view.ask("open", read, shown)
+
+    def delete(self, entry: ListedRun) -> None:
+        """Delete a run. If it is on the page, the latest of the others takes its place, or else a new one."""
+        desk = self._desk
+        if entry is not desk.listed:
+            return desk.delete(entry)
+
+        def successor() -> tuple[ListedRun, Contents] | None:
+            for other in reversed(desk.runs.entries):
+                with contextlib.suppress(WorkbenchError):
+                    if other is not entry:
+                        return other, desk.contents_of(other)
+            return None
+
+        def replace(found: tuple[ListedRun, Contents] | None) -> None:
+            if found:
+                desk.show(*found)
+            else:
+                desk.open(*desk.prepared(desk.host.source.copy()), origin_of(desk.host.name, desk.host.source))
+            desk.delete(entry)
+            self._show_listed()
+
+        self._set_aside()
+        self._view.ask("open", successor, replace)

@@ -1,4 +1,4 @@
-"""The movement patterns of the generation on the screen, beside a pinned run's and the paper's."""
+"""The movement patterns of the generation on the screen, beside another run's and the paper's."""
 
 import math
 import time
@@ -7,16 +7,17 @@ import pandas as pd
 
 from workbench import paths
 from workbench.app import parts
+from workbench.app.run_list import differences
 from workbench.app.view import View
-from workbench.files import file_name
 from workbench.paths.emergent import PATTERNS
 from workbench.paths.paper import PAPER
 from workbench.report.page import number
 from workbench.runs import Run
 from workbench.runs.generation import Generation
 from workbench.runs.world import World
-from workbench.scenario import FILES
-from workbench.scenario.declare import as_text
+
+THE_PAPER = "Morales et al. (2005)"
+TABLE = "tbody th {white-space: normal} thead th:not(:last-child) {white-space: nowrap} .table {max-height: none}"
 
 
 def _patterns_of(world: World, generation: Generation | None) -> pd.Series:
@@ -29,7 +30,9 @@ def _in_words(value: float | tuple[float, float]) -> str:
     if not isinstance(value, tuple):
         return number(value)
     low, high = value
-    return f"over {low:.2g}" if high == math.inf else f"up to {high:g}" if low == -math.inf else f"{low:g} to {high:g}"
+    if high == math.inf:
+        return f"over {number(low)}"
+    return f"up to {number(high)}" if low == -math.inf else f"{number(low)} to {number(high)}"
 
 
 def _kind(world: World) -> str:
@@ -37,40 +40,59 @@ def _kind(world: World) -> str:
     return "foothills" if world.scenario.landscape.forage else str(world.scenario.landscape.kind)
 
 
-def beside_the_paper(run: Run, generation: Generation | None, pinned: Run | None) -> pd.DataFrame:
+def beside_the_paper(run: Run, generation: Generation | None, other: Run | None, other_name: str) -> pd.DataFrame:
+    """Tabulate the movement patterns of a generation's survivors.
+
+    Parameters
+    ----------
+    run : Run
+    generation : Generation or None
+        One of the run's.
+    other : Run or None
+        A run whose last generation is set beside it.
+    other_name : str
+        The heading of that column.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each pattern. The last column is what the paper reports for the same kind of landscape.
+    """
     columns = {f"Gen. {generation.number if generation else 0:,}": _patterns_of(run.world, generation)}
-    if pinned:
-        columns["Pinned"] = _patterns_of(pinned.world, pinned.last)
-    return pd.DataFrame(columns).assign(Paper=pd.Series(PAPER[_kind(run.world)]).map(_in_words)).rename(PATTERNS)
+    if other:
+        columns[other_name] = _patterns_of(other.world, other.last)
+    columns[THE_PAPER] = pd.Series(PAPER[_kind(run.world)]).map(_in_words)
+    return pd.DataFrame(columns).reindex(list(PATTERNS)).rename(PATTERNS)
 
 
-def _differences(pinned: Run, run: Run) -> str:
-    changes = pinned.world.scenario.changes_from(run.world.scenario)
-    changes.pop("evolution.generations", None)
-    named = [f"{name} = {file_name(v) if v and name in FILES else as_text(v) or 'none'}" for name, v in changes.items()]
-    return f"The pinned run has {', '.join(named[:4])}{', …' * (len(named) > 4)}." if named else ""
+def _differences(other: Run, other_name: str, run: Run) -> str:
+    changes = differences(other.world.scenario, run.world.scenario)
+    return f"{other_name}, at generation {other.generations:,}, has {', '.join(changes) or 'the same settings'}."
 
 
 class Patterns:
     """They cost a third as much as a small generation, so they are not found for every frame."""
 
     def __init__(self, view: View) -> None:
-        self.pane = parts.words(sizing_mode=None, width=505, margin=(4, 0, 0, 5), css_classes=["patterns"])
+        self.pane = parts.words(margin=(4, 10), css_classes=["patterns"])
+        self.pane.stylesheets = [*self.pane.stylesheets, TABLE]
         self._view, self._asked_at = view, 0.0
         self._asked: tuple[object, ...] = ()
 
     def show(self, generation: Generation | None, running: bool) -> None:
+        """Ask for the table of this generation. Its heading says which generation it is of, until the next comes."""
         desk = self._view.desk
-        run, pinned = desk.run, desk.pinned
-        wanted = run, generation and generation.number, pinned
+        run, other, other_name = desk.run, desk.compared, desk.compared_title
+        wanted = run, generation and generation.number, other
         if wanted == self._asked or (running and time.monotonic() < self._asked_at + max(1, desk.workers.tasks / 6)):
             return
 
         def written() -> str:
-            table = parts.table(beside_the_paper(run, generation, pinned))
-            note = _differences(pinned, run) if pinned else ""
-            note = note or f"Of survivors. The paper's elk had 150 days on a 25 km {_kind(run.world)} map."
-            return table.replace("<th></th>", "<th>Movement patterns</th>", 1) + parts.quiet(note)
+            table = parts.table(beside_the_paper(run, generation, other, other_name))
+            notes = [f"Of survivors. The elk of {THE_PAPER} had 150 days on a 25 km {_kind(run.world)} map."]
+            if other:
+                notes.insert(0, _differences(other, other_name, run))
+            return table.replace("<th></th>", "<th>Movement patterns</th>", 1) + "".join(map(parts.quiet, notes))
 
         self._asked, self._asked_at = wanted, time.monotonic()
         self._view.ask("patterns", written, lambda text: setattr(self.pane, "object", text))

@@ -1,24 +1,36 @@
 """One visitor's work, which all of their views share."""
 
+import contextlib
 import functools
-import math
-import operator
-import os
+import sys
 import tempfile
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from workbench import landscapes
 from workbench.app import uploads, wording
 from workbench.app.limits import Limits
+from workbench.app.map_files import MapFiles, files_of
+from workbench.app.run_folder import RunFolder
+from workbench.app.run_list import (
+    GENERATIONS,
+    Contents,
+    ListedRun,
+    Origin,
+    RunList,
+    fingerprint,
+    origin_of,
+    scenario_of,
+)
 from workbench.errors import WorkbenchError
-from workbench.files import file_name
 from workbench.landscapes.formats import is_raster
 from workbench.runs import Run, store
 from workbench.runs.background import Background
-from workbench.runs.snapshot import Look
+from workbench.runs.snapshot import GRASS_AND_GRAZING, Look
+from workbench.runs.thread_warnings import collected_warnings
 from workbench.runs.workers import WORKERS, Workers
-from workbench.scenario import FILES, Scenario
+from workbench.scenario import Scenario
 
 FRAME_SIDE = 300  # cells; a browser falls behind on many more
 
@@ -32,109 +44,259 @@ class Host:
     limits: Limits
     workers: Workers = WORKERS
     first: Run | None = None  # of the source, whose maps all visitors can share
+    warnings: tuple[str, ...] = ()  # about those maps
 
 
-def scenario_of(source: Scenario | Run) -> Scenario:
-    return source.scenario if isinstance(source, Run) else source.copy()
-
-
-def same_study(a: Scenario | Run, b: Scenario | Run) -> bool:
-    """Whatever their seeds and lengths."""
-    return scenario_of(a).changes_from(scenario_of(b)).keys() <= {"seed", "evolution.generations"}
+def _same_maps(scenario: Scenario, run: Run) -> bool:
+    return not any(name.startswith(("landscape.", "release.")) for name in scenario.changes_from(run.world.scenario))
 
 
 class Desk:
+    """A visitor's list of runs, the one of them that is on the page, and their uploads.
+
+    Parameters
+    ----------
+    host : Host
+    folder : Path, optional
+        Where all this is kept, and is found again. A notebook has none.
+    """
+
+    background: Background
+
     def __init__(self, host: Host, folder: Path | None = None) -> None:
         self.host, self.limits, self.workers, self._folder = host, host.limits, host.workers, folder
         self.served = folder is not None
-        self.previous: Run | None = None  # what the last change of settings replaced
-        self.pinned: Run | None = None
         self.elk: int | None = None  # one that was clicked, until Inspect takes it
-        self.source, run = host.source.copy(), self.begun(host.source, host.first)
-        self.background = Background(run, Look(side=FRAME_SIDE), self.workers)
+        self.compared: Run | None = None  # the run of `runs.compared`
+        self.problem: WorkbenchError | None = None  # why the run that was last shown is not
+        self.unsaved = False  # whether the last try to write to disk failed
+        self._disk = RunFolder(folder, self.maps, fingerprint(host.source)) if folder else None
+        self.runs = self._disk.read() if self._disk else RunList()
+        self.is_new = not self.runs.entries  # until anything is done here
+        self._restore()
+
+    def _restore(self) -> None:
+        shown, compared = self.runs.shown, self.runs.compared
+        self.runs.shown = self.runs.compared = None
+        try:
+            if shown and shown in self.runs.entries:
+                self.show(shown, self.contents_of(shown))
+        except WorkbenchError as error:
+            print(f"A visitor's run could not be read: {error}", file=sys.stderr)
+            self.problem = error
+        if not self.runs.shown:
+            self.open_offered()
+        with contextlib.suppress(WorkbenchError):
+            if compared and compared is not self.runs.shown:
+                self.compare(compared, self.contents_of(compared).run)
+
+    @property
+    def listed(self) -> ListedRun:
+        """The list's entry for the run on the page."""
+        assert self.runs.shown
+        return self.runs.shown
+
+    @property
+    def source(self) -> Scenario | Run:
+        """What the run on the page was opened from."""
+        assert self.listed.contents
+        return self.listed.contents.source
 
     @property
     def run(self) -> Run:
+        """The run on the page."""
         return self.background.run
+
+    @property
+    def compared_title(self) -> str:
+        """What the page calls the compared run."""
+        return self.runs.compared.title if self.runs.compared else ""
 
     @functools.cached_property
     def uploads(self) -> Path:
+        """The folder of this visitor's uploads."""
         if self._folder:
             return self._folder / "uploads"
         self._temporary = tempfile.TemporaryDirectory()
-        return Path(self._temporary.name).resolve()
+        (folder := Path(self._temporary.name).resolve() / "uploads").mkdir()
+        return folder
+
+    @functools.cached_property
+    def maps(self) -> MapFiles:
+        """The files that this visitor's scenarios can name."""
+        return MapFiles(self.uploads, scenario_of(self.host.source))
 
     def begun(self, source: Scenario | Run, like: Run | None = None) -> Run:
-        """A run of one's own from a source. It takes the maps of `like`, if they are the same."""
+        """Make a run of one's own from a source, within the caps.
+
+        Parameters
+        ----------
+        source : Scenario or Run
+        like : Run, optional
+            A run whose maps are taken, if they are the same.
+
+        Returns
+        -------
+        Run
+        """
         if isinstance(source, Run):
             self.limits.check(source.world.scenario, source.maps["forage"].size)
             return source.copy()
         self.limits.check(source)
-        if like and not any(
-            name.startswith(("landscape.", "release.")) for name in source.changes_from(like.world.scenario)
-        ):
+        if like and _same_maps(source, like):
             return Run.start(source, maps=like.maps)
-        self._check_crs(source)
-        self._check_files(source)
+        uploads.require_confined(source, scenario_of(self.host.source))
         return Run.start(source, maps=landscapes.build(source, self.limits.cells))
 
-    def _check_crs(self, scenario: Scenario) -> None:
-        for name, value in scenario.changes_from(scenario_of(self.host.source)).items():
-            if name.endswith(".crs"):
-                uploads.plain_crs(value, name)
+    def prepared(self, source: Scenario | Run) -> tuple[Contents, list[str]]:
+        """Make a run for `open`, with the warnings about its maps. It may be slow, and changes nothing here."""
+        known = [(self.host.first, list(self.host.warnings))]
+        if (shown := self.runs.shown) and (contents := shown.contents):
+            known.insert(0, (contents.run, shown.warnings))
+        for run, said in known:
+            if run and _same_maps(scenario_of(source), run):
+                return Contents(source, self.begun(source, run)), said
+        with collected_warnings() as warnings:
+            return Contents(source, self.begun(source)), list(map(str, warnings))
 
-    def _check_files(self, scenario: Scenario) -> None:
-        offered = scenario_of(self.host.source)
-        trusted = {operator.attrgetter(name)(offered) for name in FILES}
-        for name in FILES:
-            path = operator.attrgetter(name)(scenario)
-            if path and path not in trusted:
-                uploads.require_kind(Path(path), name)
+    def open(self, contents: Contents, warnings: list[str], origin: Origin) -> None:
+        """Add a run to the list, and show it. The one that it follows stays in the list.
 
-    def open(self, source: Scenario | Run, run: Run) -> None:
-        """The run that this replaces is kept. One that is just as it was opened does not push out another."""
-        old = self.background
-        old.pause()
-        opened_at = self.source.generations if isinstance(self.source, Run) and self.previous else 0
-        if old.run.generations > opened_at:
-            self.previous = old.run.copy()
-        self.source, self.elk = source, None
-        self.background = Background(run, Look(layer=old.look.layer, side=FRAME_SIDE), self.workers)
-        self.background.pace = old.pace
+        Parameters
+        ----------
+        contents, warnings
+            From `prepared`.
+        origin : Origin
+            What the run is named after.
+        """
+        self._put_away()
+        self.show(self.runs.add(contents, origin, warnings), contents)
 
-    def aim_for(self, generations: int) -> None:
-        changes = {"evolution.generations": generations}
-        self.limits.check(self.run.world.scenario.updated(changes))
-        self.run.aim_for(generations)
+    def open_offered(self) -> None:
+        """Show what the server offers."""
+        source = self.host.source
+        if listed := self.runs.untouched(source):
+            with contextlib.suppress(WorkbenchError):
+                return self.show(listed, self.contents_of(listed))
+        self.open(*self.prepared(source.copy()), origin_of(self.host.name, source))
+
+    def contents_of(self, entry: ListedRun) -> Contents:
+        """Give a listed run, from memory or from disk. It may be slow, and changes nothing here."""
+        if contents := entry.contents:
+            return contents
+        try:
+            if self._disk and entry.saved:
+                return self._disk.load(entry)
+            settings = Scenario().updated(entry.settings)
+            return Contents(settings, self.prepared(settings.updated({"seed": entry.seed}))[0].run)
+        except WorkbenchError as error:
+            raise WorkbenchError(f"{entry.title} cannot be opened. {self.explained(error)}") from error
+
+    def show(self, entry: ListedRun, contents: Contents) -> None:
+        """Put a listed run on the page, paused. If it was the compared one, the two change places."""
+        before = self._put_away()
+        if entry is self.runs.compared and self.runs.shown and before and before.generations:
+            self.compare(self.runs.shown, before)
+        elif entry is self.runs.compared:
+            self.compare(None, None)
+        self.runs.show(entry, contents)
+        self.elk = None
+        layer = self.background.look.layer if before else GRASS_AND_GRAZING
+        self.background = Background(contents.run, Look(layer=layer, side=FRAME_SIDE), self.workers)
+
+    def _put_away(self) -> Run | None:
+        """The list keeps a copy of the run on the page, since that lacks the engine's large form of the maps."""
+        if not (shown := self.runs.shown):
+            return None
+        self.is_new = False
+        self.background.pause()
+        shown.contents = Contents(self.source, self.run.copy())
+        return shown.contents.run
+
+    def compare(self, entry: ListedRun | None, run: Run | None) -> None:
+        """Set a listed run beside the one on the page, or with None take it away."""
+        self.runs.compared, self.compared = entry, run
+
+    def delete(self, entry: ListedRun) -> None:
+        """Delete a run that is not on the page."""
+        if entry is self.runs.compared:
+            self.compared = None
+        self.runs.delete(entry)
+
+    def amend(self, settings: Scenario) -> None:
+        """Take settings under which the run on the page goes on: they differ only in length, or to no effect."""
+        generations = settings.evolution.generations
+        if generations != self.run.world.scenario.evolution.generations:
+            self.limits.check(self.run.world.scenario.updated({GENERATIONS: generations}))
+            self.run.aim_for(generations)
+        self.listed.settings, self.is_new = settings.to_dict(), False
         if isinstance(self.source, Scenario):
-            self.source = self.source.updated(changes)
+            self.listed.contents = Contents(settings, self.run)
+
+    def save(self, under_way: bool = True) -> bool:
+        """Write what has changed, but a run that is going on only if `under_way`. Says if any run was written."""
+        if not self._disk or (self.is_new and self.run.generations == self.listed.opened_at):
+            return False
+        return self._disk.write(self.runs, but=None if under_way or not self.background.running else self.runs.shown)
 
     def keep(self, name: str, content: bytes, kinds: tuple[str, ...]) -> Path:
+        """Check an upload, and write it among the uploads under its own name. A map goes to `keep_map` instead."""
         return uploads.keep(self.uploads, name, content, kinds, self.limits.upload)
 
-    def read(self, path: Path, capped: bool = True) -> Scenario | Run:
-        """A scenario or run in this desk's folder. The files that it names are uploads, or the teacher's."""
+    def keep_map(self, name: str, files: Mapping[str, bytes], wanted: Iterable[str] = ()) -> Path:
+        """Keep a map by its contents. If room is short, maps that no run uses make way.
+
+        Parameters
+        ----------
+        name : str
+            Of the file that a scenario will name.
+        files : mapping
+            The contents of that file and its sidecars by name, each passed by `uploads.checked_name`.
+        wanted : iterable of str
+            Maps to spare, besides those of listed runs.
+
+        Returns
+        -------
+        Path
+        """
+        size = sum(map(len, files.values()))
+        try:
+            uploads.require_room(self.uploads, size, self.limits.upload)
+        except WorkbenchError:
+            used = [path for entry in self.runs.entries for path in files_of(entry.settings).values()]
+            self.maps.remove_all_but([*used, *wanted])
+            uploads.require_room(self.uploads, size, self.limits.upload)
+        return self.maps.keep(name, files)
+
+    def read(self, name: str, content: bytes) -> Scenario | Run:
+        """Read an uploaded scenario or run. The files that it names are taken to be uploads, or the teacher's.
+
+        Parameters
+        ----------
+        name : str
+            The name that the browser gave.
+        content : bytes
+
+        Returns
+        -------
+        Scenario or Run
+        """
+        with tempfile.TemporaryDirectory() as scratch:
+            path = uploads.keep(Path(scratch).resolve(), name, content, (".nc", ".toml"), self.limits.upload)
+            try:
+                return self._read(path)
+            except WorkbenchError as error:
+                raise WorkbenchError(str(error).replace(str(path), path.name)) from error.__cause__
+
+    def _read(self, path: Path) -> Scenario | Run:
         if path.suffix.lower() == ".toml":
-            return self._with_host_files(Scenario.load(path, names_only=True))
+            return self.maps.located(Scenario.load(path, names_only=True))
         if is_raster(path):
             raise WorkbenchError(f"{path.name} is a raster, not a saved run. Drop it under Your own maps.")
-        world, lineage = store.read(path, path.parent, self.limits.run_bytes if capped else math.inf)
-        world.scenario = self._with_host_files(world.scenario)
+        world, lineage = store.read(path, path.parent, self.limits.run_bytes)
+        world.scenario = self.maps.located_for(world, self.limits.cells)
         return Run(world, lineage)
-
-    def _with_host_files(self, scenario: Scenario) -> Scenario:
-        values, offered = scenario.to_dict(), scenario_of(self.host.source).to_dict()
-        theirs = {file_name(offered[name]): offered[name] for name in FILES if offered[name]}
-        own = {name: self.uploads / file_name(values[name]) for name in FILES if values[name]}
-        return scenario.updated(
-            {name: path if path.exists() else theirs.get(path.name, path) for name, path in own.items()}
-        )
 
     def explained(self, error: Exception) -> str:
         """Put an error or a warning in the page's words, without the server's folders."""
-        message = wording.explanation(error)
-        offered = scenario_of(self.host.source).to_dict()
-        for folder in [self.uploads, *(Path(offered[name]).parent for name in FILES if offered[name])]:
-            for form in repr(f"{folder}{os.sep}")[1:-1], f"{folder}{os.sep}":
-                message = message.replace(form, "") if folder.name else message
-        return message
+        return self.maps.without_folders(wording.explanation(error))

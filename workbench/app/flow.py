@@ -5,11 +5,12 @@ from collections.abc import Callable
 
 import panel as pn
 
+from workbench.runs.background import FRAMES_A_SECOND
 from workbench.runs.workers import Workers
 
 FRAME_SECONDS = 0.16
 ACK_SECONDS = 3  # a hidden tab never acknowledges a frame
-FRAMES_A_SECOND, BYTES_A_SECOND = 50, 4e6  # for all visitors together
+BYTES_A_SECOND = 4e6  # for all visitors together
 
 
 class Flow:

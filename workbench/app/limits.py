@@ -19,6 +19,7 @@ class Limits:
     cells: int = MAX_CELLS
     upload: int = 1000  # MB
     visitors: int = 60
+    runs: int | None = 100  # that one visitor keeps
     networks: dict[str, int] | None = None  # fixed for a class, because a new size holds everyone up while it compiles
 
     @classmethod
@@ -26,7 +27,7 @@ class Limits:
         """Room for the paper's runs, and for the teacher's."""
         herd = scenario.evolution
         sizes = max(500, herd.elk), max(2000, herd.generations), max(1_000_000, cells)
-        return cls(*sizes, upload=50, networks=network_sizes(scenario))
+        return cls(*sizes, upload=50, runs=20, networks=network_sizes(scenario))
 
     @property
     def run_bytes(self) -> int:

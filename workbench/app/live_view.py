@@ -1,7 +1,6 @@
 """The Evolve view: settings, controls, and fitness, grass and paths drawn while generations run."""
 
 import asyncio
-import html
 import math
 import weakref
 from collections.abc import Callable, Generator
@@ -9,78 +8,123 @@ from typing import Any
 
 import panel as pn
 
-from workbench import landscapes, plots
-from workbench.app import comparison, parts, recipes
+from workbench import plots
+from workbench.app import comparison, map_files, parts, recipes, status
 from workbench.app.charts import History
 from workbench.app.chooser import Chooser
 from workbench.app.desk import Desk
 from workbench.app.downloads import Downloads, Offers
 from workbench.app.flow import Flow
+from workbench.app.question import Question
+from workbench.app.run_menu import RunMenu
 from workbench.app.scene import Scene
 from workbench.app.view import View, desk_for
 from workbench.display import in_notebook
-from workbench.engine.jit import COMPILING, compiling
+from workbench.engine.jit import compiling
 from workbench.engine.state import ALIVE
 from workbench.runs import Run
 from workbench.scenario import Scenario
 
-SPEEDS = {str(pace): pace for pace in (1, 3, 10, 30)} | {"Full speed": math.inf}
+DAY_BY_DAY, FULL_SPEED = "Day by day", "Full speed"
+PACES = {DAY_BY_DAY: 10, **{f"{pace} gen. a second": pace for pace in (1, 3, 10, 30)}, FULL_SPEED: math.inf}
 _VIEWS: "weakref.WeakKeyDictionary[LiveView, str]" = weakref.WeakKeyDictionary()  # the notebook cell of each
 
 
 class LiveView(View):
-    """`run` is the run so far. It can be read, replayed and saved while it goes on."""
+    """A run, drawn while it evolves.
+
+    Parameters
+    ----------
+    source : Scenario or Run
+        What to evolve. A run is copied.
+    inspect : callable, optional
+        What opens the Inspect view, when an elk is clicked.
+    """
 
     def __init__(self, source: Scenario | Run | Desk, inspect: Callable[[], object] | None = None) -> None:
         super().__init__(desk_for(source))
-        self._inspect, guarded = inspect, self.guarded
-        self._chooser, self._flow = Chooser(self), Flow(self.desk.workers, self.wake)
+        self._inspect, self._question = inspect, Question(self)
+        self._chooser, self._flow = Chooser(self, self._question), Flow(self.desk.workers, self.wake)
+        self._menu = RunMenu(self, self._chooser, self._question)
         self._scene, self._history = Scene(self, self._pick), History(self.run)
-        self._play = parts.button("Run", guarded(self._toggle), color="primary", width=80, margin=(5, 3, 5, 10))
-        self._step = parts.button("Step", guarded(lambda: self.start(1)))
-        self._pin = parts.button("Pin run", guarded(self._toggle_pin), width=76)
-        self._back = parts.button("Previous run", guarded(self._chooser.go_back))
-        self._speed = self.control(
-            pn.widgets.Select(
-                label="Speed (generations/s)", options=SPEEDS, width=140, value=10 if inspect else math.inf
-            ),
-            self._pace,
-        )
-        self._status = parts.words(height=40, margin=(2, 10), css_classes=["status"])
+        self._play = parts.button("Run", self.guarded(self._toggle), color="primary", width=70, margin=(5, 3, 5, 10))
+        self._step = parts.button("Step", self.guarded(lambda: self.start(1)))
+        speed = DAY_BY_DAY if self.desk.served else FULL_SPEED
+        speeds = pn.widgets.Select(label="Speed", options=list(PACES), value=speed, width=128, margin=(5, 3, 5, 10))
+        self._speed = self.control(speeds, self._pace)
+        self._status = parts.words(min_height=40, margin=(0, 10), css_classes=["status"])
+        self._caption = parts.words(margin=(2, 10, 4, 10), css_classes=["caption"])
         self._patterns = comparison.Patterns(self)
+        self._downloads = Downloads(self, {}, width=150)
         self._frame = self.desk.background.frame
         self._drawn_history: tuple[Any, ...] = ()
+        self._offered: tuple[Any, ...] = ()
         self._reported: Exception | None = None
-        self._pace()
-
-        buttons = self._play, self._step, parts.button("Reset", guarded(self.reset)), self._speed, self._pin, self._back
-        controls = pn.FlexBox(*buttons, Downloads(self, self._offers()).layout, align_items="end")
-        left = pn.Column(pn.Row(self._scene.layer, self._scene.colouring), self._scene.map.pane, self._scene.timeline)
-        body = pn.FlexBox(left, pn.Column(*self._history.panes, self._patterns.pane))
-        self.arrange(self._chooser.contents, controls, self._status, self.alert, body, *self._flow.widgets)
+        self._lay_out()
+        self.complain(self.desk.problem)
+        self.desk.problem = None
         self.draw()
         self.wake()
 
+    def _lay_out(self) -> None:
+        scene, reset = self._scene, parts.button("Reset", self.guarded(self.reset))
+        controls = [self._play, self._step, reset, self._speed, scene.layer, scene.colouring]
+        curves: list[Any] = [self._caption, *self._history.panes, self._patterns.pane]
+        if self.desk.served:
+            controls.append(self._downloads.layout)
+        else:  # a cell is too narrow for one row of them all
+            curves.append(self._downloads.layout)
+        body = pn.FlexBox(
+            pn.Column(
+                scene.map.pane, scene.timeline, styles={"flex": "none", "width": "min-content", "max-width": "100%"}
+            ),
+            pn.Column(*curves, styles={"flex": "1 1 320px", "min-width": "0", "max-width": "680px"}),
+        )
+        self.arrange(
+            [*self._chooser.front, *self._menu.contents, *self._chooser.folds],
+            pn.FlexBox(*controls, align_items="end"),
+            self._status,
+            self._question.layout,
+            self.alert,
+            body,
+            *self._flow.widgets,
+        )
+
     @property
     def run(self) -> Run:
+        """The run so far. It can be read, replayed and saved while it goes on."""
         return self.desk.run
 
     def start(self, generations: float = math.inf) -> None:
         """Evolve to the end, or for this many more generations."""
-        if self.asking("open"):  # a field was left by this very click
+        if self._chooser.is_opening:  # a field was left by this very click
             return self.ask("start", lambda: None, lambda _: self.start(generations))
         self._chooser.require_applied()
-        self._scene.playing = False
+        self._question.withdraw()
+        if self.run.generations:
+            self._go(generations)
+        else:
+            self._chooser.with_room(lambda: self._go(generations))
+
+    def _go(self, generations: float) -> None:
+        self._chooser.require_applied()
+        self.desk.is_new = False
+        self._pace()
         self.desk.background.start(generations)
         self._describe()
         self.wake()
 
     def pause(self) -> None:
+        """Stop within a moment, until `start`."""
+        self.forget("start")
         self.desk.background.pause()
         self._describe()
 
     def reset(self) -> None:
-        """Back to the scenario or run that was opened. An unset seed is drawn anew."""
+        """Start again from the scenario or run that was opened. An unset seed is drawn anew.
+
+        The run so far stays in the view's list of runs.
+        """
         self._chooser.reopen()
         self.wake()
 
@@ -109,28 +153,27 @@ class LiveView(View):
             self.pause() if self.desk.background.running else self.start()
 
     def _pace(self) -> None:
-        self.desk.background.pace = self._speed.value
-
-    def _toggle_pin(self) -> None:
-        self.desk.pinned = None if self.desk.pinned else self.run.copy()
+        background = self.desk.background
+        background.pace, background.day_by_day = PACES[self._speed.value], self._speed.value == DAY_BY_DAY
 
     def _pick(self, elk: int) -> None:
         if self._inspect:
             self.pause()
             self.desk.elk = elk
-            self.desk.background.show(self._frame.look._replace(generation=self._frame.number))
+            self.desk.background.show(generation=self._frame.number, day=self._frame.look.day)
             self._inspect()
 
     def draw(self) -> bool:
+        self._chooser.open_next_upload()
         if not self.in_front:
             return False
         self._scene.look()
-        background = self.desk.background
+        background, other = self.desk.background, self.desk.compared
         busy, running, frame = background.busy, background.running, background.frame
         done = frame.number if running and not frame.look.generation else self.run.generations
-        history = self.run, done, self.desk.pinned, self.run.world.scenario.evolution.generations
+        history = self.run, done, other, self.run.world.scenario.evolution.generations
         behind = self._scene.is_behind(frame) or history != self._drawn_history
-        sending = behind and self._flow.is_free(paced=running or self._scene.playing)
+        sending = behind and self._flow.is_free(paced=running or background.playing)
         if running and not sending and not compiling.is_set() and self._play.label == "Pause":
             return True  # most ticks of a busy server end here
         if self._flow.in_step and (sending or not behind):
@@ -138,48 +181,34 @@ class LiveView(View):
         if sending:
             size = self._scene.show(frame)
             if history != self._drawn_history:
-                size += self._history.show(self.run, done, self.desk.pinned)
+                size += self._history.show(self.run, done, other, self.desk.compared_title)
             self._history.mark(frame.look.generation)
             self._frame, self._drawn_history = frame, history
             self._flow.sent(size)
         if background.error is not self._reported:
-            self._reported, self._scene.playing = background.error, False
-            self.complain(background.error)
+            self._reported = background.error
+            if background.error:
+                self.complain(background.error)
         if self._drawn_history[0] is self.run:
             self._patterns.show(self._frame.generation, running)
         self._describe()
-        return busy or behind or self._scene.playing
+        return busy or behind
 
     def _describe(self) -> None:
-        run, background, frame = self.run, self.desk.background, self._frame
-        scenario, number = run.world.scenario, frame.number
-        planned, running = scenario.evolution.generations, background.running
-        finished = run.generations == planned
-        self._play.param.update(label="Pause" if running else "Run", disabled=finished)
-        self._step.disabled, self._back.disabled = finished, not self.desk.previous
-        self._pin.param.update(
-            label="Unpin" if self.desk.pinned else "Pin run", disabled=not (self.desk.pinned or run.generations)
-        )
+        desk, run = self.desk, self.run
+        finished = run.generations == run.world.scenario.evolution.generations
+        self._play.param.update(label="Pause" if desk.background.running else "Run", disabled=finished)
+        self._step.disabled = finished
         self._scene.describe()
-
-        arrived = number == (background.look.generation or run.generations)
-        state = "Finished" if finished and arrived else "Paused" if run.generations else "Ready"
-        state = "Preparing" if self.asking("open") else "Running" if running or (finished and not arrived) else state
-        line = f"Generation {number:,} of {planned:,}"
-        if frame.generation:
-            mean, _, _, alive, starved, left, *_ = frame.generation.history_row()
-            line += f" · mean fitness {mean:.1f} kg · {alive:,} survived, {starved:,} starved, {left:,} left the map"
-        elif compiling.is_set():
-            line += f" · {COMPILING}"
-        elif not running:
-            line += " · Press Run. The first elk have random brains, and the fattest leave the most young."
-        days = scenario.season.days
-        about = f"{scenario.evolution.elk:,} elk · {days} day{'s' * (days != 1)} · seed {scenario.seed} · "
-        about += landscapes.origins(run.world.maps) + ("" if background.grazed else " · grass shown ungrazed")
-        about += " · click an elk to inspect it" if self._inspect and number else ""
-        self._status.object = (
-            f'<div style="font-size: 15px"><b>{state}</b> · {line}</div><div class="quiet">{html.escape(about)}</div>'
-        )
+        self._menu.describe()
+        self.warn("run", map(UserWarning, status.warnings_about(desk)))
+        self._caption.object = status.caption(self._frame.look.layer)
+        if self._drawn_history and self._drawn_history[0] is run:
+            opening, applied = self._chooser.is_opening, self._chooser.is_applied
+            self._status.object = status.status_lines(desk, self._frame, opening, applied, bool(self._inspect))
+        if (offered := (desk.listed, desk.compared, bool(run.generations))) != self._offered:
+            self._offered = offered
+            self._downloads.offer(self._offers())
 
     def _map_options(self) -> dict[str, Any]:
         look = self._frame.look
@@ -192,35 +221,43 @@ class LiveView(View):
 
     def _figures(self) -> list[Any]:
         season = plots.season(self.run, self._frame.number or None, **self._map_options())
-        return [season, plots.fitness(self.run, self.desk.pinned), plots.losses(self.run)]
+        return [season, plots.fitness(self.run, self.desk.compared), plots.losses(self.run)]
 
     def _recipe(self) -> str:
-        run, pinned, shown, number = self.run, self.desk.pinned, self._frame.generation, self._frame.number or 1
-        lines = [*(recipes.run_lines(pinned, "pinned") if pinned else []), *recipes.run_lines(run)]
+        run, other, shown, number = self.run, self.desk.compared, self._frame.generation, self._frame.number or 1
+        lines = [*(recipes.run_lines(other, "other") if other else []), *recipes.run_lines(run)]
         if shown and (shown.outcome["fate"] == ALIVE).any():
             lines.append(f"print(wb.paths.patterns(run.tracks(generation={number})))")
         season = recipes.call("wb.plots.season", "run", str(number), **self._map_options())
-        return recipes.script(
-            lines, [season, f"wb.plots.fitness(run{', pinned' * bool(pinned)})", "wb.plots.losses(run)"]
-        )
+        fitness = "wb.plots.fitness(run, other)" if other else "wb.plots.fitness(run)"
+        return recipes.script(lines, [season, fitness, "wb.plots.losses(run)"])
 
     def _offers(self) -> Offers:
+        desk, run = self.desk, self.run
+        stem = f"run-{desk.listed.number}"
+
         def shown() -> Any:
-            return self._frame.generation or self.run.last
+            return self._frame.generation or run.last
 
         def patterns() -> Any:
-            return comparison.beside_the_paper(self.run, self._frame.generation, self.desk.pinned)
+            table = comparison.beside_the_paper(run, self._frame.generation, desk.compared, desk.compared_title)
+            return table.rename_axis("pattern")
 
-        return {
-            "Run (.nc)": ("run.nc", lambda: self.run.to_bytes(names_only=True)),
-            "Scenario (.toml)": ("scenario.toml", lambda: self.run.world.scenario.to_toml(names_only=True)),
-            "Fitness (.csv)": ("fitness.csv", lambda: self.run.fitness),
-            "Patterns (.csv)": ("patterns.csv", lambda: patterns().rename_axis("pattern")),
-            "Elk (.csv)": ("elk.csv", lambda: shown().elk_table()),
-            "Daily paths (.csv)": ("paths.csv", lambda: shown().tracks(self.run.world, survivors_only=False)),
-            "Figures (.html)": ("figures.html", self._figures),
+        offers: Offers = {
+            "Run (.nc)": (f"{stem}.nc", lambda: run.to_bytes(names_only=True)),
+            "Scenario (.toml)": (f"{stem}.toml", lambda: run.world.scenario.to_toml(names_only=True)),
+            "Fitness (.csv)": (f"{stem}-fitness.csv", lambda: run.fitness),
+            "Patterns (.csv)": (f"{stem}-patterns.csv", patterns),
+            "Elk (.csv)": (f"{stem}-elk.csv", lambda: shown().elk_table()),
+            "Daily paths (.csv)": (f"{stem}-paths.csv", lambda: shown().tracks(run.world, survivors_only=False)),
+            "Figures (.html)": (f"{stem}-figures.html", self._figures),
             "Python (.py)": ("remake.py", self._recipe),
         }
+        scenarios = [each.world.scenario.to_dict() for each in (run, desk.compared) if each]
+        files = [path for values in scenarios for path in map_files.files_of(values).values()]
+        if uploaded := list(filter(map_files.upload_checksum, files)):
+            offers["Maps (.zip)"] = "maps.zip", lambda: map_files.zipped(uploaded)
+        return offers
 
 
 def _pause_the_cells_last_view(view: LiveView) -> None:

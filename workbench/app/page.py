@@ -14,13 +14,15 @@ from workbench.app.desk import Desk
 from workbench.app.inspect_view import InspectView
 from workbench.app.live_view import LiveView
 from workbench.app.view import View
-from workbench.app.visitors import KEPT_DAYS, Visitors, token_from
+from workbench.app.visitors import Visitors, token_from
 from workbench.app.walks_view import WalksView
 from workbench.errors import WorkbenchError
+from workbench.scenario import PRESETS
 
 # After Evolve. To add a view, subclass View and name it here.
 VIEWS: dict[str, Callable[[Desk], View]] = {"Inspect": InspectView, "Analyse": AnalyseView, "Walks": WalksView}
 COOKIE = "workbench_visitor"
+COOKIE_DAYS = 400  # the longest that browsers allow
 ON_DARK = parts.flat("color: white; box-shadow: inset 0 -3px #56b4e9;", "#c3cbd6", "font-size: 14px; height: 46px")
 
 
@@ -38,14 +40,18 @@ class Page:
         self._tabs.param.watch(self._switch, "value")
         self._moved = pn.widgets.Checkbox(visible=False)
         self._moved.jscallback(value="movedToAnotherTab()")
-        self._views["Evolve"] = LiveView(self._desk, inspect=lambda: self._tabs.param.update(value="Inspect"))
-        self._shown = pn.Column(self._moved, self._views["Evolve"].layout, sizing_mode="stretch_width")
+        self._views["Evolve"] = evolve = LiveView(self._desk, inspect=lambda: self._tabs.param.update(value="Inspect"))
+        self._shown = pn.Column(
+            self._moved, self._views["Evolve"].layout, sizing_mode="stretch_width", stylesheets=[parts.SHRINKS]
+        )
+        if self._desk.is_new and self._desk.host.name in PRESETS:  # a study of one's own waits for Run
+            pn.state.onload(evolve.guarded(lambda: evolve.start() if self._desk.is_new else None))
 
     def template(self) -> pn.Template:
         page = pn.Template(resources.files(__package__).joinpath("page.html").read_text(encoding="utf-8"))
         page.add_panel("tabs", self._tabs)
         page.add_panel("views", self._shown)
-        for name, value in ("cookie", COOKIE), ("token", self._token), ("kept_days", KEPT_DAYS):
+        for name, value in ("cookie", COOKIE), ("token", self._token), ("cookie_days", COOKIE_DAYS):
             page.add_variable(name, value)
         self._document.js_on_event("connection_lost", CustomJS(code="connectionLost()"))
         return page

@@ -33,16 +33,17 @@ BUTTON = f"""
 NARROW = "@media (max-width: 760px)"
 SIDEBAR = f"""
 :host {{width: 262px; height: calc(100vh - 46px); flex: none; overflow-y: auto; background: #f5f6f8; padding-top: 6px}}
-{NARROW} {{:host {{width: 100%; height: auto; max-height: 45vh}}}}
+{NARROW} {{:host {{width: 100%; height: auto; max-height: 30vh}}}}
 """
-STACKED_IF_NARROW = f"{NARROW} {{:host {{flex-direction: column !important}}}}"
+SHRINKS = ":host {min-width: 0 !important}"  # Panel would hold a layout to the widths of its fixed parts
+STACKED_IF_NARROW = f"{SHRINKS} {NARROW} {{:host {{display: block !important}}}}"
 FOLD = ".card-header {box-shadow: none !important; outline: none} .card-header:focus-visible {outline: 2px solid}"
 FIELD = """
-.bk-input-group {flex-direction: row; align-items: center; gap: 6px} label {flex: none; width: 170px; font-size: 12px}
-.bk-input {min-height: 26px; padding: 0 6px; min-width: 0} .bk-description {padding-left: 2px}
+.bk-input-group {flex-direction: row; align-items: center; gap: 2px} label {flex: none; width: 174px; font-size: 12px}
+.bk-input {min-height: 26px; padding: 0 5px; min-width: 0} .bk-description {padding-left: 2px}
+label {white-space: normal} label:has(~ * :disabled) {color: #8a939e}
 """
 WIDE_FIELD = FIELD + ".bk-input-group {flex-direction: column; align-items: stretch; gap: 0} label {width: auto}"
-SEED_FIELD = FIELD + "label {width: 136px}"  # a drawn seed has ten digits
 
 
 def keyboard_help(text: str) -> str:
@@ -154,4 +155,6 @@ def beside_sidebar(settings: list[Any], body: Any) -> pn.Row:
 def on_white(layout: Any) -> pn.Column:
     """Give a view in a notebook the white ground of its figures, so that it can be read in any theme."""
     look = {"background": "white", "color": INK, "color-scheme": "light", "border-radius": "4px"}
+    look |= {"--design-background-color": "white", "--design-surface-color": "#f2f2f2"}
+    look |= {"--design-background-text-color": INK, "--design-surface-text-color": INK}
     return pn.Column(layout, sizing_mode="stretch_width", styles=look)

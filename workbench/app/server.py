@@ -28,6 +28,7 @@ from workbench.app.visitors import Visitors
 from workbench.errors import WorkbenchError
 from workbench.files import full_path, write_atomically
 from workbench.runs import Run
+from workbench.runs.thread_warnings import collected_warnings
 from workbench.runs.workers import Workers
 from workbench.scenario import Scenario
 
@@ -107,13 +108,16 @@ def serve(
     if prefix and not named:
         raise WorkbenchError("--prefix goes with --host, which names the proxy, as in --host lab.example.org.")
     public = share or addresses.any_is_public(named)
-    first = source if isinstance(source, Run) else Run.start(source)  # a bad raster is refused here, not on a page
+    with collected_warnings() as given:  # a bad raster is refused here, not on a page
+        first = source if isinstance(source, Run) else Run.start(source)
+    for warning in given:
+        print(f"Warning: {warning}", file=sys.stderr)
     scenario, cells = first.world.scenario, first.maps["forage"].size
     limits = Limits.for_class(scenario, cells) if public else Limits()
     limits = dataclasses.replace(limits, **{name: cap for name, cap in caps.items() if cap})  # type: ignore[arg-type]
     limits.check(scenario, cells)
     place = _runs_folder(folder, port)
-    visitors = Visitors(Host(source, name, limits, Workers(workers), first), place)
+    visitors = Visitors(Host(source, name, limits, Workers(workers), first, tuple(map(str, given))), place)
 
     address = addresses.EVERY_INTERFACE if share else addresses.LOOPBACK
     port = _free(address, port)

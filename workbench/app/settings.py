@@ -1,33 +1,40 @@
 """A form for a scenario, made from its declarations."""
 
 import functools
-import html
 from collections.abc import Callable
 from typing import Any
 
 import panel as pn
 import param
 
-from workbench.app import parts, uploads
+from workbench.app import parts, wording
+from workbench.app.map_box import MapBox
+from workbench.app.map_files import files_of
+from workbench.app.question import Question
 from workbench.app.view import View
-from workbench.errors import WorkbenchError
-from workbench.files import file_name
-from workbench.scenario import FILES, Scenario
+from workbench.app.wording import DECLARED
+from workbench.scenario import FILES, LAYERS, Scenario
+from workbench.scenario.applicability import unused_parameters
 from workbench.scenario.declare import YOURS, as_text, expected, from_text
 
-DECLARED = Scenario.declarations()
-IN_FRONT = {  # those that matter most, and their labels
-    "evolution.elk": "Elk",
-    "evolution.generations": "Generations",
-    "season.days": "Season",
-    "evolution.mutation_rate": "Mutation rate",
-    "predation.hazard": "Wolf hazard",
-    "landscape.peak_forage": "Peak forage",
-    "landscape.seed": "Map seed",
-    "seed": "Run seed",
-}
+IN_FRONT = (  # those that matter most
+    "evolution.elk",
+    "evolution.generations",
+    "season.days",
+    "evolution.mutation_rate",
+    "predation.hazard",
+    "landscape.peak_forage",
+    "landscape.seed",
+    "seed",
+)
 OWN_MAPS = "Your own maps"
-ACRONYMS = {"sd": "SD", "crs": "CRS"}
+NARROW_TEXT = 6  # characters, which fit in a box beside its label
+
+
+def options_of(parameter: str) -> list[str]:
+    """List the parameters that say how a scenario's file is read."""
+    names = f"{parameter}_band", f"{parameter}_factor", f"{parameter.partition('.')[0]}.crs"
+    return [name for name in names if name in DECLARED]
 
 
 def _fold(name: str) -> str:
@@ -35,91 +42,94 @@ def _fold(name: str) -> str:
     return OWN_MAPS if group == "landscape" and DECLARED[name].metadata["source"] == YOURS else group.capitalize()
 
 
-def _label(name: str) -> str:
-    words = name.rpartition(".")[2].split("_")
-    label = IN_FRONT.get(name) or " ".join(ACRONYMS.get(word, word) for word in words)
-    unit = DECLARED[name].metadata["unit"]
-    return label[0].upper() + label[1:] + (f" ({unit})" if unit and unit not in label.lower().split() else "")
-
-
 class Settings:
-    """`changed` is told which parameter was edited. A file is never typed: it is uploaded."""
+    """A field for each parameter, which is disabled while it has no effect. A file is never typed: it is uploaded.
 
-    def __init__(self, view: View, scenario: Scenario, changed: Callable[[str], None]) -> None:
-        self._view, self._changed = view, changed
-        self._values = scenario.to_dict()
+    Parameters
+    ----------
+    view : View
+    question : Question
+    scenario : Scenario
+        What it shows at first.
+    changed : callable
+        It is called after each edit.
+    """
+
+    def __init__(self, view: View, question: Question, scenario: Scenario, changed: Callable[[], None]) -> None:
+        self._view, self._question, self._changed = view, question, changed
+        self.values = scenario.to_dict()  # as typed, so they may be wrong
         self._fields: dict[str, Any] = {}
-        self.front = pn.Column(*map(self._field, IN_FRONT), margin=(0, 0, 8, 0))
+        self._boxes: dict[str, MapBox] = {}
+        self.front = pn.Column(*map(self._field, IN_FRONT), margin=(0, 0, 4, 0))
         rest = [name for name in DECLARED if name not in IN_FRONT]
         folds = {title: [name for name in rest if _fold(name) == title] for title in [OWN_MAPS, *map(_fold, rest)]}
         self.folds = [parts.folded(title, functools.partial(self._group, names)) for title, names in folds.items()]
 
     def scenario(self, but: dict[str, Any] | None = None) -> Scenario:
-        return Scenario().updated(self._values | (but or {}))
+        """Make the scenario of the form's values, `but` for some, or refuse one that is wrong."""
+        return Scenario().updated(self.values | (but or {}))
 
-    def value(self, name: str) -> Any:
-        return self._values[name]
-
-    def show(self, scenario: Scenario, only: str | None = None) -> None:
-        values = scenario.to_dict()
-        self._values = self._values | {only: values[only]} if only else values
-        for name in self._fields.keys() & {only} if only else self._fields:
-            self._fill(name)
-
-    def _fill(self, name: str) -> None:
-        field, value = self._fields[name], self._values[name]
+    def show(self, values: dict[str, Any]) -> None:
+        """Put these values in the form, by their full names."""
+        self.values = self.values | values
+        for name in values.keys() & self._boxes.keys():
+            self._boxes[name].show(values[name])
         with self._view.quietly():
-            if name in FILES:
-                field.param.update(label=f"Remove {file_name(value or '')}", visible=bool(value))
-            else:
-                field.value = as_text(value)
+            for name in values.keys() & self._fields.keys():
+                self._fields[name].value = as_text(values[name])
+        self._dress(*self._fields)
+
+    def _dress(self, *names: str) -> None:
+        """Give fields the help, the state and the width that their values call for."""
+        unused = unused_parameters(self.values)
+        for name in names:
+            declared, field = DECLARED[name], self._fields[name]
+            help_ = f"{declared.doc}. Takes {expected(declared)}."
+            if name in unused:
+                help_ = f"This has no effect, because {unused[name]}. {help_}"
+            short = isinstance(declared, param.Number) and len(field.value or "") <= NARROW_TEXT
+            field.param.update(
+                disabled=name in unused,
+                description=f"{wording.in_page_words(help_)}<br>`{name}`",
+                stylesheets=[
+                    parts.FIELD if short else parts.WIDE_FIELD,
+                    parts.keyboard_help(wording.in_page_words(help_)),
+                ],
+            )
 
     def _group(self, names: list[str]) -> list[Any]:
-        return [self._file(name) if name in FILES else self._field(name) for name in names]
+        return [self._box(name).layout if name in FILES else self._field(name) for name in names]
 
     def _field(self, name: str) -> Any:
-        declared = DECLARED[name]
-        help_ = f"{declared.doc}. Takes {expected(declared)}."
-        about = {"label": _label(name), "description": f"{help_}<br>`{name}`"}
-        look = parts.FIELD if isinstance(declared, param.Number) else parts.WIDE_FIELD
-        look = parts.SEED_FIELD if name == "seed" else look
-        size = {"width": 242, "margin": (2, 10), "stylesheets": [look, parts.keyboard_help(help_)]}
-        self._fields[name] = field = (
-            pn.widgets.Select(options=list(declared.objects), **about, **size)
-            if isinstance(declared, param.Selector)
-            else pn.widgets.TextInput(placeholder="random" if name == "seed" else "", **about, **size)
-        )
-        self._fill(name)
-        return self._view.control(field, lambda: self._set(name, from_text(declared, field.value or "")))
+        declared, unit = DECLARED[name], wording.unit(name)
+        look = {"label": wording.label(name) + (f" ({unit})" if unit else ""), "width": 242, "margin": (1, 10)}
+        if isinstance(declared, param.Selector):
+            options = {wording.choice(option): option for option in declared.objects}
+            field: Any = pn.widgets.Select(options=options, value=self.values[name], **look)
+        else:
+            hint = "random" if name == "seed" else ""
+            field = pn.widgets.TextInput(placeholder=hint, value=as_text(self.values[name]), **look)
+        self._fields[name] = field
+        self._dress(name)
+        return self._view.control(field, lambda: self._typed(name, from_text(declared, field.value or "")))
 
-    def _set(self, name: str, value: Any) -> None:
-        self._values[name] = value
-        if name in FILES:
-            self._fill(name)
-            if value is None:  # and what described that file goes with it
-                for option in f"{name}_band", f"{name}_factor", f"{name.partition('.')[0]}.crs":
-                    if option in DECLARED and not (option.endswith("crs") and any(map(self.value, FILES))):
-                        self.show(Scenario(), option)
-        self._changed(name)
+    def _typed(self, name: str, value: Any) -> None:
+        self.values[name] = value
+        self._dress(*self._fields)
+        self._changed()
 
-    def _file(self, name: str) -> pn.Column:
-        kinds = uploads.kinds_for(name)
-
-        def received(given: str, content: bytes) -> None:
-            for other in set(FILES) - {name}:
-                if self._values[other] == str(self._view.desk.uploads / file_name(given)):
-                    raise WorkbenchError(f"{other} already has a file named {given}. Rename this one.")
-            path = self._view.desk.keep(given, content, kinds)
-            if path.suffix.lower() in kinds:
-                self._set(name, str(path))
-            elif self._values[name]:
-                self._changed(name)
-
-        label = html.escape(DECLARED[name].doc.partition(" (")[0].replace(", shapefile or GeoJSON", " or shapefile"))
-        box = uploads.dropper(label, self._view.desk.limits.upload, self._view.guarded(received, given=True))
-        self._fields[name] = parts.button(
-            "", self._view.guarded(lambda: self._set(name, None)), align="start", margin=(0, 10, 6, 10)
-        )
-        self._fill(name)
-        box.append(self._fields[name])
+    def _box(self, name: str) -> MapBox:
+        dropped = functools.partial(self._dropped, name)
+        box = MapBox(self._view, self._question, name, dropped, lambda: list(files_of(self.values).values()))
+        box.show(self.values[name])
+        self._boxes[name] = box
         return box
+
+    def _dropped(self, name: str, path: str | None, replaces: bool) -> None:
+        values = {name: path}
+        if replaces:  # what described the old file could misread the new
+            values |= {option: DECLARED[option].default for option in options_of(name)}
+            if any(self.values[f"landscape.{layer}"] for layer in LAYERS if f"landscape.{layer}" != name):
+                values.pop("landscape.crs", None)
+        self.show(values)
+        self._changed()

@@ -11,6 +11,8 @@ from workbench import io
 from workbench.crs_files import names_a_file
 from workbench.errors import WorkbenchError
 from workbench.files import file_name, write_atomically
+from workbench.landscapes.checksums import RASTER_SIDECARS
+from workbench.scenario import FILES, Scenario
 
 # Only formats in which every way of naming another file is known, and refused. A .gz is read as an ASCII grid.
 RASTERS = (
@@ -34,21 +36,6 @@ PLACES = (".gpkg", ".shp")
 TEXTS = (".csv", ".tsv", ".txt", ".dat", ".gz")
 COLLARS = io.SUFFIXES
 HEADERS = (".prj", ".hdr", ".grd", ".sgrd", ".rdc", ".ref")
-RASTER_SIDECARS = (
-    ".prj",
-    ".hdr",
-    ".gri",
-    ".sgrd",
-    ".rdc",
-    ".ref",
-    ".smp",
-    ".clr",
-    ".stx",
-    ".tfw",
-    ".blw",
-    ".dbf",
-    ".cpg",
-)
 FILES_KEPT = 10  # times the limit of one upload, in all
 # How a GeoTIFF names its overviews, and how an ERDAS image names its overviews, its parent or a file of its values.
 POINTER = re.compile(rb"OVERVIEW_FILE|(?:RRDNamesList|DependentFile|ExternalRaster(?:DMS)?)\0", re.IGNORECASE)
@@ -88,19 +75,25 @@ def kinds_for(parameter: str) -> tuple[str, ...]:
     return PLACES if parameter == "release.file" else RASTERS
 
 
-def require_kind(path: Path, parameter: str) -> None:
-    """Refuse as a scenario's file an upload that was let in as something else, and so was not checked as that.
+def require_confined(scenario: Scenario, served: Scenario) -> None:
+    """Refuse a visitor's scenario whose maps could not safely be built.
+
+    A CRS may not name a file. An upload that was let in as something else was not checked as a map.
 
     Parameters
     ----------
-    path : Path
-        A file in the visitor's folder, which an uploaded scenario may have named.
-    parameter : str
-        What it would be, such as "landscape.forage".
+    scenario : Scenario
+    served : Scenario
+        The teacher's, whose files and CRSs are trusted.
     """
-    if path.suffix.lower() not in (kinds := kinds_for(parameter)):
-        what = "a raster" if kinds == RASTERS else "the release sites"
-        raise WorkbenchError(f"{path.name} cannot be {what} here. Its name should end in {', '.join(kinds)}.")
+    trusted = [served.to_dict()[name] for name in FILES]
+    for name, value in scenario.changes_from(served).items():
+        if name.endswith(".crs"):
+            plain_crs(value, name)
+        if name in FILES and value and value not in trusted and Path(value).suffix.lower() not in kinds_for(name):
+            what = "a raster" if kinds_for(name) == RASTERS else "the release sites"
+            endings = ", ".join(kinds_for(name))
+            raise WorkbenchError(f"{file_name(value)} cannot be {what} here. Its name should end in {endings}.")
 
 
 def _points_elsewhere(suffix: str, content: bytes) -> bool:
@@ -115,12 +108,11 @@ def _points_elsewhere(suffix: str, content: bytes) -> bool:
     return bool(POINTER.search(content)) or names_a_file(content)
 
 
-def keep(folder: Path, name: str, content: bytes, kinds: tuple[str, ...], limit: int) -> Path:
-    """Check an upload, and write it into a visitor's folder.
+def checked_name(name: str, content: bytes, kinds: tuple[str, ...], limit: int) -> str:
+    """Check an upload, and give the name under which it may be kept.
 
     Parameters
     ----------
-    folder : Path
     name : str
         The name that the browser gave.
     content : bytes
@@ -131,12 +123,11 @@ def keep(folder: Path, name: str, content: bytes, kinds: tuple[str, ...], limit:
 
     Returns
     -------
-    Path
-        Where it was written.
+    str
     """
-    path = folder / file_name(name)
+    path = Path(file_name(name))
     suffix = path.suffix.lower()
-    sidecars = RASTER_SIDECARS if kinds == RASTERS else io.SHAPEFILE_PARTS if ".shp" in kinds else ()
+    sidecars = (*RASTER_SIDECARS, ".dbf", ".cpg") if kinds == RASTERS else io.SHAPEFILE_PARTS if ".shp" in kinds else ()
     if suffix not in (*kinds, *sidecars):
         raise WorkbenchError(f"{path.name} cannot be used here. Its name should end in {', '.join(kinds)}.")
     if len(content) > limit * 1e6:
@@ -149,9 +140,35 @@ def keep(folder: Path, name: str, content: bytes, kinds: tuple[str, ...], limit:
         raise WorkbenchError(
             f"{path.name} points to another file. Export it again, with a plain EPSG code and no separate pyramids."
         )
+    return path.name
+
+
+def require_room(folder: Path, size: int, limit: int) -> None:
+    """Refuse so many more bytes, if a visitor's folder has no room for them. `limit` is the largest upload, in MB."""
+    if sum(each.stat().st_size for each in folder.rglob("*") if each.is_file()) + size > FILES_KEPT * limit * 1e6:
+        raise WorkbenchError(
+            f"Your uploads together would pass the limit of {FILES_KEPT * limit:,} MB. "
+            "Remove a collar file, or delete the runs that use a map."
+        )
+
+
+def keep(folder: Path, name: str, content: bytes, kinds: tuple[str, ...], limit: int) -> Path:
+    """Check an upload, and write it into a visitor's folder in place of any of its name.
+
+    Parameters
+    ----------
+    folder : Path
+    name, content, kinds, limit
+        As for `checked_name`.
+
+    Returns
+    -------
+    Path
+        Where it was written.
+    """
+    path = folder / checked_name(name, content, kinds, limit)
+    require_room(folder, len(content) - (path.stat().st_size if path.exists() else 0), limit)
     folder.mkdir(parents=True, exist_ok=True)
-    if sum(each.stat().st_size for each in folder.iterdir() if each != path) + len(content) > FILES_KEPT * limit * 1e6:
-        raise WorkbenchError(f"Your uploads together would pass the limit of {FILES_KEPT * limit:,} MB.")
     write_atomically(path, content)
     return path
 

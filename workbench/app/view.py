@@ -37,7 +37,7 @@ def desk_for(source: Scenario | Run | Desk | None) -> Desk:
         return source
     source = Scenario.preset("classroom") if source is None else source
     require(source, Scenario | Run, 'a run, or a Scenario such as Scenario.preset("patchy")')
-    return Desk(Host(source, "yours", Limits()))
+    return Desk(Host(source, "yours", Limits(runs=None)))
 
 
 class View:

@@ -3,6 +3,7 @@
 import math
 import threading
 import time
+from typing import Any
 
 from workbench.engine.season import Season
 from workbench.errors import ReplayError
@@ -13,16 +14,30 @@ from workbench.runs.snapshot import Look, Snapshot, snapshot
 from workbench.runs.workers import WORKERS, Workers
 
 FRAME_SECONDS = 0.13
+FRAMES_A_SECOND = 50  # for all visitors together
+DAYS_A_SECOND, LONGEST_PLAY = 6, 15  # a season that would take over so many seconds is played faster
+FEWEST_FRAMES = 6  # of a played season, however busy the workers are
+WATCHED_EVERY = 20  # generations, when a run goes day by day
 LONGEST_WAIT = 0.5  # seconds, after which a season is shown unfinished
 LONGEST_REST = 0.05  # seconds, so that a slow pace is no slower to pause
 
 
 class Background:
-    """A worker only ever rebinds `frame` and `error`. It never touches a plot, and watching changes no result."""
+    """Evolves a run and takes pictures of it. A worker never touches a plot, and watching changes no result.
+
+    Parameters
+    ----------
+    run : Run
+    look : Look
+        What the pictures are of. While a season plays, its day moves on by itself.
+    workers : Workers
+    """
 
     def __init__(self, run: Run, look: Look, workers: Workers = WORKERS) -> None:
         self.run, self.look, self._workers = run, look, workers
         self.pace = math.inf  # generations a second, at most
+        self.day_by_day = False  # whether the run waits while its first, last and every 20th season are played
+        self.playing = False
         self.error: Exception | None = None
         self.busy = False
         self.frame: Snapshot = snapshot(run.world, look, run.last if run.generations else None, None)
@@ -43,15 +58,28 @@ class Background:
         """Evolve this many more, or all, and follow them."""
         with self._changed:
             self._goal, self._due = self.run.generations + generations, time.monotonic()
-            self.show(self.look._replace(generation=None, day=None))
+            was_playing = self.look.day is not None and self.look.generation in (None, self.run.generations)
+            self.playing = self.day_by_day and generations == math.inf and was_playing
+            self._drawn_at = time.monotonic() if self.playing else self._drawn_at
+            self.show(generation=None, day=self.look.day if self.playing else None)
+
+    def play(self) -> None:
+        """Pause the run, and play the season on the map from its day, or from its start if it has ended."""
+        with self._changed:
+            self.pause()
+            self.playing, self._drawn_at = bool(self.run.generations), time.monotonic()
+            ended = self.frame.day == self.run.world.scenario.season.days
+            self.show(day=0 if ended else self.frame.day)
 
     def pause(self) -> None:
-        """Returns at once. The worker stops within a moment."""
-        self._goal = 0
-
-    def show(self, look: Look) -> None:
+        """Stop evolving or playing. It returns at once, and the worker stops within a moment."""
         with self._changed:
-            self.look, self.error = look, None
+            self._goal, self.playing = 0, False
+
+    def show(self, **changes: Any) -> None:
+        """Change these fields of `look`."""
+        with self._changed:
+            self.look, self.error = self.look._replace(**changes), None
             self._wake()
 
     def wait(self) -> Run:
@@ -64,23 +92,28 @@ class Background:
         return self.run
 
     def _wake(self) -> None:
-        if not self.busy and (self.running or not self._is_shown()):
+        if not self.busy and (self.running or self.playing or not self._is_shown()):
             self.busy = True
             self._workers.submit(self._turn)
 
     def _turn(self) -> float | None:
         try:
-            if not self.running:
+            if self.playing:
+                self._play_on()
+            elif not self.running:
                 self._draw()
             else:
                 if time.monotonic() >= self._due:
                     self._evolve()
-                if self._ended and time.monotonic() >= self._drawn_at + FRAME_SECONDS:
+                if self._ended and time.monotonic() >= self._drawn_at + self._between_frames(FRAME_SECONDS):
                     self._draw()
         except Exception as error:
-            self.error, self._goal, self._ended = error, 0, None
+            self.pause()
+            self.error, self._ended = error, None
             self._steps = self.run.steps()
         with self._changed:
+            if self.playing:
+                return LONGEST_REST
             if self.running:
                 return min(max(self._due - time.monotonic(), 0), LONGEST_REST)
             self._goal = 0  # so that a finished run does not start by itself when it is given more generations
@@ -90,6 +123,29 @@ class Background:
             self._changed.notify_all()
             return None
 
+    def _between_frames(self, least: float) -> float:
+        return max(least, self._workers.tasks / FRAMES_A_SECOND)
+
+    def _play_on(self) -> None:
+        days = self.run.world.scenario.season.days
+        rate, since = max(DAYS_A_SECOND, days / LONGEST_PLAY), time.monotonic() - self._drawn_at
+        with self._changed:
+            if self.playing and self._is_shown() and since >= self._between_frames(1 / DAYS_A_SECOND):
+                if self.frame.day == days or (self.running and not self.day_by_day):
+                    self.playing, day = False, None
+                else:
+                    step = min(round(since * rate), math.ceil(days / FEWEST_FRAMES))
+                    day = min(self.frame.day + step, days)
+                self.look = self.look._replace(day=day)
+        self._draw()
+
+    def _play_if_watched(self) -> None:
+        number = self.run.generations
+        chosen = number in (1, self.run.world.scenario.evolution.generations) or number % WATCHED_EVERY == 0
+        with self._changed:
+            if chosen and self.day_by_day and self._goal == math.inf:
+                self.playing, self.look = True, self.look._replace(day=0)
+
     def _evolve(self) -> None:
         self._ended = self._replay = None
         if (season := next(self._steps, None)) is None:
@@ -97,6 +153,7 @@ class Background:
         elif season.day == self.run.world.scenario.season.days:
             self._ended = self.run.last, season
             self._due = max(self._due, time.monotonic() - LONGEST_REST) + 1 / self.pace
+            self._play_if_watched()
         elif time.monotonic() > max(self._drawn_at, self._due) + LONGEST_WAIT:
             run, self._drawn_at = self.run, time.monotonic()
             frame = snapshot(run.world, self.look, run.last if run.generations else None, season)
