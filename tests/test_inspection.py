@@ -1,5 +1,6 @@
 """Snapshots, one elk's days and decisions, and blinding."""
 
+import dataclasses
 from types import SimpleNamespace
 
 import numpy as np
@@ -9,9 +10,11 @@ from conftest import evolved, small
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from test_analyse_view import offered, settled
 from twin import network, split_genes
 
 import workbench as wb
+from workbench.app.inspect_view import _senses_table
 from workbench.engine import season
 from workbench.engine.genetics import genes_of
 from workbench.plots.seasons import elk_marks, herd_marks
@@ -154,3 +157,43 @@ def test_a_long_season_is_shown_unfinished_but_never_at_rest(run, monkeypatch):
     np.testing.assert_array_equal(*(herd_marks(run.world, each, "behaviour")["Elk"] for each in (frame, expected)))
     watched.pause()
     assert turns[0]() is None and watched.frame.under_way is None and watched.frame.day == 8
+
+
+def test_tied_outputs_have_equal_bars_and_keep_their_sums(replay):
+    decision = replay.decisions(0, 0)[0]
+    outputs = decision.outputs.assign(sum=1.0, tied=False)
+    rivals = outputs.index[-3:-1]
+    outputs.loc[rivals, ["sum", "tied"]] = [[20.0, True], [14.0, True]]
+    outputs.loc[("switch", "time"), ["sum", "tied"]] = 30.0, True  # it has no rival
+    figure = wb.plots.decision(dataclasses.replace(decision, outputs=outputs)).values()[-1]
+    lengths = np.concatenate([bars["x1"] for bars in figure.Rectangles])
+    assert sorted(lengths)[-4:] == [1, 14, 14, 30]
+    assert figure.Labels.I["text"].tolist() == [" tied (20)", " tied (14)"]
+
+
+def test_the_table_and_the_picture_of_a_decision_agree_on_the_grass(replay):
+    decision, scale = replay.decisions(0, 0)[0], replay.world.scenario.networks.food_scale
+    here = replay.grass(0)[:, decision.bout["row"], decision.bout["column"]].values
+    sensed = _senses_table(decision, scale)["Sensed"].filter(like="grass here")
+    assert scale != 1 and sensed.tolist() == pytest.approx([*here, here.sum()], rel=1e-4)
+    assert wb.plots.decision(decision).values()[0].Rectangles.I["food"][0] == pytest.approx(here.sum(), rel=1e-4)
+
+
+def test_inspect_offers_only_what_its_controls_show_and_its_lines_make_all_of_it(run, tmp_path, monkeypatch):
+    view = settled(wb.app.InspectView(run))
+    view._generation.value = 99
+    assert "from 1 to 6" in view.alert.object and view._generation.value == 6
+    view._elk.value = other = view._elk.values[3]
+    assert view._working.visible and view._shown.styles["opacity"] != "1" and not view._downloads._offers
+    assert offered(settled(view), "Its days (.csv)")[0] == f"elk-{other}-days.csv"
+    assert view._shown.styles["opacity"] == "1" and not view._working.visible
+
+    view._senses._blind("date")
+    settled(view)._senses._blind("risk")
+    settled(view)._layer.value = "elevation"
+    assert settled(view)._senses.trials.layer == "elevation"
+    monkeypatch.chdir(tmp_path)
+    exec(lines := offered(view, "Python (.py)")[1], made := {})
+    assert list(made["worth"].index) == ["none", "date", "risk"] and "season(blind, layer='elevation')" in lines
+    assert made["blind"].elk.equals(run.replay().blinded("risk").elk)
+    assert len(offered(view, "Figures (.html)")[1]) == 7

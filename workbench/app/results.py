@@ -19,6 +19,7 @@ p {width: fit-content; margin: 4px auto; padding: 4px 14px; border-radius: 14px;
 """
 # Without this, a figure that is too wide would widen the box that it is to fit.
 OWN_WIDTH = {"contain": "inline-size"}
+SHRINKS = ":host {min-width: 0 !important}"  # Panel would hold a layout to the widths of its fixed parts
 CLIPPED = {"overflow-x": "clip"}  # Bokeh leaves empty boxes where data lie outside a figure
 
 
@@ -40,9 +41,9 @@ def figures(panels: Iterable[Any]) -> pn.FlexBox:
     )
 
 
-def wrapping(*contents: Any) -> pn.FlexBox:
+def wrapping(*contents: Any, **layout: Any) -> pn.FlexBox:
     """Set controls in a row that wraps in a narrow window."""
-    return pn.FlexBox(*contents, sizing_mode="stretch_width", align_items="end", styles=OWN_WIDTH)
+    return pn.FlexBox(*contents, sizing_mode="stretch_width", styles=OWN_WIDTH, **{"align_items": "end"} | layout)
 
 
 def heading() -> pn.pane.HTML:
@@ -59,7 +60,7 @@ def working() -> pn.pane.HTML:
 
 def mark_old(layout: Any, is_old: bool) -> None:
     """Fade what no longer matches the controls, until what does is ready."""
-    layout.styles = layout.styles | {"opacity": "0.25" if is_old else "1"}
+    layout.styles = layout.styles | {"opacity": "0.25" if is_old else "1", "transition": "opacity 0.3s"}
 
 
 def block(contents: Block) -> pn.Column:

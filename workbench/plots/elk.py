@@ -6,6 +6,7 @@ import holoviews as hv
 import numpy as np
 import pandas as pd
 
+from workbench.display import number
 from workbench.errors import require
 from workbench.plots.maps import COLOUR_BAR, LAND, ramp
 from workbench.plots.seasons import IDLE_COLOUR
@@ -23,7 +24,7 @@ NETWORKS = {"switch": "Switch", "diet": "Diet", "forage": "Step", "explore": "St
 
 
 def _by_day(layers: list[Any], title: str, y: str, days: pd.Index) -> hv.Overlay:
-    size = {"frame_width": 290, "frame_height": 170, "xlim": (0, days.max() + 1), "ylim": (0, None)}
+    size = {"frame_width": 280, "frame_height": 170, "xlim": (0, days.max() + 1), "ylim": (0, None)}
     return framed(layers, title, "Day", y, legend_position="bottom", yformatter="%.3g", **size, **GRID)
 
 
@@ -73,15 +74,33 @@ def _surroundings(squares: pd.DataFrame, what: str, title: str, colours: list[st
     return own_axes([seen, elk], title).opts(**frame, **ticks, **labels, **FIGURE | {"toolbar": None})
 
 
+def _ties(outputs: pd.DataFrame) -> list[pd.Index]:
+    """Each set of nodes that competed for one choice, and that the elk could not tell apart."""
+    networks, nodes = (outputs.index.get_level_values(level) for level in range(2))
+    competing = outputs[outputs["tied"] & (networks != "diet") & (nodes != "time")]
+    return [rivals.index for _, rivals in competing.groupby(level=0) if len(rivals) > 1]
+
+
 def _outputs(outputs: pd.DataFrame) -> hv.Overlay:
     place, chosen = -np.arange(len(outputs)), outputs["chosen"].to_numpy()
-    bars = np.column_stack([0 * place, place - 0.38, outputs["sum"], place + 0.38])
+    lengths, words = outputs["sum"].copy(), []
+    for tie in _ties(outputs):
+        lengths[tie] = lengths[tie].min()
+        words += [(0, -outputs.index.get_loc(node), f" tied ({number(outputs['sum'][node])})") for node in tie]
+    bars = np.column_stack([0 * place, place - 0.38, lengths, place + 0.38])
     layers = [
         hv.Rectangles(bars[rows], label=label).opts(color=colour, line_alpha=0, show_legend=True)
-        for label, rows, colour in (("Chosen", chosen, VERMILION), ("Others", ~chosen, "#8fb8d4"))
+        for label, rows, colour in (("Chosen", chosen, "#f0a060"), ("Others", ~chosen, "#8fb8d4"))
     ]
+    if words:
+        labels = hv.Labels(words, ["x0", "y0"], "text")
+        layers.append(labels.opts(text_align="left", text_font_size="8pt", text_color=INK))
     names = [(at, f"{NETWORKS[network]}: {node}") for at, (network, node) in zip(place, outputs.index, strict=True)]
+    low, high = min(lengths.min(), 0), max(lengths.max(), 0)
+    high = max(high, -0.7 * low) if words else high  # room for the words
+    margin = 0.03 * (high - low) or 1
     return own_axes([*layers, hv.VLine(0).opts(color=GREY, line_width=1)], "Outputs").opts(
+        xlim=(low - margin, high + margin),
         title="Networks' outputs",
         xlabel="Sum at the output node",
         ylabel="",
@@ -95,7 +114,19 @@ def _outputs(outputs: pd.DataFrame) -> hv.Overlay:
 
 
 def decision(decision: Decision) -> hv.Layout:
-    """The food and the risk that an elk saw, and its networks' outputs, for one of `replay.decisions(elk, day)`."""
+    """Draw the grass and the risk that an elk saw, and its networks' outputs.
+
+    Parameters
+    ----------
+    decision : Decision
+        One of `replay.decisions(elk, day)`.
+
+    Returns
+    -------
+    holoviews.Layout
+        Rival outputs whose sums pass `networks.saturation` are tied. Their bars are all as long as the shortest, and
+        each is labelled with its own sum.
+    """
     require(decision, Decision, "one decision, such as replay.decisions(elk, day)[0]")
     food = _surroundings(decision.surroundings, "food", "Grass (g/m²)", GRASS)
     risk = _surroundings(decision.surroundings, "risk", "Risk", LAND["risk"][1])

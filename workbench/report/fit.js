@@ -44,8 +44,10 @@ function wrap_text(width) {
 function wrap_legends(width) {
   for (const model of figure.below.filter(model => model.type == "Legend")) {
     const legend = view.views.find_one(model)
-    legend.el.style.setProperty("--legend-width", `${width}px`)
-    legend.update_position() // which is when Bokeh measures it
+    if ((legend.el.style.getPropertyValue("--legend-width") || `${full.width}px`) != `${width}px`) {
+      legend.el.style.setProperty("--legend-width", `${width}px`)
+      legend.update_position() // which is when Bokeh measures it
+    }
   }
 }
 
@@ -60,6 +62,7 @@ function fit() {
     const height = is_map ? Math.round(full.height * width / full.width) : full.height
     figure.setv({frame_width: width, frame_height: height}, {sync: false})
   }
+  wrap_legends(figure.frame_width) // Bokeh may have drawn them afresh
   wrap_text(figure.frame_width)
 }
 
