@@ -15,10 +15,10 @@ dependencies:
   - h5py>=3.11
   - holoviews>=1.23
   - ipython>=8.26
-  - ipywidgets>=8.1
+  - ipywidgets>=8.1.7
   - jinja2>=3.1
-  - jupyter_client>=8.6
-  - jupyterlab>=4.4
+  - jupyter_client>=8.10
+  - jupyterlab>=4.6
   - linkify-it-py>=2,<3
   - llvmlite>=0.50
   - numba>=0.68,<0.69
