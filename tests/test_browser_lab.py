@@ -6,25 +6,19 @@ import shutil
 from pathlib import Path
 
 import nbformat
-from browsing import choose, click, download, drawn, generation, server, status, unfold, upload
+from browsing import choose, click, download, drawn, generation, status, unfold, upload
+from lab_driver import Notebook, plain_jupyterlab
 from playwright.sync_api import expect
 
 import workbench as wb
-from workbench.cli.teaching import OFFLINE
 
 NOTEBOOK = Path(__file__).parents[1] / "notebooks" / "a-first-evolution.ipynb"
 
 
 @contextlib.contextmanager
 def lab(page, notebook):
-    folder = notebook.parent
-    options = "--allow-root", "--expose-app-in-browser", "--IdentityProvider.token=test"
-    names = "_CONFIG", "_RUNTIME", "LAB_SETTINGS", "LAB_WORKSPACES"
-    folders = {f"JUPYTER{name}_DIR": str(folder / name) for name in names}
-    with server("jupyterlab", f"--notebook-dir={folder}", *options, *OFFLINE, **folders) as process:
-        page.goto(f"{process.url}/lab/tree/{notebook.name}?token=test")
-        expect(page.get_by_text("| Idle")).to_be_visible()
-        yield lambda command: page.evaluate(f"jupyterapp.commands.execute('notebook:{command}')")
+    with plain_jupyterlab(notebook.parent) as process:
+        yield Notebook(page, process.url, notebook.name).do
 
 
 def test_the_notebook_draws_while_it_runs(page, tmp_path):

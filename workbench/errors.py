@@ -30,6 +30,21 @@ class Interrupted(KeyboardInterrupt):
         super().__init__(f"{how_far} In a notebook, sys.last_value.{kept} is the {kept}.")
         self.run, self.experiment = run, experiment
 
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback."""
+        return [str(self)]
+
+
+def without_traceback(error: BaseException, message: str) -> None:
+    """Have a notebook show one message for an error, which is otherwise raised and caught as before.
+
+    Parameters
+    ----------
+    error : BaseException
+    message : str
+    """
+    error._render_traceback_ = lambda: [message]  # type: ignore[attr-defined]
+
 
 def explained(error: BaseException) -> str:
     """Any other error is a fault, whose type says as much as its message."""

@@ -1,9 +1,10 @@
 """The Evolve view: settings, controls, and fitness, grass and paths drawn while generations run."""
 
 import asyncio
+import contextlib
 import math
 import weakref
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
 import panel as pn
@@ -22,6 +23,7 @@ from workbench.app.view import View, desk_for
 from workbench.display import in_notebook
 from workbench.engine.jit import compiling
 from workbench.engine.state import ALIVE
+from workbench.errors import without_traceback
 from workbench.runs import Run
 from workbench.scenario import Scenario
 
@@ -130,14 +132,25 @@ class LiveView(View):
 
     def wait(self) -> Run:
         """Block until the run is finished or paused. In a notebook, nothing is drawn meanwhile."""
-        return self.desk.background.wait()
+        with self._paused_if_interrupted():
+            return self.desk.background.wait()
+
+    @contextlib.contextmanager
+    def _paused_if_interrupted(self) -> Iterator[None]:
+        try:
+            yield
+        except (KeyboardInterrupt, asyncio.CancelledError) as error:  # a notebook cancels a cell that awaits
+            self.pause()
+            without_traceback(error, "Interrupted, so the run is paused. Press Run to go on with it.")
+            raise
 
     def __await__(self) -> Generator[Any, None, Run]:
         """`await view` waits in a notebook too, but goes on drawing."""
         self._flow.listening = False
         try:
-            while self.desk.background.busy:
-                yield from asyncio.sleep(0.1).__await__()
+            with self._paused_if_interrupted():
+                while self.desk.background.busy:
+                    yield from asyncio.sleep(0.1).__await__()
             self.tick()
         finally:
             self._flow.listening = True

@@ -12,6 +12,7 @@ import panel as pn
 from workbench.app import parts
 from workbench.app.desk import Desk, Host
 from workbench.app.limits import Limits
+from workbench.app.notebook import for_cell
 from workbench.display import in_notebook
 from workbench.errors import WorkbenchError, require
 from workbench.runs import Run
@@ -26,9 +27,6 @@ LAST_CONTROL = "last control"  # the topic of warnings that are given on the pag
 # HoloViews turns Bokeh's validation off for a moment whenever it renders, and for the whole process. A figure that
 # another thread makes or sends in that moment is malformed, and never shows. So here it stays on.
 bokeh.core.property.bases.validation_on = lambda: True
-
-if in_notebook():
-    pn.extension("filedropper", inline=True)
 
 
 def desk_for(source: Scenario | Run | Desk | None) -> Desk:
@@ -201,7 +199,8 @@ class View:
         self.forget()
 
     def __panel__(self) -> pn.viewable.Viewable:
-        return self.layout if self.desk.served else parts.on_white(self.layout)
+        layout = self.layout if self.desk.served else parts.on_white(self.layout)
+        return for_cell(layout) if in_notebook() else layout
 
     def _ipython_display_(self) -> None:
         """Once in a cell, though `live` shows the view and a bare `wb.live(...)` would show it again."""

@@ -19,6 +19,7 @@ from workbench.plots.movement import (
     returns,
     turning_angles,
 )
+from workbench.plots.notebook import show_figures_in_cells
 from workbench.plots.saving import save
 from workbench.plots.seasons import season
 from workbench.plots.suspects import suspects
@@ -56,5 +57,5 @@ __all__ = [
 ]
 
 if in_notebook():
-    hv.extension("bokeh", inline=True, logo=False)  # inline, or a notebook without the internet stays blank
+    show_figures_in_cells()
 hv.renderer("bokeh").webgl = False  # without a GPU, WebGL draws a few frames a second
