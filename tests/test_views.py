@@ -1,7 +1,8 @@
 """The views' state, without a browser: nothing goes stale, and no work is lost."""
 
+import holoviews as hv
 import pytest
-from bokeh.core.properties import validate
+from bokeh.core.property.bases import validation_on
 from bokeh.embed import json_item
 from browsing import until
 from conftest import evolved, small
@@ -50,12 +51,12 @@ def live(tmp_path):
     return view_of(Desk(Host(small(), "study", Limits(elk=30)), tmp_path))
 
 
-def test_a_figure_stays_sound_while_another_thread_renders():
-    (figure,) = rendered(wb.plots.phases(wb.paths.phases(wb.walks.two_scale(1, 300, seed=1))))
-    sound = json_item(figure)
-    with validate(False):  # as HoloViews has it for a moment, in every thread at once
-        assert json_item(figure) == sound
-        assert rendered(wb.plots.tracks(wb.walks.square()))[0].title.text == "Paths"
+def test_bokeh_goes_on_validating_for_other_threads_while_holoviews_updates_a_figure(live):
+    pipe = hv.streams.Pipe([(0, 1), (1, 2)])
+    plot, seen = hv.renderer("bokeh").get_plot(hv.DynamicMap(hv.Curve, streams=[pipe])), []
+    plot.handles["source"].on_change("data", lambda attr, old, new: seen.append(validation_on()))
+    pipe.send([(0, 3), (1, 4)])
+    assert seen == [True]
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,15 @@
-"""pyproj, kept off the network. Import it from here."""
+"""Coordinate reference systems, and moving between them without the network.
+
+Conda lets PROJ download datum grids. Results would then depend on the network, and be blank without it. So it is off
+while our own transformations are chosen, and the user's setting holds for everything else.
+"""
 
 import functools
 import os
+import threading
 import warnings
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -10,23 +17,8 @@ import pyproj
 
 from workbench.errors import WorkbenchError
 
-# Conda lets PROJ download datum grids. Results would then depend on the network, and be blank without it.
-os.environ["PROJ_NETWORK"] = "OFF"
-pyproj.network.set_network_enabled(False)
-
-__all__ = [
-    "crs_name",
-    "crs_text",
-    "is_centred",
-    "metric_crs",
-    "moved",
-    "parse_crs",
-    "pyproj",
-    "reprojected",
-    "transformer",
-]
-
 MAX_SCALE_ERROR = 0.005
+_PYPROJ_SETTING, _GDAL_SETTING = threading.Lock(), threading.Lock()
 
 
 def parse_crs(text: object, parameter: str) -> pyproj.CRS:
@@ -51,10 +43,74 @@ def crs_text(crs: pyproj.CRS) -> str:
         return crs.to_proj4()
 
 
-@functools.lru_cache(64)
+@functools.lru_cache(128)
+def _transformer(source: Any, target: Any, _thread: threading.Thread) -> pyproj.Transformer:
+    """Kept, since making one takes as long as moving 50,000 points. In another thread, pyproj would make it anew."""
+    with _PYPROJ_SETTING:
+        users_setting = pyproj.network.is_network_enabled()
+        pyproj.network.set_network_enabled(False)
+        try:
+            return pyproj.Transformer.from_crs(source, target, always_xy=True)
+        finally:
+            pyproj.network.set_network_enabled(users_setting)
+
+
 def transformer(source: Any, target: Any) -> pyproj.Transformer:
-    """With x first. Making one takes as long as moving 50,000 points, so they are kept."""
-    return pyproj.Transformer.from_crs(source, target, always_xy=True)
+    """Give a transformer between two CRSs, for this thread, that downloads nothing.
+
+    Parameters
+    ----------
+    source, target : pyproj.CRS, str or int
+
+    Returns
+    -------
+    pyproj.Transformer
+        It takes and gives x first.
+    """
+    return _transformer(source, target, threading.current_thread())
+
+
+def without_datum_downloads(warp: Callable[[], np.ndarray]) -> np.ndarray:
+    """Call a function that reprojects with GDAL, so that it downloads nothing.
+
+    GDAL has its own PROJ, which reads the setting from the environment, once in each thread.
+
+    Parameters
+    ----------
+    warp : callable
+
+    Returns
+    -------
+    numpy.ndarray
+        What the function returns.
+    """
+    with _GDAL_SETTING, ThreadPoolExecutor(1) as new_thread:
+        users_setting = os.environ.get("PROJ_NETWORK")
+        os.environ["PROJ_NETWORK"] = "OFF"
+        try:
+            return new_thread.submit(warp).result()
+        finally:
+            if users_setting is None:
+                del os.environ["PROJ_NETWORK"]
+            else:
+                os.environ["PROJ_NETWORK"] = users_setting
+
+
+def moved_shapes(shapes: Any, source: Any, target: Any) -> Any:
+    """Move shapes from one CRS to another.
+
+    Parameters
+    ----------
+    shapes : shapely.Geometry, or an array of them
+    source, target : pyproj.CRS, str or int
+
+    Returns
+    -------
+    shapely.Geometry, or an array of them
+    """
+    import shapely
+
+    return shapely.transform(shapes, lambda xy: np.column_stack(moved(*xy.T, source, target)))
 
 
 def moved(x: Any, y: Any, source: Any, target: Any) -> tuple[Any, Any]:

@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-import bokeh.core.property.bases
+import holoviews.plotting.bokeh.plot
 import panel as pn
 
 from workbench.app import parts
@@ -24,9 +24,10 @@ Work = Callable[[], Any] | Iterator[Any]
 TICK_MS, CROWDED_TICK_MS = 60, 200
 LAST_CONTROL = "last control"  # the topic of warnings that are given on the page's own thread
 
-# HoloViews turns Bokeh's validation off for a moment whenever it renders, and for the whole process. A figure that
-# another thread makes or sends in that moment is malformed, and never shows. So here it stays on.
-bokeh.core.property.bases.validation_on = lambda: True
+
+def _keep_validation_on() -> None:
+    """HoloViews turns Bokeh's off for a moment, in all threads. A figure that a worker makes just then never shows."""
+    holoviews.plotting.bokeh.plot.validate = contextlib.nullcontext
 
 
 def desk_for(source: Scenario | Run | Desk | None) -> Desk:
@@ -44,6 +45,7 @@ class View:
     layout: pn.viewable.Viewable
 
     def __init__(self, desk: Desk) -> None:
+        _keep_validation_on()
         self.desk = desk
         self.alert = parts.words(visible=False, margin=(4, 10))
         self.warnings = parts.words(visible=False, margin=(4, 10), css_classes=["warnings"])

@@ -66,14 +66,16 @@ class Edit:
 
     def area(self, grid: Grid) -> Any:
         """As shapely's, in the map's coordinates."""
-        import geopandas
+        import shapely
+
+        from workbench.proj import moved_shapes
 
         if self.crs and not grid.crs:
             raise WorkbenchError(
                 "An edit's area has a CRS, but a generated map is nowhere on Earth. Give plain metres."
             )
-        area = geopandas.GeoSeries.from_wkt([self.within], crs=self.crs)
-        return (area.to_crs(grid.crs) if self.crs else area).iloc[0]
+        area = shapely.from_wkt(self.within)
+        return moved_shapes(area, self.crs, grid.crs) if self.crs else area
 
     def applied(self, maps: xr.Dataset) -> xr.Dataset:
         grid, layer = Grid.of(maps), maps[self.layer]

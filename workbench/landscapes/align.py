@@ -1,6 +1,7 @@
 """Putting rasters of any CRS, cell size and extent on one metric grid."""
 
 import contextlib
+import functools
 import math
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from workbench.landscapes.bands import Band, Bounds, Raster
 from workbench.landscapes.grid import Grid
 from workbench.landscapes.layers import choose_band, conversion, multiplier
 from workbench.landscapes.rasters import affine, open_raster
-from workbench.proj import crs_name, metric_crs, parse_crs, pyproj, transformer
+from workbench.proj import crs_name, metric_crs, parse_crs, pyproj, transformer, without_datum_downloads
 from workbench.scenario import LAYERS
 from workbench.scenario.groups import Landscape
 
@@ -141,7 +142,8 @@ def resampled(values: np.ndarray, window: windows.Window, source: Source, grid: 
     """
 
     def warped(pixels: np.ndarray, resampling: Resampling) -> np.ndarray:
-        return warp.reproject(
+        reproject = functools.partial(
+            warp.reproject,
             pixels,
             np.full(grid.shape, np.nan, np.float32),
             src_transform=windows.transform(window, source.raster.transform),
@@ -151,7 +153,8 @@ def resampled(values: np.ndarray, window: windows.Window, source: Source, grid: 
             dst_crs=grid.crs,
             dst_nodata=np.nan,
             resampling=resampling,
-        )[0]
+        )
+        return without_datum_downloads(lambda: reproject()[0])
 
     cells = warped(values, Resampling.bilinear if source.layer == "elevation" else Resampling.average)
     if (missing := np.isnan(values)).any():  # an average ignores them, so a masked river would vanish

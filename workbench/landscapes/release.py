@@ -35,7 +35,7 @@ def _places(release: Release, grid: Grid) -> Any:
     import shapely
 
     from workbench.landscapes.places import read_places
-    from workbench.proj import parse_crs
+    from workbench.proj import moved_shapes, parse_crs
 
     if release.file:
         places = read_places(release.file, "release.file")
@@ -52,7 +52,10 @@ def _places(release: Release, grid: Grid) -> Any:
             "The release sites have a CRS, but a generated map is nowhere on Earth. Give plain metres."
         )
     places = places[~(places.isna() | places.is_empty)].explode()
-    return places.to_crs(grid.crs) if places.crs else places
+    if not places.crs:
+        return places
+    on_map = moved_shapes(places.to_numpy(), places.crs, grid.crs)
+    return geopandas.GeoSeries(on_map, index=places.index, crs=grid.crs)
 
 
 def _mark_places(sites: np.ndarray, places: Any, grid: Grid, known: np.ndarray, name: str) -> None:
