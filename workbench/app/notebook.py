@@ -8,14 +8,21 @@ import panel as pn
 from bokeh.document import Document
 from bokeh.models import ImportedStyleSheet, InlineStyleSheet
 from panel.io.notebook import LOAD_MIME, load_notebook, replace_inline_css
+from panel.io.resources import CDN_DIST, patch_stylesheet
 
 
 class _LocalStylesheets(dict[str, ImportedStyleSheet]):
     """Panel's cache of a document's stylesheets, by address, in which each of its own is already found."""
 
+    def __bool__(self) -> bool:
+        """Panel does not look in a cache that seems empty."""
+        return True
+
     def __contains__(self, url: object) -> bool:
         if not super().__contains__(url):
-            local = replace_inline_css(ImportedStyleSheet(url=url))
+            remote = ImportedStyleSheet(url=str(url))
+            patch_stylesheet(remote, CDN_DIST)  # some are asked for by their address on Panel's own server
+            local = replace_inline_css(remote)
             if not isinstance(local, InlineStyleSheet):
                 return False
             encoded = base64.b64encode(local.css.encode()).decode()

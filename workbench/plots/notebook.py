@@ -14,7 +14,8 @@ from typing import Any
 import bokeh
 import holoviews as hv
 from bokeh.embed import json_item
-from bokeh.models import Model, TableWidget, Widget
+from bokeh.model import Model
+from bokeh.models.widgets import TableWidget, Widget
 from bokeh.util.paths import static_path
 
 from workbench.plots.style import FIGURE
