@@ -2,6 +2,7 @@
 
 import base64
 import functools
+from pathlib import Path
 from typing import Any
 
 import panel as pn
@@ -9,6 +10,8 @@ from bokeh.document import Document
 from bokeh.models import ImportedStyleSheet, InlineStyleSheet
 from panel.io.notebook import LOAD_MIME, load_notebook, replace_inline_css
 from panel.io.resources import CDN_DIST, patch_stylesheet
+
+ECHO_SCRIPT = Path(__file__).with_suffix(".js")
 
 
 class _LocalStylesheets(dict[str, ImportedStyleSheet]):
@@ -50,7 +53,7 @@ def _scripts() -> list[dict[str, str]]:
     outputs = [output.data for output in sent.outputs]
     largest = max(outputs, key=lambda data: len(data.get(LOAD_MIME, "")))
     del largest[LOAD_MIME]  # a second copy of the same 3 MB
-    return outputs
+    return [*outputs, {"application/javascript": ECHO_SCRIPT.read_text(encoding="utf-8")}]
 
 
 def for_cell(layout: pn.viewable.Viewable) -> pn.Column:
@@ -69,4 +72,4 @@ def for_cell(layout: pn.viewable.Viewable) -> pn.Column:
 
     for data in _scripts():
         publish_display_data(data)
-    return _OfflineColumn(layout, sizing_mode="stretch_width")
+    return _OfflineColumn(layout, sizing_mode="stretch_width", tags=["workbench-view"])

@@ -39,7 +39,7 @@
 
     async draw() {
       const paper = document.createElement("div")
-      paper.style.cssText = "width: fit-content; background: white; color: black"
+      paper.style.cssText = `width: ${this.dataset.width}; background: white; color: black`
       this.replaceChildren(paper)
       const Bokeh = await bokehFor(this)
       const views = await Bokeh.embed.embed_item(JSON.parse(await unpacked(this.dataset.figure)), paper)

@@ -15,6 +15,7 @@ import bokeh
 import holoviews as hv
 from bokeh.embed import json_item
 from bokeh.model import Model
+from bokeh.models import Plot
 from bokeh.models.widgets import TableWidget, Widget
 from bokeh.util.paths import static_path
 
@@ -57,10 +58,16 @@ def as_html(figure: hv.core.Dimensioned) -> str:
         It holds a compressed copy of BokehJS, of about 0.5 MB, which a page unpacks only once.
     """
     drawn = hv.render(figure, backend="bokeh")
+    stretches = False
+    for plot in drawn.select({"type": Plot}):
+        if plot.sizing_mode == "fixed":
+            plot.sizing_mode = None  # or Bokeh warns of each figure that is sized by its frame
+        stretches |= plot.sizing_mode not in (None, "stretch_height")
     libraries = _libraries_for(drawn)
     attributes = {
         "version": bokeh.__version__,
         "libraries": " ".join(libraries),
+        "width": "auto" if stretches else "fit-content",
         "figure": _packed(json.dumps(json_item(drawn)).encode(), level=1),
     }
     attributes |= {name: _packed_library(name) for name in libraries}
