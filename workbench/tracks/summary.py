@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from workbench import display
 from workbench.proj import crs_name, crs_text
 from workbench.tracks.tracks import Tracks
+from workbench.units import in_words
 
 
 def _iso(time: pd.Timestamp) -> str | None:
@@ -40,11 +42,58 @@ def _by_animal(counts: pd.Series) -> dict[str, int]:
     return {str(one): int(count) for one, count in counts.items()}
 
 
-def summarise(tracks: Tracks) -> dict[str, Any]:
+def _listed(values: dict[str, Any]) -> str:
+    return "; ".join(f"{name}: {value}" for name, value in values.items())
+
+
+def _extent(bounds: list[float] | None, decimals: int) -> str | None:
+    if not bounds:
+        return None
+    west, south, east, north = (f"{edge:,.{decimals}f}" for edge in bounds)
+    return f"{west} to {east} east, {south} to {north} north"
+
+
+class Summary(dict[str, Any]):
+    """A dict of plain values, which a notebook shows as sentences and a table of the animals."""
+
+    def _repr_html_(self) -> str:
+        animals = pd.DataFrame({"fixes": self["fixes_per_animal"]}).rename_axis("id")
+        if self["suspect"]:
+            animals["suspect fixes"] = [self["suspect"].get(one, 0) for one in animals.index]
+        if self["stationary_since"]:
+            animals["stationary since"] = [self["stationary_since"].get(one, "") for one in animals.index]
+        interval = self["median_interval_s"]
+        facts = {
+            "Times": self["first_time"] and f"{self['first_time']} to {self['last_time']}",
+            "Median interval": interval and in_words(interval),
+            "CRS": self["crs"],
+            "Extent in metres": _extent(self["bounds"], 0),
+            "Extent in degrees": _extent(self["bounds_lon_lat"], 4),
+            "Columns used": _listed(self["columns"]),
+            "Rows left out": _listed(self["dropped"]) or "none",
+        }
+        lines = [f"{name}: {value}" for name, value in facts.items() if value]
+        counts = f"{self['animals']:,} animals, {self['fixes']:,} fixes"
+        heading = f"{self['source']}: {counts}" if self["source"] else counts
+        return display.cell(heading, animals, notes=[*lines, *self["notes"]])
+
+
+def summarise(tracks: Tracks) -> Summary:
+    """Say what a set of tracks holds, and what was decided in reading it.
+
+    Parameters
+    ----------
+    tracks : Tracks
+
+    Returns
+    -------
+    Summary
+        A dict that can be written as JSON. Times are in UTC, and `bounds` are in metres.
+    """
     reading, animals = tracks.reading, tracks.animals
     intervals = np.diff(tracks.seconds)[np.diff(tracks.animal) == 0]
     still = animals["stationary_since"].dropna() if "stationary_since" in animals else {}
-    return {
+    facts = {
         "kind": "tracks",
         "source": reading.source or None,
         "animals": len(animals),
@@ -62,3 +111,4 @@ def summarise(tracks: Tracks) -> dict[str, Any]:
         "stationary_since": {str(one): _iso(time) for one, time in still.items()},
         "notes": list(reading.notes),
     }
+    return Summary(facts)
