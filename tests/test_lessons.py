@@ -1,14 +1,15 @@
 """The solutions, the students' versions, and the marking."""
 
+import itertools
 import json
 import re
 
 import holoviews as hv
-import ipywidgets
 import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from lesson_hints import follow_the_hint
 from nbclient import NotebookClient
 
 import workbench as wb
@@ -29,26 +30,45 @@ def test_a_solution_runs_and_shows_what_it_says(path, tmp_path):
     client.comm_open_handlers.clear()
     outputs = [output for cell in client.execute().cells for output in cell.get("outputs", [])]
     assert outputs and not [output for output in outputs if output.output_type == "error"]
+    assert not [output for output in outputs if "warning" in output.get("text", "").lower()]
 
 
 @pytest.mark.parametrize("path", SOLUTIONS, ids=lambda path: path.stem)
-def test_a_students_version_runs_untouched_and_its_controls_work_at_both_ends(path, monkeypatch):
+def test_a_students_version_runs_untouched_and_its_hints_and_controls_work(path, monkeypatch):
     notebook, controls, verdicts, check = for_students(json.loads(path.read_bytes())), [], [], Lesson.check
     nbformat.validate(notebook)
     assert not re.search("# solution|For teachers|reveal|assert", json.dumps(notebook))
-    monkeypatch.setattr(ipywidgets, "interact", lambda **given: lambda draw: controls.append((draw, given)))
+    monkeypatch.setattr(wb.lessons, "interact", lambda **given: lambda draw: controls.append((draw, given)))
     monkeypatch.setattr(Lesson, "check", lambda *given: verdicts.append(check(*given)))
-    names = {}
-    for cell in notebook["cells"]:
-        if cell["cell_type"] == "code":  # the solutions evolve in full
-            exec("".join(cell["source"]).replace('generations": 60', 'generations": 60 // 10'), names)
+    names, sources = {}, ["".join(cell["source"]) for cell in notebook["cells"] if cell["cell_type"] == "code"]
+    sources = [source.replace('generations": 60', 'generations": 60 // 10') for source in sources]
+    for source in sources:  # the solutions evolve in full
+        exec(source, names)
     assert [verdict.state for verdict in verdicts] == ["Not yet"] * len(names["lesson"].states)
     assert all(verdict.hint for verdict in verdicts) and controls
+
+    monkeypatch.undo()
+    made_up = names["mystery"].name if "mystery" in names else ""  # only a notebook keeps it
+    exec(sources[0].replace("name = ...", f"name = {made_up!r}"), names)  # the first cell may be run again at any time
+    for source in sources:
+        if "lesson.check" in source:
+            follow_the_hint(source, names)
+    assert names["lesson"].finished
+
     if "run" in names:
         names["run"].resume(60, progress=False)
     for draw, given in controls:
         for end in 0, -1:
             assert hv.render(draw(**{name: getattr(one, "options", one)[end] for name, one in given.items()}))
+
+
+@pytest.mark.parametrize("path", SOLUTIONS, ids=lambda path: path.stem)
+def test_a_lesson_says_how_to_use_a_notebook_and_has_a_field_under_each_prediction(path):
+    sources = [cell.source for cell in nbformat.read(path, 4).cells]
+    assert all(words in sources[0] for words in ("Shift+Enter", "`...`", "Run All Above Selected Cell"))
+    fields = [below for above, below in itertools.pairwise(sources) if "**Predict.**" in above.split("\n\n")[-1]]
+    assert all(field.startswith("lesson.predict(") for field in fields)
+    assert len(set(fields)) == "".join(sources).count("**Predict.**") > 0
 
 
 def test_notebooks_have_no_outputs_and_their_links_lead_somewhere(tmp_path):

@@ -1,21 +1,66 @@
-"""How a result shows itself in a notebook's cell."""
+"""How a result or a stopped cell shows itself in a notebook's cell."""
 
 import html
 import math
 import sys
+import traceback
 from collections.abc import Iterable
 from decimal import Decimal
+from types import TracebackType
 from typing import TYPE_CHECKING, Any
+
+from workbench.errors import without_traceback
 
 if TYPE_CHECKING:
     import pandas as pd
 
 NOISE = 1e-9
+INTERRUPTED = "Interrupted. Run this cell again when you want to go on."
+RUN_CELLS_ABOVE = 'choose "Run All Above Selected Cell" in the Run menu, and then run this cell'
 
 
 def in_notebook() -> bool:
     """A script can have imported ipykernel too, without running in one."""
     return "ipykernel" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """Have a kernel say how to go on, in place of a traceback, when a cell is interrupted or uses an unknown name.
+
+    Parameters
+    ----------
+    shell : IPython.InteractiveShell
+        Lessons and `workbench lab` call this, as does `%load_ext workbench.display`. Importing does not.
+    """
+    shell.set_custom_exc((KeyboardInterrupt, NameError), _show_how_to_go_on)
+
+
+def _show_how_to_go_on(
+    shell: Any, kind: type[BaseException], error: BaseException, trace: TracebackType, tb_offset: int | None = None
+) -> None:
+    if isinstance(error, NameError):
+        last_frame, _ = list(traceback.walk_tb(trace))[-1]
+        if error.name and last_frame.f_globals is shell.user_global_ns:  # one in a library is a fault
+            without_traceback(
+                error,
+                f"Python does not know the name {error.name!r} yet.\n"
+                f"If you have reopened this notebook, restarted it or skipped a cell, {RUN_CELLS_ABOVE}.\n"
+                "Otherwise check the spelling. A word that is meant as text needs quotes.",
+            )
+    else:
+        explain_interruption(error)
+    shell.showtraceback((kind, error, trace), tb_offset=tb_offset)
+
+
+def explain_interruption(error: BaseException) -> None:
+    """Have a notebook show one line for an interruption, unless it already has a line of its own.
+
+    Parameters
+    ----------
+    error : KeyboardInterrupt
+    """
+    if not hasattr(error, "_render_traceback_"):
+        without_traceback(error, INTERRUPTED)
 
 
 def progress_bar(layout: str, done: int, total: int, shown: bool, **options: Any) -> Any:

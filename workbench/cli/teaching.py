@@ -20,6 +20,7 @@ OFFLINE = [
     "--LabApp.extension_manager=readonly",  # the usual one searches PyPI
     f"--LabApp.app_settings_dir={Path(__file__).with_name('lab_settings')}",  # or it still offers the news
 ]
+KERNELS = "--ServerApp.kernel_spec_manager_class=workbench.cli.lab_kernels.LessonKernels"
 
 
 @click.command()
@@ -58,7 +59,7 @@ def lab(
 
     places = f"--ServerApp.root_dir={done['folder']}", f"--LabApp.default_url=/lab/tree/{START}"
     asked = [f"--port={port}"] * (port is not None) + ["--no-browser"] * no_browser
-    LabApp.launch_instance([*OFFLINE, *places, *asked, *jupyter_options])
+    LabApp.launch_instance([*OFFLINE, KERNELS, *places, *asked, *jupyter_options])
 
 
 @click.command()

@@ -2,6 +2,6 @@
 
 from workbench.lessons.lesson import Lesson
 from workbench.lessons.materials import Mystery, Neighbours, dense_intake, exposure, pasture
-from workbench.lessons.widgets import curves, slider
+from workbench.lessons.widgets import curves, interact, slider
 
-__all__ = ["Lesson", "Mystery", "Neighbours", "curves", "dense_intake", "exposure", "pasture", "slider"]
+__all__ = ["Lesson", "Mystery", "Neighbours", "curves", "dense_intake", "exposure", "interact", "pasture", "slider"]

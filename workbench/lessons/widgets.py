@@ -1,13 +1,99 @@
-"""The control and the chart that the lessons use throughout."""
+"""The controls and the chart that the lessons use throughout."""
 
-from collections.abc import Sequence
+import functools
+import html
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import holoviews as hv
 import ipywidgets
 import pandas as pd
+from IPython.display import publish_display_data
 
-from workbench.plots.style import GRID, SERIES, framed, plain
+from workbench import display
+from workbench.plots.style import GREY, GRID, SERIES, framed, plain
+
+# A control lives in its kernel. With that gone, JupyterLab shows "model not found", or a control that does nothing.
+# These rules put a note in its place, and need no kernel to do so.
+_DEAD = ".jp-OutputArea-output.jupyter-widgets, .jupyter-widgets-disconnected"
+_NOTE_STYLE = f"""
+.workbench-rerun, .jp-OutputArea-child:has(.workbench-rerun) {{ display: none }}
+.jp-OutputArea:has({_DEAD}) > .jp-OutputArea-child:has(.workbench-rerun) {{ display: flex }}
+.jp-OutputArea:has({_DEAD}) .workbench-rerun {{ display: block; border-left: 4px solid {GREY}; padding: 4px 12px }}
+.jp-OutputArea:has(.workbench-rerun) > .jp-OutputArea-child:has({_DEAD}) {{ display: none }}
+"""
+
+
+def show_control(control: ipywidgets.Widget, name: str) -> None:
+    """Show a control in the running cell, with a note that takes its place once its kernel has stopped.
+
+    Parameters
+    ----------
+    control : ipywidgets.Widget
+    name : str
+        What the note calls it, such as "your prediction".
+    """
+    if not display.in_notebook():
+        return
+    note = f"Python has restarted since this cell was run. To get {name} back, {display.RUN_CELLS_ABOVE}."
+    markup = f'<style>{_NOTE_STYLE}</style><div class="workbench-rerun">{html.escape(note)}</div>'
+    publish_display_data({"text/html": markup})
+    publish_display_data(control._repr_mimebundle_() | {"text/plain": ""})
+
+
+def interact(**controls: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Decorate a function, so that its figure is shown under controls and drawn again when one changes.
+
+    Parameters
+    ----------
+    **controls
+        For each of the function's arguments, a `slider` or a list of choices.
+
+    Returns
+    -------
+    callable
+        The decorator, which gives the function back unchanged.
+    """
+
+    def show(draw: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(draw)
+        def interruptible(**values: Any) -> Any:
+            try:
+                return draw(**values)
+            except KeyboardInterrupt as error:  # ipywidgets shows it, so the kernel never sees it
+                display.explain_interruption(error)
+                raise
+
+        show_control(ipywidgets.interactive(interruptible, {"auto_display": True}, **controls), "this figure")
+        return draw
+
+    return show
+
+
+def prediction_field(text: str, keep: Callable[[str], None]) -> ipywidgets.Textarea:
+    """Make a field for a student's guess.
+
+    Parameters
+    ----------
+    text : str
+        What it holds at first.
+    keep : callable
+        It gets the text after each change.
+
+    Returns
+    -------
+    ipywidgets.Textarea
+    """
+    field = ipywidgets.Textarea(
+        text,
+        description="Your prediction",
+        placeholder="Click here and type, and it is kept. Then click the next cell.",
+        rows=2,
+        style={"description_width": "initial"},
+        layout={"width": "50em", "max_width": "98%"},
+    )
+    field.observe(lambda change: keep(change.new), "value")
+    return field
 
 
 def slider(label: str, options: Sequence[Any], start: Any) -> ipywidgets.SelectionSlider:
