@@ -1,5 +1,7 @@
 """Driving notebooks in a real JupyterLab."""
 
+import json
+
 import nbformat
 from browsing import server
 from playwright.sync_api import expect
@@ -26,6 +28,18 @@ def write_notebook(path, *sources):
 def plain_jupyterlab(folder):
     """As a user starts it, without `workbench lab`."""
     return server("jupyterlab", f"--notebook-dir={folder}", *FOR_TESTS, *OFFLINE, **own_folders(folder))
+
+
+def workbench_lab(folder):
+    """As a student starts it. Their notebooks are in the folder `class`."""
+    settings = {
+        "ServerApp": {"allow_root": True},
+        "IdentityProvider": {"token": "test"},
+        "LabApp": {"expose_app_in_browser": True},
+    }
+    (folder / "jupyter_server_config.json").write_text(json.dumps(settings))
+    folders = own_folders(folder) | {"JUPYTER_CONFIG_DIR": str(folder)}
+    return server("workbench", "lab", "--folder", folder / "class", **folders)
 
 
 class Notebook:

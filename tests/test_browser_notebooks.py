@@ -54,6 +54,8 @@ def test_a_live_view_works_after_a_reload_and_an_interruption_pauses_it(page, op
     notebook.run("import workbench")
     notebook.run("import workbench")
     notebook.save()
+    sent = []
+    page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(str(frame))))
     notebook.reload()
     expect_figures(page, 1)
     notebook.run("wb.live")
@@ -71,8 +73,11 @@ def test_a_live_view_works_after_a_reload_and_an_interruption_pauses_it(page, op
     click(page, "Pause")
     expect(status(page)).to_contain_text("Paused")
     assert generation(page) >= paused_at
+    changes = [frame for frame in sent if "ModelChanged" in frame]
+    assert changes and not [frame for frame in changes if "mean fitness" in frame], "the kernel's own are not echoed"
 
-    notebook.save()
-    notebook.reload()
-    expect(status(page)).to_be_visible()
+    note = page.get_by_text("To get this view's controls back")
+    expect(note).to_be_hidden()
+    notebook.restart_kernel()
+    expect(note).to_be_visible()
     assert not page.outside

@@ -75,7 +75,7 @@ def progress_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(lesson.display, "in_notebook", lambda: True)
     monkeypatch.setattr(lesson.display, "load_ipython_extension", lambda shell: None)
-    monkeypatch.setattr(lesson, "show_control", lambda control, name: None)
+    monkeypatch.setattr(lesson.display, "show_control", lambda control, name: None)
     return tmp_path / "lesson-4-progress.json"
 
 

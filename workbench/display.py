@@ -1,4 +1,4 @@
-"""How a result or a stopped cell shows itself in a notebook's cell."""
+"""How a result, a control or an error shows itself in a notebook's cell."""
 
 import html
 import math
@@ -12,11 +12,22 @@ from typing import TYPE_CHECKING, Any
 from workbench.errors import without_traceback
 
 if TYPE_CHECKING:
+    import ipywidgets
     import pandas as pd
 
 NOISE = 1e-9
 INTERRUPTED = "Interrupted. Run this cell again when you want to go on."
 RUN_CELLS_ABOVE = 'choose "Run All Above Selected Cell" in the Run menu, and then run this cell'
+
+# A control lives in its kernel. With that gone, JupyterLab shows "model not found", or a control that does nothing.
+# These rules put a note in its place, and need no kernel to do so.
+_DEAD = ".jp-OutputArea-output.jupyter-widgets, .jupyter-widgets-disconnected"
+_NOTE_STYLE = f"""
+.workbench-rerun, .jp-OutputArea-child:has(.workbench-rerun) {{ display: none }}
+.jp-OutputArea:has({_DEAD}) > .jp-OutputArea-child:has(.workbench-rerun) {{ display: flex }}
+.jp-OutputArea:has({_DEAD}) .workbench-rerun {{ display: block; border-left: 4px solid grey; padding: 4px 12px }}
+.jp-OutputArea:has(.workbench-rerun) > .jp-OutputArea-child:has({_DEAD}) {{ display: none }}
+"""
 
 
 def in_notebook() -> bool:
@@ -61,6 +72,25 @@ def explain_interruption(error: BaseException) -> None:
     """
     if not hasattr(error, "_render_traceback_"):
         without_traceback(error, INTERRUPTED)
+
+
+def show_control(control: "ipywidgets.Widget", name: str) -> None:
+    """Show a control in the running cell, with a note that takes its place once its kernel has stopped.
+
+    Parameters
+    ----------
+    control : ipywidgets.Widget
+    name : str
+        What the note calls it, such as "your prediction".
+    """
+    if not in_notebook():
+        return
+    from IPython.display import publish_display_data
+
+    note = f"Python has restarted since this cell was run. To get {name} back, {RUN_CELLS_ABOVE}."
+    markup = f'<style>{_NOTE_STYLE}</style><div class="workbench-rerun">{html.escape(note)}</div>'
+    publish_display_data({"text/html": markup})
+    publish_display_data(control._repr_mimebundle_() | {"text/plain": ""})
 
 
 def progress_bar(layout: str, done: int, total: int, shown: bool, **options: Any) -> Any:

@@ -11,6 +11,8 @@ from bokeh.models import ImportedStyleSheet, InlineStyleSheet
 from panel.io.notebook import LOAD_MIME, load_notebook, replace_inline_css
 from panel.io.resources import CDN_DIST, patch_stylesheet
 
+from workbench.display import show_control
+
 ECHO_SCRIPT = Path(__file__).with_suffix(".js")
 
 
@@ -68,8 +70,11 @@ def for_cell(layout: pn.viewable.Viewable) -> pn.Column:
     panel.Column
         What to display. Panel's scripts have been put in the cell's output.
     """
+    import ipywidgets
     from IPython.display import publish_display_data
 
+    # A view cannot tell that its kernel has stopped, but this unseen control can.
+    show_control(ipywidgets.Box(layout={"display": "none"}), "this view's controls")
     for data in _scripts():
         publish_display_data(data)
     return _OfflineColumn(layout, sizing_mode="stretch_width", tags=["workbench-view"])

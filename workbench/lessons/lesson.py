@@ -18,7 +18,7 @@ from workbench.errors import WorkbenchError, require, whole_number
 from workbench.lessons.exercises import LESSONS
 from workbench.lessons.marking import Unanswered, Wrong
 from workbench.lessons.progress import Progress
-from workbench.lessons.widgets import prediction_field, show_control
+from workbench.lessons.widgets import prediction_field
 from workbench.plots.style import BLUE, GREY, VERMILION
 
 RIGHT, WRONG, UNANSWERED = "Right", "Try again", "Not yet"
@@ -125,7 +125,7 @@ class Lesson:
         if topic not in self._fields:  # the last letters typed can arrive after the cell is run again
             keep = functools.partial(self._progress.record, "predictions", topic)
             self._fields[topic] = prediction_field(self.predictions.get(topic, ""), keep)
-        show_control(self._fields[topic], "your prediction")
+        display.show_control(self._fields[topic], "your prediction")
 
     def student(self, name: object) -> str:
         """Give the student's name, or a made-up one that stays the same whenever the lesson is run again.

@@ -1,44 +1,15 @@
 """The controls and the chart that the lessons use throughout."""
 
 import functools
-import html
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import holoviews as hv
 import ipywidgets
 import pandas as pd
-from IPython.display import publish_display_data
 
 from workbench import display
-from workbench.plots.style import GREY, GRID, SERIES, framed, plain
-
-# A control lives in its kernel. With that gone, JupyterLab shows "model not found", or a control that does nothing.
-# These rules put a note in its place, and need no kernel to do so.
-_DEAD = ".jp-OutputArea-output.jupyter-widgets, .jupyter-widgets-disconnected"
-_NOTE_STYLE = f"""
-.workbench-rerun, .jp-OutputArea-child:has(.workbench-rerun) {{ display: none }}
-.jp-OutputArea:has({_DEAD}) > .jp-OutputArea-child:has(.workbench-rerun) {{ display: flex }}
-.jp-OutputArea:has({_DEAD}) .workbench-rerun {{ display: block; border-left: 4px solid {GREY}; padding: 4px 12px }}
-.jp-OutputArea:has(.workbench-rerun) > .jp-OutputArea-child:has({_DEAD}) {{ display: none }}
-"""
-
-
-def show_control(control: ipywidgets.Widget, name: str) -> None:
-    """Show a control in the running cell, with a note that takes its place once its kernel has stopped.
-
-    Parameters
-    ----------
-    control : ipywidgets.Widget
-    name : str
-        What the note calls it, such as "your prediction".
-    """
-    if not display.in_notebook():
-        return
-    note = f"Python has restarted since this cell was run. To get {name} back, {display.RUN_CELLS_ABOVE}."
-    markup = f'<style>{_NOTE_STYLE}</style><div class="workbench-rerun">{html.escape(note)}</div>'
-    publish_display_data({"text/html": markup})
-    publish_display_data(control._repr_mimebundle_() | {"text/plain": ""})
+from workbench.plots.style import GRID, SERIES, framed, plain
 
 
 def interact(**controls: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -64,7 +35,7 @@ def interact(**controls: Any) -> Callable[[Callable[..., Any]], Callable[..., An
                 display.explain_interruption(error)
                 raise
 
-        show_control(ipywidgets.interactive(interruptible, {"auto_display": True}, **controls), "this figure")
+        display.show_control(ipywidgets.interactive(interruptible, {"auto_display": True}, **controls), "this figure")
         return draw
 
     return show
