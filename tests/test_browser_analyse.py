@@ -13,6 +13,15 @@ import workbench as wb
 from workbench.report.replication import write_report
 
 PHONE, TABLET, LAPTOP = 340, 800, 1366
+# How many labels the axis of the networks' outputs paints, after it has dropped those that it thinks overlap.
+OUTPUTS_NAMED = """() => {
+    const figure = [...Bokeh.documents[0].all_models].findLast(one => one.title?.text == "Networks' outputs")
+    const policy = figure.left[0].major_label_policy, filter = policy.filter.bind(policy)
+    return new Promise(resolve => {
+        policy.filter = (...given) => { const kept = filter(...given); resolve(kept.count); return kept }
+        Bokeh.index.find_one(figure).request_repaint()
+    })
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +67,8 @@ def test_what_is_typed_in_a_box_is_what_is_used(page, tmp_path):
         assert (fixes["id"][0], pd.Timestamp(fixes["time"][0]).hour) == ("b", 19)
     enter(page, "Time zone", "Edmonton")
     expect(alert(page)).to_contain_text("The time zone must be like")
-    expect(page.get_by_role("button", name="Download").filter(visible=True)).to_be_disabled()
+    expect(page.locator(".results")).not_to_contain_text("1 animal and 2 fixes")
+    expect(page.get_by_role("option", name="Fixes that count (.csv)")).to_have_count(0)
 
 
 def test_analyse_fits_any_width_and_maps_any_animal(page, tmp_path):
@@ -88,6 +98,7 @@ def test_inspect_and_walks_fit_a_phone(page):
     click(page, "One decision")
     expect(page.locator(".senses")).to_contain_text("All grass here")
     assert cut_off(page, PHONE) == []
+    assert page.evaluate(OUTPUTS_NAMED) >= 11  # two choices and nine moves
 
     click(page, "Walks")
     slide(page, "Mean sine of turns", "End")

@@ -40,7 +40,7 @@ def test_a_visit_in_firefox(tmp_path, run):
         browser.wait_for("status", "15 elk")
         for view, pane, text in (
             ("Inspect", "elk", "kg of fat"),
-            ("Analyse", "results", "fixes"),
+            ("Analyse", "results", "daily positions"),
             ("Walks", "topic", "Correlated"),
         ):
             browser.click(view)

@@ -146,7 +146,7 @@ def test_a_long_season_is_shown_unfinished_but_never_at_rest(run, monkeypatch):
     monkeypatch.setattr(season, "DECISIONS_A_CALL", 1)
     monkeypatch.setattr(background, "LONGEST_WAIT", -1)
     turns = []
-    watched = background.Background(wb.Run.start(small()), Look(), SimpleNamespace(submit=turns.append))
+    watched = background.Background(wb.Run.start(small()), Look(), SimpleNamespace(submit=turns.append, tasks=1))
     watched.start()
     for _ in range(8 + 3):  # a day each
         turns[0]()

@@ -195,7 +195,7 @@ class InspectView(View):
         shares = hours / hours.drop("rest").sum()
         self._about.object = (
             f'<div style="font-size: 15px"><b>Elk {number} {FATES[elk["fate"]]}</b> · {elk["fat"]:.1f} kg of fat · '
-            f"{elk['survival']:.0%} chance of having escaped the wolves · fitness {elk['fitness']:.1f} kg · "
+            f"{elk['survival']:.1%} chance of having escaped the wolves · fitness {elk['fitness']:.1f} kg · "
             f"{shares['forage']:.0%} of its active time foraging, {shares['idle']:.0%} idle and "
             f"{shares['explore']:.1%} exploring</div>"
         )

@@ -66,7 +66,7 @@ def flat(active: str, idle: str = QUIET, more: str = "") -> str:
 """
 
 
-TABS = flat(f"color: {INK}; box-shadow: inset 0 -3px {BLUE};")
+TABS = flat(f"color: {INK}; box-shadow: inset 0 -3px {BLUE};") + ".bk-btn-group {flex-wrap: wrap}"
 MENU = flat(f"color: {INK}; background: white; box-shadow: inset 3px 0 {BLUE};", more="text-align: left")
 
 
@@ -110,6 +110,7 @@ class Tabs:
     def __init__(self, pages: dict[str, list[Any]], changed: Callable[[], None], width: int) -> None:
         self._pages = {name: pn.Column(*page, width=width) for name, page in pages.items()}
         self._bar = pn.widgets.RadioButtonGroup(options=list(pages), stylesheets=[TABS], margin=(0, 10, 6, 10))
+        self._bar.styles = {"max-width": "calc(100% - 20px)"}  # its margins are not counted otherwise
         self._bar.param.watch(lambda _: self._turn(), "value")
         self._bar.param.watch(lambda _: changed(), "value")
         self.layout = pn.Column(self._bar, *self._pages.values(), width=width)

@@ -5,7 +5,7 @@ from importlib import resources
 from typing import Any
 
 import holoviews as hv
-from bokeh.models import CustomJS, NoOverlap
+from bokeh.models import CustomJS, FixedTicker, NoOverlap
 from bokeh.models.annotations.legends import ColorBar, Legend, ScaleBar
 from bokeh.util.serialization import convert_datetime_type, is_datetime_type
 
@@ -42,7 +42,10 @@ def fitted(panel: Any) -> Any:
     is_map = panel.frame_width == panel.frame_height or any(isinstance(one, ScaleBar) for one in panel.center)
     fit = CustomJS(code=FIT, module=False, args={"full": full, "is_map": is_map})
     panel.js_on_change("outer_width", fit)
+    panel.styles = {"max-width": "none"}  # or a figure that is too wide would report the width of its box
     for axis in panel.axis:
+        if isinstance(axis.ticker, FixedTicker):  # labels in any other order would all seem to overlap
+            axis.ticker.ticks = sorted(axis.ticker.ticks)
         is_level = axis in panel.below and axis.major_label_orientation == "horizontal"
         axis.major_label_policy = NoOverlap(min_distance=5 if is_level else -2)
     for legend in panel.below:
