@@ -38,6 +38,8 @@ def test_a_visit_in_firefox(tmp_path, run):
         browser.open(server.url, 1280, 600)
         browser.click("Run 2: classroom, Elk 15")
         browser.wait_for("status", "15 elk")
+        browser.click("Run 3: saved.nc")
+        browser.wait_for("status", "Generation 6 of 6")
         for view, pane, text in (
             ("Inspect", "elk", "kg of fat"),
             ("Analyse", "results", "daily positions"),
