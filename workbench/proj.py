@@ -110,7 +110,7 @@ def moved_shapes(shapes: Any, source: Any, target: Any) -> Any:
     """
     import shapely
 
-    return shapely.transform(shapes, lambda xy: np.column_stack(moved(*xy.T, source, target)))
+    return shapely.transform(shapes, lambda xy: np.column_stack(moved(xy[:, 0], xy[:, 1], source, target)))
 
 
 def moved(x: Any, y: Any, source: Any, target: Any) -> tuple[Any, Any]:
