@@ -3,7 +3,6 @@
 import holoviews as hv
 import pytest
 from bokeh.core.property.bases import validation_on
-from bokeh.embed import json_item
 from browsing import until
 from conftest import evolved, small
 from test_runs import assert_same
@@ -12,7 +11,6 @@ import workbench as wb
 from workbench.app import AnalyseView, InspectView, LiveView, uploads
 from workbench.app.desk import Desk, Host
 from workbench.app.limits import Limits
-from workbench.report.page import rendered
 from workbench.runs import Replay, Run, background
 from workbench.runs.snapshot import Look
 

@@ -162,7 +162,7 @@ def served(folder, factor, features):
         for tab, shown in ("Inspect", ".elk"), ("Walks", ".topic h2"), ("Analyse", ".results li"):
             opened.append(tab)
             yield f"open {tab}", {"dashboard": timed(answered, lambda tab=tab: click(page, tab), shown)}
-        dropped = lambda: upload(page, "A collar file", folder / "collars.csv")  # noqa: E731
+        dropped = lambda: upload(page, "Collar files", folder / "collars.csv")  # noqa: E731
         yield "read tracks", {"dashboard": timed(answered, dropped, ".results h3:text('collars.csv')")}
         for name in list(TOPICS)[1:]:
             yield name, {"dashboard": timed(answered, lambda name=name: topic(name), ".results .bk-Figure")}

@@ -58,4 +58,4 @@ __all__ = [
 
 if in_notebook():
     show_figures_in_cells()
-hv.renderer("bokeh").webgl = False  # without a GPU, WebGL draws a few frames a second
+hv.renderer("bokeh")  # loads the backend, whose options the figures set

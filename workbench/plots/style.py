@@ -17,6 +17,7 @@ GRASS = ["#f7f4e4", "#dfe8b8", "#b9d795", "#8cc07a", "#5ea668"]
 def _calm(plot: Any, _: Any) -> None:
     figure = plot.state
     figure.toolbar.logo = None
+    figure.output_backend = "canvas"  # without a GPU, WebGL draws a few frames a second
     figure.axis.axis_label_text_font_style = "normal"
     figure.axis.minor_tick_line_color = None
     figure.outline_line_color = GREY
