@@ -6,7 +6,7 @@ import nbformat
 from browsing import server
 from playwright.sync_api import expect
 
-from workbench.cli.teaching import OFFLINE
+from workbench.cli.class_commands import OFFLINE
 
 FOR_TESTS = "--allow-root", "--expose-app-in-browser", "--IdentityProvider.token=test"
 PANEL = "jupyterapp.shell.currentWidget"

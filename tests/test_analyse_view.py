@@ -13,8 +13,8 @@ from ranging import fixes_of, hourly, residents
 
 import workbench as wb
 from workbench.app import AnalyseView, WalksView
-from workbench.app.desk import Desk, Host
-from workbench.app.limits import Limits
+from workbench.app.session.limits import Limits
+from workbench.app.session.session import Host, Session
 
 AMBIGUOUS = b"id,time,lon,lat\na,03/04/2004,-115,51\na,04/04/2004,-115,51.1"
 PLAIN = b"id,time,lon,lat\nb,2004-04-03 07:00,-115,52\nb,2004-04-04 07:00,-115,52.1"
@@ -29,7 +29,7 @@ def settled(view):
 
 @pytest.fixture
 def view(tmp_path):
-    return AnalyseView(Desk(Host(small(), "study", Limits()), tmp_path))
+    return AnalyseView(Session(Host(small(), "study", Limits()), tmp_path))
 
 
 def drop(view, name, content):
@@ -73,7 +73,7 @@ def test_settings_stay_for_a_new_file_only_if_they_make_no_difference_to_it(view
     assert months(drop(view, "plain.csv", PLAIN)) == {"a": [4, 4], "b": [4, 4]}
     drop(view, "new.csv", AMBIGUOUS.replace(b"a,", b"c,").replace(b"51", b"53"))
     assert "c" not in months(view) and "Not read yet: new.csv" in view.alert.object
-    again = settled(AnalyseView(view.desk))
+    again = settled(AnalyseView(view.session))
     assert "c" not in months(again) and again._form._consent.visible
     again._form._consent.clicks += 1
     assert months(again)["c"] == [4, 4] and not again.alert.visible
@@ -112,7 +112,7 @@ def test_a_shapefile_is_never_mixed_with_the_parts_of_another(view, tmp_path):
         for name, content in sorted(parts(animal).items(), key=lambda part: part[0] != "elk.dbf"):
             drop(view, name, content)
         assert list(months(view)) == ["old"]
-    assert [path.name for path in remove(view, 0).desk.uploads.iterdir()] == [".collars.json"]
+    assert [path.name for path in remove(view, 0).session.uploads.iterdir()] == [".collars.json"]
 
 
 def test_controls_that_do_not_apply_are_disabled_and_not_used(view):
@@ -159,12 +159,12 @@ def test_tracks_given_in_a_notebook_return_when_an_upload_is_removed():
 
 
 def test_a_run_that_has_gone_on_is_said_to_have(view):
-    view.desk.background.start(1)
-    view.desk.background.wait()
+    view.session.background.start(1)
+    view.session.background.wait()
     view.opened()
     assert not settled(view)._update.visible
-    view.desk.background.start(2)
-    view.desk.background.wait()
+    view.session.background.start(2)
+    view.session.background.wait()
     assert "generation 3" in settled(view)._update.label and view._simulated.name.endswith("generation 1")
     view._update.clicks += 1
     assert not settled(view)._update.visible and view._simulated.name.endswith("generation 3")

@@ -44,7 +44,7 @@ def test_the_other_unused_parameters_change_no_run():
 
 def test_the_page_disables_an_unused_setting_and_never_counts_it(tmp_path):
     view = Server(tmp_path).view
-    field = view._chooser._settings._fields["landscape.peak_forage"]
+    field = view._scenario_controls._settings._fields["landscape.peak_forage"]
     evolve(changed(view, "landscape.peak_forage", "50"), 1)
     run = evolve(drop(view, "forage", write_raster(tmp_path / "mine.tif", VALUES)), 1)
     assert field.disabled and "forage comes from your map" in field.description

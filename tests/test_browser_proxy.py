@@ -12,7 +12,7 @@ from browsing import MODELS, alert, click, dashboard, free_port, until
 from conftest import small
 from playwright.sync_api import expect
 
-from workbench.app.addresses import any_is_public, checked_host, checked_prefix
+from workbench.app.server.addresses import any_is_public, checked_host, checked_prefix
 
 NGINX = """
 daemon off;

@@ -120,7 +120,7 @@ def test_check_compiles_the_kernels_that_reading_needs():
     code = """
 import gc
 from numba.core.dispatcher import Dispatcher
-from workbench.cli.checkup import collars
+from workbench.cli.install_checks import collars
 
 assert collars()[0]
 kernels = [one for one in gc.get_objects() if isinstance(one, Dispatcher) and one.stats.cache_path]

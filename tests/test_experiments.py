@@ -12,7 +12,7 @@ from pandas.testing import assert_frame_equal
 from scipy import stats
 
 import workbench as wb
-from workbench.experiments import grid, replicate, running, space_filling, sweep
+from workbench.experiments import dispatch, grid, replicate, space_filling, sweep
 
 QUIET = {"progress": False}
 DESIGN = {"grass.maturing": [0.1, 0.3], "landscape.edge": ["lost", "barrier"]}
@@ -89,14 +89,14 @@ def test_intervals_are_students(swept):
 
 
 def test_a_failed_run_costs_no_other(swept, monkeypatch):
-    work = running.work
+    work = dispatch.work
 
     def unlucky(job, *rest):
         if job.home.values["seed"] == swept.table["seed"][4]:
             raise MemoryError("none left")
         return work(job, *rest)
 
-    monkeypatch.setattr(running, "work", unlucky)
+    monkeypatch.setattr(dispatch, "work", unlucky)
     with pytest.warns(UserWarning, match="1 of 12 runs failed. Run 4: MemoryError: none left"):
         found = sweep(small(), DESIGN, 3, seed=7, **QUIET)
     assert found.table.drop(4).equals(swept.table.drop(4))

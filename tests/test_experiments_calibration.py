@@ -10,8 +10,8 @@ from conftest import SMALL, evolved, small
 from scipy import stats
 
 import workbench as wb
-from workbench.experiments import calibrate, calibration, running, space_filling, sweep
-from workbench.experiments.search import departures, judged
+from workbench.experiments import calibrate, calibration, dispatch, space_filling, sweep
+from workbench.experiments.candidates import departures, judged
 from workbench.experiments.targets import absolute_fit, as_target
 
 QUIET = {"progress": False}
@@ -127,9 +127,11 @@ def test_another_target_shares_the_screening_and_the_same_one_everything(tmp_pat
     first = calibrate(small({"seed": None}), SHARE, {"displacement_mean": 1e5}, 20, out=tmp_path, **QUIET)
     assert first.verdict == "not reached" and "comes closest" in first._repr_html_()
     hv.render(wb.plots.experiments.fit(first))
-    lengths, work = [], running.work
+    lengths, work = [], dispatch.work
     monkeypatch.setattr(
-        running, "work", lambda job, *rest: lengths.append(job.home.values["evolution.generations"]) or work(job, *rest)
+        dispatch,
+        "work",
+        lambda job, *rest: lengths.append(job.home.values["evolution.generations"]) or work(job, *rest),
     )
     again = calibrate(small({"seed": None}), SHARE, {"displacement_mean": 1e5}, 20, out=tmp_path, **QUIET)
     assert again.parameters.equals(first.parameters) and not lengths

@@ -14,7 +14,7 @@ from conftest import evolved, small, write_raster
 
 import workbench as wb
 from workbench.cli import cli
-from workbench.experiments import folder, job, load_experiment, replicate, running, sweep
+from workbench.experiments import dispatch, folder, job, load_experiment, replicate, sweep
 
 QUIET = {"progress": False}
 FORAGE = np.random.default_rng(1).uniform(20, 120, (40, 50))
@@ -23,8 +23,8 @@ FORAGE = np.random.default_rng(1).uniform(20, 120, (40, 50))
 @pytest.fixture
 def ran(monkeypatch):
     """The seed of each run that is done."""
-    seeds, work = [], running.work
-    monkeypatch.setattr(running, "work", lambda job, *rest: seeds.append(job.home.values["seed"]) or work(job, *rest))
+    seeds, work = [], dispatch.work
+    monkeypatch.setattr(dispatch, "work", lambda job, *rest: seeds.append(job.home.values["seed"]) or work(job, *rest))
     return seeds
 
 
@@ -105,7 +105,7 @@ def test_a_raster_may_move_but_not_change(tmp_path, ran):
 
 
 def test_rasters_can_be_varied_and_a_changed_one_opens_no_wrong_run(tmp_path, monkeypatch):
-    monkeypatch.setattr(running, "MOST_MAP_BYTES", 1)
+    monkeypatch.setattr(dispatch, "MOST_MAP_BYTES", 1)
     files = [write_raster(tmp_path / f"{number}.tif", FORAGE * number) for number in (1, 2)]
     found = sweep(small(), {"landscape.forage": [None, *files]}, 2, **QUIET)
     assert found.fitness(3).equals(wb.evolve(found.scenario(3), progress=False).fitness)

@@ -12,7 +12,7 @@ from conftest import evolved, small, write_raster
 from test_cli import workbench  # noqa: F401
 
 import workbench as wb
-from workbench.files import write_atomically
+from workbench.utils.files import write_atomically
 
 
 def contents(folder):

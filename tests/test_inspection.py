@@ -14,12 +14,12 @@ from test_analyse_view import offered, settled
 from twin import network, split_genes
 
 import workbench as wb
-from workbench.app.inspect_view import _senses_table
+from workbench.app.inspect.view import _senses_table
+from workbench.app.session import background
 from workbench.engine import season
 from workbench.engine.genetics import genes_of
 from workbench.plots.seasons import elk_marks, herd_marks
-from workbench.runs import background
-from workbench.runs.snapshot import Look
+from workbench.runs.snapshot import Viewport
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +32,7 @@ places = st.floats(-500, 2500)
 
 @given(places, places, st.floats(1, 3000), st.integers(2, 90), st.sampled_from(["young", "risk", "elevation"]))
 def test_each_pixel_of_a_snapshot_is_the_cell_at_its_middle(replay, west, south, width, side, layer):
-    frame = replay.snapshot(Look(day=3, layer=layer, window=(west, south, west + width, south + width), side=side))
+    frame = replay.snapshot(Viewport(day=3, layer=layer, window=(west, south, west + width, south + width), side=side))
     whole = replay.grass(3).sel(grass_class=layer) if layer == "young" else replay.world.maps[layer]
     (rows, columns), (west, south, east, north) = frame.values.shape, frame.bounds
     x, y = (
@@ -45,10 +45,10 @@ def test_each_pixel_of_a_snapshot_is_the_cell_at_its_middle(replay, west, south,
 
 def test_grazing_is_what_is_missing_from_a_map_without_elk(replay):
     eaten = replay.bouts(day=0).groupby(["row", "column"])["intake"].sum()
-    grazing = replay.snapshot(Look(day=1, layer="grazing")).values
+    grazing = replay.snapshot(Viewport(day=1, layer="grazing")).values
     assert set(zip(*np.nonzero(grazing > 1e-3), strict=True)) <= set(eaten.index[eaten > 0])
     assert 0.5 < grazing.sum() * 28.5**2 / eaten.sum() < 1  # a night's regrowth has made some good
-    assert replay.snapshot(Look(day=0, layer="grazing")).values.max() < 1e-5
+    assert replay.snapshot(Viewport(day=0, layer="grazing")).values.max() < 1e-5
 
 
 def steps_of(x, y):
@@ -60,13 +60,13 @@ def test_paths_are_coloured_by_what_each_day_was_spent_on(replay):
     bouts = replay.bouts()
     counts = pd.crosstab([bouts["id"], bouts["day"]], bouts["behaviour"])
     x, y = replay.end.positions(replay.world)
-    marks = herd_marks(replay.world, replay.snapshot(Look()), "behaviour")
+    marks = herd_marks(replay.world, replay.snapshot(Viewport()), "behaviour")
     exploring = counts["explore"] > counts["forage"] + counts["idle"]
     labels = np.select([exploring, counts["forage"] > 0], ["Exploring", "Foraging"], "Idle")
     for label, days in counts.groupby(labels):
         assert steps_of(*marks[label]) == sorted((x[d, e], y[d, e], x[d + 1, e], y[d + 1, e]) for e, d in days.index)
     own = replay.bouts(2).query("behaviour != 'rest'")
-    marks = elk_marks(replay.world, replay.snapshot(Look()), replay.bouts(2))
+    marks = elk_marks(replay.world, replay.snapshot(Viewport()), replay.bouts(2))
     steps = np.column_stack([own[["x", "y"]][:-1], own[["x", "y"]][1:]])
     for behaviour, label in {"forage": "Foraging", "idle": "Idle", "explore": "Exploring"}.items():
         assert set(steps_of(*marks[label])) == set(map(tuple, steps[own["behaviour"][:-1] == behaviour]))
@@ -84,7 +84,7 @@ def test_an_elk_with_nothing_to_eat_is_idle_and_says_so():
     first = replay.bouts().query("behaviour == 'idle'").iloc[0]
     diary, decision = replay.diary(first["id"]), replay.decisions(first["id"], 0)[0]
     assert diary["forage"].sum() == 0 < diary["idle"].sum()
-    marks = herd_marks(replay.world, replay.snapshot(Look()), "behaviour")
+    marks = herd_marks(replay.world, replay.snapshot(Viewport()), "behaviour")
     assert steps_of(*marks["Idle"]) and not steps_of(*marks["Foraging"])
     assert decision.choice == "forage" and "chose to forage but ate nothing, stood idle for" in repr(decision)
     assert set(decision.senses.index.get_level_values("network")) == {"switch", "diet", "forage"}
@@ -146,13 +146,13 @@ def test_a_long_season_is_shown_unfinished_but_never_at_rest(run, monkeypatch):
     monkeypatch.setattr(season, "DECISIONS_A_CALL", 1)
     monkeypatch.setattr(background, "LONGEST_WAIT", -1)
     turns = []
-    watched = background.Background(wb.Run.start(small()), Look(), SimpleNamespace(submit=turns.append, tasks=1))
+    watched = background.Background(wb.Run.start(small()), Viewport(), SimpleNamespace(submit=turns.append, tasks=1))
     watched.start()
     for _ in range(8 + 3):  # a day each
         turns[0]()
     frame = watched.frame
     assert (frame.number, frame.under_way.number, frame.day) == (1, 2, 3)
-    expected = run.replay(2).snapshot(Look(day=3))
+    expected = run.replay(2).snapshot(Viewport(day=3))
     np.testing.assert_array_equal(frame.values, expected.values)
     np.testing.assert_array_equal(*(herd_marks(run.world, each, "behaviour")["Elk"] for each in (frame, expected)))
     watched.pause()

@@ -6,9 +6,9 @@ from populations import Population, daily_moves, daily_tracks
 from scipy import stats
 
 from workbench import paths, walks
-from workbench.intervals import jackknife, ratio, share_interval
 from workbench.paths.weibull import weibull_estimates
-from workbench.walks.searching import mean_finds
+from workbench.utils.intervals import jackknife, ratio, share_interval
+from workbench.walks.search_race import mean_finds
 
 RANGES = {"turn percentiles": (-np.pi, np.pi), "turns_forward": (0, 1), "turns_back": (0, 1), "returns": (0, 1)}
 

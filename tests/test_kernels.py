@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from workbench import kernels
+from workbench.utils import kernels
 
 MODULES = {
     "__init__.py": "",
@@ -15,14 +15,14 @@ MODULES = {
     "parts/__init__.py": "",
     "parts/scaling.py": """
 from workbench.constants import FACTOR
-from workbench.kernels import inner
+from workbench.utils.kernels import inner
 
 @inner
 def scaled(x):
     return FACTOR * x
 """,
     "analysis.py": """
-from workbench.kernels import kernel
+from workbench.utils.kernels import kernel
 from workbench.parts import (
     scaling,
 )
@@ -45,7 +45,8 @@ def package(tmp_path):
     (tmp_path / "workbench/parts").mkdir(parents=True)
     for name, source in MODULES.items():
         (tmp_path / "workbench" / name).write_text(source)
-    shutil.copy(kernels.__file__, tmp_path / "workbench")
+    (tmp_path / "workbench" / "utils").mkdir()
+    shutil.copy(kernels.__file__, tmp_path / "workbench" / "utils")
     return tmp_path / "workbench"
 
 

@@ -13,7 +13,7 @@ from lesson_hints import follow_the_hint
 from nbclient import NotebookClient
 
 import workbench as wb
-from workbench.cli.handouts import NOTEBOOKS, for_students, hand_out
+from workbench.cli.notebook_copies import NOTEBOOKS, for_students, hand_out
 from workbench.lessons import Lesson, Mystery, Neighbours, exposure, pasture
 
 SOLUTIONS = sorted(NOTEBOOKS.glob("lessons/*.ipynb"))

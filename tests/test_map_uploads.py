@@ -14,7 +14,7 @@ from test_runs import assert_same
 from test_views import answer, evolve, settled
 
 import workbench as wb
-from workbench.app import uploads
+from workbench.app.session import uploads
 
 RISKS = np.random.default_rng(0).random((3, 30, 30))
 
@@ -26,7 +26,7 @@ def server(tmp_path):
 
 
 def drop(view, layer, *files):
-    form, name = view._chooser._settings, f"landscape.{layer}"
+    form, name = view._scenario_controls._settings, f"landscape.{layer}"
     box = form._boxes.get(name) or form._box(name)
     for file in files:
         view.guarded(box.receive, given=True)(file.name, file.read_bytes())
@@ -79,7 +79,7 @@ def test_a_new_sidecar_changes_no_old_run_and_a_new_raster_takes_no_old_sidecar_
     assert drop(view, "risk", projection).run.world.grid.crs_name == "EPSG:26912"
     assert wb.landscapes.Grid.of(wb.landscapes.build(show(view, 1).scenario)).crs_name == "EPSG:26911"
     drop(view, "risk", grid_file)
-    values = drop(view, "risk", write_raster(grid_file, RISKS[2], driver="AAIGrid"))._chooser._settings.values
+    values = drop(view, "risk", write_raster(grid_file, RISKS[2], driver="AAIGrid"))._scenario_controls._settings.values
     assert values["landscape.risk_factor"] == 1 and not Path(values["landscape.risk"]).with_suffix(".prj").exists()
 
 
@@ -93,7 +93,7 @@ def test_one_netcdf_file_fills_two_boxes_and_a_preset_keeps_them(server, tmp_pat
     both = xr.merge([grid(SLOPE).rename(v="elevation"), grid(SLOPE / 1e4).rename(v="risk")], compat="override")
     file = write_netcdf(tmp_path / "both.nc", both)
     view = drop(drop(server.view, "elevation", file), "risk", file)
-    view._chooser._name.value = "classroom"
+    view._scenario_controls._name.value = "classroom"
     maps = settled(view).run.maps
     assert view.run.scenario.evolution.elk == 80 and not view.alert.visible
     np.testing.assert_allclose(maps["risk"] * 1e4, maps["elevation"], rtol=0.01)
@@ -104,9 +104,9 @@ def test_an_uploaded_run_takes_only_the_raster_that_made_it(server, tmp_path):
     saved = [evolved({"landscape.risk": write_raster(path, risk)}).to_bytes() for risk in RISKS[:2]]
     for risk in RISKS[0], RISKS[2]:
         drop(view, "risk", write_raster(path, risk))
-    view._chooser._received("first.nc", saved[0])
+    view._scenario_controls._received("first.nc", saved[0])
     np.testing.assert_allclose(changed(settled(view), "landscape.seed", "7").run.maps["risk"], RISKS[0], rtol=1e-6)
-    view._chooser._received("second.nc", saved[1])
+    view._scenario_controls._received("second.nc", saved[1])
     assert "There is no file &#x27;risk.tif&#x27;" in changed(settled(view), "landscape.seed", "7").alert.object
 
 
@@ -118,10 +118,10 @@ def test_a_warning_about_a_map_stays_with_its_run(server, tmp_path):
 
 
 def test_only_maps_that_no_run_uses_make_way_for_more(tmp_path):
-    desk = (view := Server(tmp_path, upload=1).view).desk
+    session = (view := Server(tmp_path, upload=1).view).session
     run = evolve(drop(view, "risk", write_raster(tmp_path / "risk.tif", RISKS[0])), 1)
-    kept = [desk.keep_map("a.tif", {"a.tif": bytes([number]) * 10**6}) for number in range(11)]
+    kept = [session.keep_map("a.tif", {"a.tif": bytes([number]) * 10**6}) for number in range(11)]
     assert not kept[0].exists() and kept[-1].exists() and Path(run.scenario.landscape.risk).exists()
     with pytest.raises(wb.WorkbenchError, match="limit of 10 MB"):
         for number in range(11):
-            kept.append(desk.keep_map("b.tif", {"b.tif": bytes([number]) * 10**6}, map(str, kept)))
+            kept.append(session.keep_map("b.tif", {"b.tif": bytes([number]) * 10**6}, map(str, kept)))

@@ -12,7 +12,7 @@ import workbench as wb
 from workbench.paths import hmm_likelihood
 from workbench.paths.hmm import hidden_markov
 from workbench.paths.large_scale import large_scale_movement, patch_path, score
-from workbench.paths.segmenting import phases
+from workbench.paths.segmentation import phases
 from workbench.plots import modes as figures
 
 MODELS = {"gamma_vonmises": ("gamma", "von_mises"), "weibull_wrappedcauchy": ("weibull", "wrapped_cauchy")}

@@ -11,8 +11,8 @@ import pytest
 from jupyter_client.manager import start_new_kernel
 
 import workbench as wb
-from workbench.cli.handouts import NOTEBOOKS
-from workbench.display import INTERRUPTED
+from workbench.cli.notebook_copies import NOTEBOOKS
+from workbench.utils.display import INTERRUPTED
 
 SETTINGS = """
 import bokeh.settings, holoviews as hv, holoviews.plotting.bokeh, panel as pn

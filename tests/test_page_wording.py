@@ -10,16 +10,16 @@ from conftest import small, write_raster
 from test_views import settled
 
 import workbench as wb
-from workbench.app import wording
-from workbench.app.view import View, desk_for
-from workbench.runs.thread_warnings import collected_warnings
+from workbench.app.components import wording
+from workbench.app.components.view import View, session_for
+from workbench.utils.thread_warnings import collected_warnings
 
 CODE = re.compile(r"\b[a-z]+\.[a-z_]{3,}\b|[a-z]_[a-z]|None|Error|=")
 
 
 def test_each_view_gets_its_own_warnings_every_time_and_loses_them_with_the_answer(tmp_path):
     scenario = small({"landscape.forage": write_raster(tmp_path / "dem.tif", 1500 + np.eye(30) / 3)})
-    first, second, other = (View(desk_for(small())) for _ in range(3))
+    first, second, other = (View(session_for(small())) for _ in range(3))
     with warnings.catch_warnings(action="default"):  # under which Python gives a warning only once
         for view in first, second:
             view.ask("maps", lambda: wb.landscapes.build(scenario), lambda maps: None)
@@ -62,7 +62,7 @@ def test_a_files_name_is_not_taken_for_a_setting():
 
 def test_a_librarys_own_error_stays_off_the_page(run, tmp_path, capsys):
     (tmp_path / "cut.nc").write_bytes(run.to_bytes()[:9000])
-    view = View(desk_for(small()))
+    view = View(session_for(small()))
     view.guarded(lambda: wb.load_run(tmp_path / "cut.nc"))()
     assert "cut short" in view.alert.object and "truncated" not in view.alert.object
     view.guarded((tmp_path / "private").read_text)()

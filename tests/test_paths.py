@@ -10,7 +10,7 @@ from scipy import stats
 
 import workbench as wb
 from workbench import paths
-from workbench.proj import pyproj
+from workbench.utils.projections import pyproj
 
 START = pd.Timestamp("2004-05-01 07:00", tz="UTC")
 

@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 import shapely
 
-from workbench.errors import WorkbenchError
 from workbench.io import sources
-from workbench.proj import pyproj
 from workbench.tracks import Tracks, read_tracks
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.projections import pyproj
 
 PLAIN = "id,time,lon,lat\nA,2004-05-13 07:00:00,-115.5,51.7\nA,2004-05-14 07:00:00,-115.5,51.71\n"
 FIRST = pd.Timestamp("2004-05-13T07:00Z")

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from workbench.errors import WorkbenchError
 from workbench.io import SUFFIXES, read_fixes, sources
-from workbench.proj import reprojected
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.projections import reprojected
 
 TIMES = pd.date_range("2021-05-13 01:00", periods=30, freq="h")
 LON_LAT = (np.array([[15.2], [61.5]]) + np.random.default_rng(0).normal(0, 0.004, (2, 30)).cumsum(axis=1)).round(6)

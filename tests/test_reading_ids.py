@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from workbench.errors import WorkbenchError
 from workbench.io import read_fixes
 from workbench.tracks import read_tracks
+from workbench.utils.errors import WorkbenchError
 
 
 def track(start="2021-05-01", east=0, seed=0, fixes=60, **columns):

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from workbench.errors import WorkbenchError
 from workbench.tracks import read_tracks
+from workbench.utils.errors import WorkbenchError
 
 TIMES = pd.date_range("2020-05-13 00:00", periods=40, freq="2h")
 

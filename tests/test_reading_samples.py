@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from workbench.errors import WorkbenchError
-from workbench.proj import pyproj
 from workbench.tracks import read_tracks
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.projections import pyproj
 
 TOLD = {"lotek_dotted_dates.csv": {"dayfirst": True}, "amt_xy_no_crs.csv": {"crs": "EPSG:32612"}}
 

@@ -5,10 +5,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from workbench.errors import WorkbenchError
 from workbench.io import read_fixes, sources
-from workbench.proj import reprojected
 from workbench.tracks import read_tracks
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.projections import reprojected
 
 
 def collar(seed=0, east=0.0, start="2021-05-13 01:00", **columns):

@@ -13,7 +13,6 @@ from conftest import evolved
 from ranging import hourly, residents
 
 import workbench as wb
-from workbench.display import number
 from workbench.plots.suspects import LABELS
 from workbench.report.page import Heading, blocks_of
 from workbench.report.subjects import Subject, told_apart
@@ -21,6 +20,7 @@ from workbench.report.tables import as_html, summary
 from workbench.report.topics import TOPICS, reporting
 from workbench.report.wording import in_page_words
 from workbench.tracks.screening.reasons import REASONS
+from workbench.utils.display import number
 
 ARGUMENT = r"\b(crs|timezone|dayfirst|time_format|columns|sep|encoding|keep_suspect)="
 

@@ -11,9 +11,9 @@ from test_runs import assert_same
 from test_views import answer, evolve, settled, type_in, view_of
 
 import workbench as wb
-from workbench.app.desk import Host
-from workbench.app.limits import Limits
-from workbench.app.visitors import Visitors, token_from
+from workbench.app.server.visitors import Visitors, token_from
+from workbench.app.session.limits import Limits
+from workbench.app.session.session import Host
 
 TOKEN = token_from(None)
 
@@ -56,7 +56,7 @@ def changed(view, name, text):
 
 def delete(view):
     view._menu._delete.clicks += 1
-    return answer(view, f"Delete {view.desk.listed.title}")
+    return answer(view, f"Delete {view.session.listed.title}")
 
 
 def test_every_run_stays_and_is_named_by_what_was_changed(tmp_path):
@@ -74,11 +74,11 @@ def test_every_run_stays_and_is_named_by_what_was_changed(tmp_path):
     view = server.view
     assert_same(show(view, 1), first)
     assert_same(show(view, 2), second)
-    assert view._chooser._settings.values == small({"predation.hazard": 0.002}).to_dict()
+    assert view._scenario_controls._settings.values == small({"predation.hazard": 0.002}).to_dict()
     assert_same(evolve(view, 5), evolved({"predation.hazard": 0.002}))
 
     view = server.restart(small({"seed": 5}))  # what the server now offers comes first
-    assert view.run.scenario.seed == 5 and len(view.desk.runs.started) == 2
+    assert view.run.scenario.seed == 5 and len(view.session.runs.started) == 2
     assert show(view, 2).generations == 6
 
 
@@ -89,11 +89,11 @@ def test_a_compared_run_is_kept_and_changes_places_when_it_is_shown(tmp_path):
     server.view._menu._compared.value = 1
     settled(server.view)
     view = server.restart()
-    assert_same(view.desk.compared, first)
+    assert_same(view.session.compared, first)
     assert "Run 1, at generation 2, has Season 8 days." in view._patterns.pane.object
     show(view, 1)
-    assert_same(view.desk.compared, second)
-    assert delete(view).desk.compared is None and listed(server.restart()) == listed(view)
+    assert_same(view.session.compared, second)
+    assert delete(view).session.compared is None and listed(server.restart()) == listed(view)
     assert [path.name for path in tmp_path.glob("*/*.nc")] == ["run-2.nc"]
 
 
@@ -103,12 +103,12 @@ def test_at_the_quota_the_visitor_is_asked(tmp_path, run):
     evolve(changed(view, "evolution.elk", "11"), 1)
     assert "2; limit 2" in view._menu._heading.object
     assert evolve(changed(view, "evolution.elk", "12"), 1).generations == 0
-    assert [entry.number for entry in answer(view, "Cancel").desk.runs.started] == [1, 2]
+    assert [entry.number for entry in answer(view, "Cancel").session.runs.started] == [1, 2]
     evolve(view, 1)
-    assert [entry.number for entry in answer(view, "Delete Run 1 and go on").desk.runs.started] == [2, 3]
+    assert [entry.number for entry in answer(view, "Delete Run 1 and go on").session.runs.started] == [2, 3]
 
-    view._chooser._received("mine.nc", run.to_bytes())
-    assert len(settled(view).desk.runs.started) == 2 and view.run.generations == 1
+    view._scenario_controls._received("mine.nc", run.to_bytes())
+    assert len(settled(view).session.runs.started) == 2 and view.run.generations == 1
     assert_same(answer(view, "Delete Run 2 and go on").run, run)
 
 
@@ -116,14 +116,14 @@ def test_at_the_quota_the_visitor_is_asked(tmp_path, run):
 def test_reset_returns_to_the_generation_that_was_opened_after_any_restart(tmp_path, run, how):
     server = Server(tmp_path, run if how == "served" else None)
     if how == "uploaded":
-        server.view._chooser._received("mine.nc", run.to_bytes())
+        server.view._scenario_controls._received("mine.nc", run.to_bytes())
     evolve(changed(settled(server.view), "evolution.generations", "8"), 2)
     view = server.restart(small({"seed": 9}))
-    assert show(view, 1).generations == view._chooser._settings.values["evolution.generations"] == 8
+    assert show(view, 1).generations == view._scenario_controls._settings.values["evolution.generations"] == 8
     view.reset()
     view.reset()
     assert_same(view.run, run)
-    assert [entry.generations for entry in server.restart().desk.runs.started] == [8, 6]
+    assert [entry.generations for entry in server.restart().session.runs.started] == [8, 6]
 
 
 def test_a_run_outlasts_lower_caps_and_one_that_cannot_be_read_is_left_alone(tmp_path):
@@ -152,7 +152,7 @@ def test_runs_are_found_with_no_index_and_in_the_folder_of_the_first_release(tmp
     server.visitors = None
     server.restart()
     view = server.restart()
-    first, second = view.desk.runs.started
+    first, second = view.session.runs.started
     assert_same(show(view, first.number), run)
     assert_same(show(view, second.number), wb.load_run(old))
 
@@ -162,7 +162,7 @@ def test_saved_runs_and_visitors_who_left_cost_no_memory(tmp_path):
     evolve(server.view, 1)
     evolve(changed(server.view, "evolution.elk", "11"), 1)
     server.visitors.save()
-    assert [bool(entry.contents) for entry in server.view.desk.runs.entries] == [False, True]
+    assert [bool(entry.contents) for entry in server.view.session.runs.entries] == [False, True]
     server.visitors.left(TOKEN, leave)
     server.visitors.save()
     assert not server.visitors._seats
@@ -182,7 +182,7 @@ def test_a_failed_save_is_shown_and_does_not_stop_the_others(tmp_path):
 def test_saved_runs_that_are_dropped_together_are_all_listed(tmp_path, run):
     view = Server(tmp_path).view
     for name, content in ("a.nc", run.to_bytes()), ("b.nc", b"damaged"), ("c.nc", evolved({"seed": 2}).to_bytes()):
-        view._chooser._received(name, content)
+        view._scenario_controls._received(name, content)
     assert [name.partition("\n")[0] for name in listed(view)] == ["Run 1: a.nc", "Run 2: c.nc"]
     assert "b.nc is not a saved run" in view.alert.object
 
@@ -195,15 +195,15 @@ def test_in_any_order_only_delete_takes_a_run_away(tmp_path_factory, actions):
         view = server.view
         if action in ("change", "slip"):
             changed(view, "evolution.elk", str(5 + turn) if action == "change" else "many")
-        if action in ("step", "change") and view._chooser.is_applied:
+        if action in ("step", "change") and view._scenario_controls.is_applied:
             generations = evolve(view, 1).generations
-            expected[view.desk.listed.number] = generations
+            expected[view.session.listed.number] = generations
         elif action == "reset":
             view.reset()
         elif action == "show" and expected:
             assert show(view, min(expected)).generations == expected[min(expected)]
-        elif action == "delete" and expected.pop(view.desk.listed.number, None):
+        elif action == "delete" and expected.pop(view.session.listed.number, None):
             delete(view)
         elif action in ("reload", "restart"):
             getattr(server, action)()
-        assert {entry.number: entry.generations for entry in settled(server.view).desk.runs.started} == expected
+        assert {entry.number: entry.generations for entry in settled(server.view).session.runs.started} == expected

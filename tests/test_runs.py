@@ -6,10 +6,10 @@ import pytest
 from conftest import evolved, small
 
 import workbench as wb
+from workbench.app.session.background import Background
 from workbench.engine import season
 from workbench.runs import lineage
-from workbench.runs.background import Background
-from workbench.runs.snapshot import Look
+from workbench.runs.snapshot import Viewport
 
 
 def assert_same(one, other):
@@ -53,7 +53,7 @@ def test_stopping_changes_nothing(run, tmp_path):
 
 def test_watching_changes_nothing(run, monkeypatch):
     monkeypatch.setattr(season, "DECISIONS_A_CALL", 1)
-    watched = Background(wb.Run.start(small()), Look())
+    watched = Background(wb.Run.start(small()), Viewport())
     while watched.run.generations < 6:
         watched.start()
         time.sleep(0.001)
@@ -64,7 +64,7 @@ def test_watching_changes_nothing(run, monkeypatch):
         next(watched.run.steps(), None)  # and a season that is begun, then dropped
         watched.start()
     assert_same(watched.wait(), run)
-    np.testing.assert_array_equal(watched.frame.values, run.replay().snapshot(Look()).values)
+    np.testing.assert_array_equal(watched.frame.values, run.replay().snapshot(Viewport()).values)
 
 
 def test_an_unset_seed_is_drawn_and_recorded():

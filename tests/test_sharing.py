@@ -18,18 +18,18 @@ from hypothesis import strategies as st
 from raster_files import SLOPE, grid, maps_of, write_netcdf
 
 import workbench as wb
-from workbench.app import uploads
-from workbench.app.desk import Desk, Host
-from workbench.app.limits import Limits
-from workbench.files import file_name
+from workbench.app.session import uploads
+from workbench.app.session import workers as pool
+from workbench.app.session.limits import Limits
+from workbench.app.session.session import Host, Session
 from workbench.runs import Run
-from workbench.runs import workers as pool
 from workbench.scenario.declare import as_text, from_text
+from workbench.utils.files import file_name
 
 
 @pytest.fixture
-def desk(tmp_path):
-    return Desk(Host(small(), "study", Limits.for_class(small(), 4200)), tmp_path / "visitor")
+def session(tmp_path):
+    return Session(Host(small(), "study", Limits.for_class(small(), 4200)), tmp_path / "visitor")
 
 
 def test_tasks_get_equal_time_whatever_the_length_of_their_turns(monkeypatch):
@@ -55,7 +55,7 @@ def test_tasks_get_equal_time_whatever_the_length_of_their_turns(monkeypatch):
 
 def test_no_more_threads_work_than_the_pool_has():
     workers = pool.Workers(2)
-    jobs = [pool.Errand(workers, (time.sleep(0.002) or threading.get_ident() for _ in range(5))) for _ in range(20)]
+    jobs = [pool.Task(workers, (time.sleep(0.002) or threading.get_ident() for _ in range(5))) for _ in range(20)]
     while not all(job.done for job in jobs):
         time.sleep(0.01)
     assert len({thread for job in jobs for thread in job.results}) == 2
@@ -72,14 +72,14 @@ def test_no_more_threads_work_than_the_pool_has():
         ({"release.points": [(1, 1)], "release.crs": "+init=/etc/hostname:1"}, "as a code"),
     ],
 )
-def test_a_class_is_held_to_its_caps(desk, changes, said):
+def test_a_class_is_held_to_its_caps(session, changes, said):
     with pytest.raises(wb.WorkbenchError, match=said):
-        desk.begun(small(changes))
+        session.begun(small(changes))
 
 
-def test_a_raster_past_the_cap_is_refused_before_it_is_laid_out(desk, tmp_path):
+def test_a_raster_past_the_cap_is_refused_before_it_is_laid_out(session, tmp_path):
     with pytest.raises(wb.WorkbenchError, match="past the limit of 1,000,000"):
-        desk.begun(small({"landscape.risk": write_raster(tmp_path / "a.tif", np.ones((9, 9)), cell=5000)}))
+        session.begun(small({"landscape.risk": write_raster(tmp_path / "a.tif", np.ones((9, 9)), cell=5000)}))
 
 
 @given(st.text() | st.text("./\\:aC"))
@@ -90,33 +90,33 @@ def test_a_name_stays_in_its_folder(tmp_path_factory, name):
 
 
 @pytest.mark.parametrize("kind", ["toml", "nc"])
-def test_an_upload_cannot_name_a_file_on_the_server(desk, tmp_path, kind):
+def test_an_upload_cannot_name_a_file_on_the_server(session, tmp_path, kind):
     run = evolved({"landscape.risk": write_raster(tmp_path / "private.tif", np.ones((30, 30)))})
     content = run.to_bytes() if kind == "nc" else run.scenario.to_toml().encode()
-    found = desk.read(f"../../study.{kind}", content)
+    found = session.read(f"../../study.{kind}", content)
     scenario = found.scenario if kind == "nc" else found
-    assert Path(scenario.landscape.risk).is_relative_to(desk.uploads)
+    assert Path(scenario.landscape.risk).is_relative_to(session.uploads)
     with pytest.raises(wb.WorkbenchError) as refusal:
-        desk.begun(scenario)
-    assert desk.explained(refusal.value) == "There is no file 'private.tif'."
-    assert not desk.uploads.exists()
+        session.begun(scenario)
+    assert session.explained(refusal.value) == "There is no file 'private.tif'."
+    assert not session.uploads.exists()
 
 
-def test_a_raster_cannot_point_to_another(desk, tmp_path):
+def test_a_raster_cannot_point_to_another(session, tmp_path):
     private = write_raster(tmp_path / "private.tif", np.ones((30, 30)))
     rasterio.shutil.copy(private, tmp_path / "window.vrt", driver="VRT")
     window = (tmp_path / "window.vrt").read_bytes()
     with pytest.raises(wb.WorkbenchError, match="cannot be read as a GeoTIFF"):
-        desk.begun(small({"landscape.risk": desk.keep("a.tif", window, uploads.RASTERS)}))
+        session.begun(small({"landscape.risk": session.keep("a.tif", window, uploads.RASTERS)}))
     for name in "a.vrt", "a.tif.msk", "a.tif.ovr", "a.tif.aux.xml":
         with pytest.raises(wb.WorkbenchError, match="cannot be used here"):
-            desk.keep(name, window, uploads.RASTERS)
+            session.keep(name, window, uploads.RASTERS)
     with rasterio.open(private, "r+") as raster:
         raster.update_tags(ns="OVERVIEWS", OVERVIEW_FILE=str(private))
     for name, content in ("a.tif", private.read_bytes()), ("a.prj", b'EXTENSION["PROJ4","+nadgrids=../x"]'):
         with pytest.raises(wb.WorkbenchError, match="points to another file"):
-            desk.keep(name, content, uploads.RASTERS)
-    assert desk.keep("a.prj", b'EXTENSION["PROJ4","+nadgrids=@null +wktext"]', uploads.RASTERS)
+            session.keep(name, content, uploads.RASTERS)
+    assert session.keep("a.prj", b'EXTENSION["PROJ4","+nadgrids=@null +wktext"]', uploads.RASTERS)
 
 
 @pytest.mark.parametrize(
@@ -133,45 +133,45 @@ def test_a_raster_cannot_point_to_another(desk, tmp_path):
         ("a.rdc", "rows        : 2\rref. system : ../private\r"),
     ],
 )
-def test_a_header_cannot_point_to_another_file(desk, tmp_path, name, text):
+def test_a_header_cannot_point_to_another_file(session, tmp_path, name, text):
     with pytest.raises(wb.WorkbenchError, match="points to another file"):
-        desk.keep(name, text.format(tmp_path / "private").encode(), uploads.RASTERS)
-    assert not desk.uploads.exists()
+        session.keep(name, text.format(tmp_path / "private").encode(), uploads.RASTERS)
+    assert not session.uploads.exists()
 
 
 @pytest.mark.parametrize("pointer", ["values", "pyramids"])
-def test_an_erdas_image_cannot_point_to_another_file(desk, tmp_path, pointer):
+def test_an_erdas_image_cannot_point_to_another_file(session, tmp_path, pointer):
     image = write_raster(tmp_path / "a.img", np.ones((99, 99)), driver="HFA", use_spill=pointer == "values")
     if pointer == "pyramids":
         with rasterio.Env(HFA_USE_RRD=True), rasterio.open(image, "r+") as raster:
             raster.build_overviews([2])
     assert image.with_suffix(".ige" if pointer == "values" else ".rrd").exists()
     with pytest.raises(wb.WorkbenchError, match="points to another file"):
-        desk.keep("a.img", image.read_bytes(), uploads.RASTERS)
+        session.keep("a.img", image.read_bytes(), uploads.RASTERS)
     assert (maps_of(risk=image).risk == 1).all()  # on one's own machine
 
 
-def test_a_pointer_to_overviews_is_found_however_it_is_spelt(desk, tmp_path):
+def test_a_pointer_to_overviews_is_found_however_it_is_spelt(session, tmp_path):
     path = write_raster(tmp_path / "a.tif", np.ones((30, 30)))
     with rasterio.open(path, "r+") as raster:
         raster.update_tags(ns="OVERVIEWS", OVERVIEW_____FILE=str(tmp_path / "private.tif"))
-    kept = desk.keep("a.tif", path.read_bytes().replace(b"W_____F", b"W&#95;F"), uploads.RASTERS)
+    kept = session.keep("a.tif", path.read_bytes().replace(b"W_____F", b"W&#95;F"), uploads.RASTERS)
     with pytest.raises(wb.WorkbenchError, match="points to another file"):
-        desk.begun(small({"landscape.risk": kept}))
+        session.begun(small({"landscape.risk": kept}))
 
 
 @pytest.mark.parametrize("name", ["a.dat", "a.csv", "a.gz", "a.asc.gz", "N51W116.hgt.gz", "a.nc"])
-def test_a_geotiff_that_was_not_checked_is_not_opened(desk, tmp_path, name):
+def test_a_geotiff_that_was_not_checked_is_not_opened(session, tmp_path, name):
     content = write_raster(tmp_path / "a.tif", np.ones((30, 30))).read_bytes()
     for each in content, gzip.compress(content):
-        desk.keep(name, each, (*uploads.COLLARS, ".nc"))
+        session.keep(name, each, (*uploads.COLLARS, ".nc"))
         scenario = small({"landscape.risk": name}).to_toml().encode()
         with pytest.raises(wb.WorkbenchError, match=name):
-            desk.begun(desk.read("study.toml", scenario))
+            session.begun(session.read("study.toml", scenario))
 
 
 @pytest.mark.parametrize("trick", ["link", "link in a group", "storage", "virtual", "crs", "json"])
-def test_netcdf_cannot_point_to_another_file(desk, tmp_path, trick):
+def test_netcdf_cannot_point_to_another_file(session, tmp_path, trick):
     private, path = (write_netcdf(tmp_path / name, grid(SLOPE)) for name in ("private.nc", "a.nc"))
     with h5py.File(path, "r+") as file:
         if trick.startswith("link"):
@@ -187,28 +187,28 @@ def test_netcdf_cannot_point_to_another_file(desk, tmp_path, trick):
                 f"+init={private}:1" if trick == "crs" else json.dumps({"init": str(private)})
             )
     with pytest.raises(wb.WorkbenchError, match="to another file"):
-        desk.begun(small({"landscape.risk": desk.keep("a.nc", path.read_bytes(), uploads.RASTERS)}))
+        session.begun(small({"landscape.risk": session.keep("a.nc", path.read_bytes(), uploads.RASTERS)}))
 
 
 @pytest.mark.parametrize(
     ("name", "content"), [("imspatio.bil", b"1"), ("a.tif.vat.dbf", b'{"type": "FeatureCollection"}'), ("a.adf", b"1")]
 )
-def test_other_uploads_that_could_lead_gdal_elsewhere_are_refused(desk, name, content):
+def test_other_uploads_that_could_lead_gdal_elsewhere_are_refused(session, name, content):
     with pytest.raises(wb.WorkbenchError, match=name):
-        desk.keep(name, content, uploads.RASTERS)
+        session.keep(name, content, uploads.RASTERS)
 
 
-def test_a_raster_dropped_as_a_run_is_named_as_one(desk, tmp_path):
+def test_a_raster_dropped_as_a_run_is_named_as_one(session, tmp_path):
     content = write_netcdf(tmp_path / "a.nc", grid(SLOPE)).read_bytes()
     with pytest.raises(wb.WorkbenchError, match="is a raster, not a saved run"):
-        desk.read("a.nc", content)
+        session.read("a.nc", content)
 
 
 @pytest.mark.parametrize("name", ["sites.geojson", "sites.csv"])
-def test_an_upload_that_came_as_collars_is_not_opened_as_release_sites(desk, name):
-    path = desk.keep(name, b'{"type": "FeatureCollection", "features": []}', uploads.COLLARS)
+def test_an_upload_that_came_as_collars_is_not_opened_as_release_sites(session, name):
+    path = session.keep(name, b'{"type": "FeatureCollection", "features": []}', uploads.COLLARS)
     with pytest.raises(wb.WorkbenchError, match="cannot be the release sites"):
-        desk.begun(wb.Scenario.preset("classroom").updated({"release.file": str(path)}))
+        session.begun(wb.Scenario.preset("classroom").updated({"release.file": str(path)}))
 
 
 def test_a_collar_file_cannot_point_to_another(run, tmp_path):

@@ -15,9 +15,9 @@ from ranging import fixes_of, hourly, mass, residents, tracks_of
 
 import workbench as wb
 from workbench import spaceuse
-from workbench.proj import pyproj
 from workbench.spaceuse.recursions import residence_and_visits
 from workbench.spaceuse.tiles import Kernels, spread
+from workbench.utils.projections import pyproj
 
 HOME = residents(3, 1500)
 UTM = np.array([594_000, 5_728_000])[:, None, None]

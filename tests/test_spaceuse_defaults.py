@@ -9,7 +9,7 @@ from ranging import fixes_of, hourly, residents, tracks_of
 
 import workbench as wb
 from workbench import spaceuse
-from workbench.paths.settling import drift
+from workbench.paths.range_stability import drift
 
 HOME = residents(1, 1500)
 X, Y = HOME[:, 0]

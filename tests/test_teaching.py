@@ -8,8 +8,8 @@ from browsing import MODELS, server
 from click.testing import CliRunner
 from playwright.sync_api import expect
 
-from workbench.cli import checkup, cli
-from workbench.cli.handouts import NOTEBOOKS
+from workbench.cli import cli, install_checks
+from workbench.cli.notebook_copies import NOTEBOOKS
 
 # Prints the kernels for which a class, after the check, would still have to wait.
 AFTER_THE_CHECK = """
@@ -17,7 +17,7 @@ import gc, json, sys
 from numba.core.dispatcher import Dispatcher
 import workbench as wb
 from workbench.cli import cli
-from workbench.cli.handouts import NOTEBOOKS
+from workbench.cli.notebook_copies import NOTEBOOKS
 
 def ready():
     kernels = [one for one in gc.get_objects() if isinstance(one, Dispatcher) and one.stats.cache_path]
@@ -65,13 +65,13 @@ def test_check_passes_and_leaves_nothing_to_compile(tmp_path):
     done = subprocess.run([sys.executable, "-c", AFTER_THE_CHECK], cwd=tmp_path, capture_output=True, text=True)
     assert not done.returncode, done.stdout + done.stderr[-3000:]
     report, missed = map(json.loads, done.stdout.splitlines())
-    assert report["ok"] and [one["name"] for one in report["checks"]] == list(checkup.CHECKS)
+    assert report["ok"] and [one["name"] for one in report["checks"]] == list(install_checks.CHECKS)
     assert missed == []
 
 
 def test_check_reports_every_failure_without_a_traceback(monkeypatch):
     jobs = {"wrong": lambda: (False, "2 is not 3"), "broken": lambda: 1 / 0, "fine": lambda: (True, "")}
-    monkeypatch.setattr("workbench.cli.teaching.CHECKS", jobs)
+    monkeypatch.setattr("workbench.cli.class_commands.CHECKS", jobs)
     result = CliRunner().invoke(cli, ["check"])
     assert result.exit_code == 1 and result.stdout.count("FAILED") == 2
     assert "ZeroDivisionError" in result.stdout and "Not ready" in result.stdout

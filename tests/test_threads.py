@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 import workbench as wb
-from workbench import paths, spaceuse, threads, walks
+from workbench import paths, spaceuse, walks
+from workbench.utils import threads
 
 ANALYSES = {
     "steps": paths.steps,

@@ -8,15 +8,16 @@ from conftest import evolved, small
 from test_runs import assert_same
 
 import workbench as wb
-from workbench.app import AnalyseView, InspectView, LiveView, uploads
-from workbench.app.desk import Desk, Host
-from workbench.app.limits import Limits
-from workbench.runs import Replay, Run, background
-from workbench.runs.snapshot import Look
+from workbench.app import AnalyseView, InspectView, LiveView
+from workbench.app.session import background, uploads
+from workbench.app.session.limits import Limits
+from workbench.app.session.session import Host, Session
+from workbench.runs import Replay, Run
+from workbench.runs.snapshot import Viewport
 
 
 def settled(view):
-    until(lambda: view.tick() or not (view.asking() or view.desk.background.busy))
+    until(lambda: view.tick() or not (view.asking() or view.session.background.busy))
     view.tick()
     return view
 
@@ -27,13 +28,13 @@ def evolve(view, generations):
 
 
 def type_in(view, name, text):
-    settings = view._chooser._settings
+    settings = view._scenario_controls._settings
     (settings._fields.get(name) or settings._field(name)).value = text
 
 
-def view_of(desk):
-    view = LiveView(desk, inspect=lambda: None)
-    view._flow.listening = False  # no browser is there to acknowledge frames
+def view_of(session):
+    view = LiveView(session, inspect=lambda: None)
+    view._throttle.listening = False  # no browser is there to acknowledge frames
     view._speed.value = "Full speed"
     return view
 
@@ -46,7 +47,7 @@ def answer(view, label):
 
 @pytest.fixture
 def live(tmp_path):
-    return view_of(Desk(Host(small(), "study", Limits(elk=30)), tmp_path))
+    return view_of(Session(Host(small(), "study", Limits(elk=30)), tmp_path))
 
 
 def test_bokeh_goes_on_validating_for_other_threads_while_holoviews_updates_a_figure(live):
@@ -73,7 +74,7 @@ def test_mending_a_slip_keeps_the_run(live, slip, said):
     with pytest.raises(wb.WorkbenchError, match=said):
         settled(live).start()
     type_in(live, "evolution.elk", "20")
-    assert evolve(settled(live), 1) is run and run.generations == 3 and live._chooser._name.value == "study"
+    assert evolve(settled(live), 1) is run and run.generations == 3 and live._scenario_controls._name.value == "study"
 
 
 def test_reset_drops_a_change_that_is_still_being_opened(live):
@@ -85,7 +86,7 @@ def test_reset_drops_a_change_that_is_still_being_opened(live):
 def test_figures_are_marked_as_old_while_the_settings_are_refused(live):
     evolve(live, 1)
     type_in(live, "evolution.elk", "200")
-    live._scene.colouring.value = "fitness"  # which takes the alert away
+    live._map_controls.colouring.value = "fitness"  # which takes the alert away
     assert "have not been applied" in settled(live)._status.object
     live.reset()
     assert "have not been applied" not in settled(live)._status.object
@@ -98,7 +99,7 @@ def test_day_by_day_plays_the_first_last_and_every_twentieth_season_and_changes_
     monkeypatch.setattr(
         Replay, "snapshot", lambda self, look: seen.add((self.generation, look.day)) or picture(self, look)
     )
-    watched = background.Background(Run.start(small({"evolution.generations": 45})), Look())
+    watched = background.Background(Run.start(small({"evolution.generations": 45})), Viewport())
     watched.day_by_day = True
     watched.start()
     assert_same(watched.wait(), evolved({"evolution.generations": 45}))
@@ -108,16 +109,16 @@ def test_day_by_day_plays_the_first_last_and_every_twentieth_season_and_changes_
 
 def test_a_page_that_gave_way_does_not_pause_the_next(live):
     live.close()
-    live.desk.background.pace = 0.01
-    live.desk.background.start()
+    live.session.background.pace = 0.01
+    live.session.background.start()
     live.close()  # as its session expires
-    assert live.desk.background.running
+    assert live.session.background.running
     live.pause()
 
 
 def test_inspect_takes_the_generation_that_was_clicked_and_later_the_fittest(live):
     evolve(live, 2)
-    inspect, background = InspectView(live.desk), live.desk.background
+    inspect, background = InspectView(live.session), live.session.background
     background.start(2)  # the worker gets ahead of the page
     run = background.wait()
     live._pick(weakest := run.replay(2).elk["fitness"].idxmin())
@@ -152,7 +153,7 @@ def test_the_python_lines_run_when_no_elk_survived(tmp_path, monkeypatch):
 
 def test_analyse_shows_nothing_of_what_was_taken_away_and_keeps_saying_why(live):
     evolve(live, 1)
-    view = AnalyseView(live.desk)
+    view = AnalyseView(live.session)
     view.opened()
     view._with_run.value = False
     assert len(settled(view)._results) == 1 and not view._blocks
@@ -162,7 +163,7 @@ def test_analyse_shows_nothing_of_what_was_taken_away_and_keeps_saying_why(live)
     settled(view).guarded(view.opened)()
     assert "date order" in settled(view).alert.object
     view._form._remove(0)
-    assert {path.name for path in view.desk.uploads.iterdir()} == {"second.csv", ".collars.json"}
+    assert {path.name for path in view.session.uploads.iterdir()} == {"second.csv", ".collars.json"}
 
 
 @pytest.mark.parametrize("name", ["a.gpkg", "a.shp", "a.gpx"])
@@ -177,11 +178,11 @@ def test_real_vector_files_pass(tmp_path, shared):
 
 
 def test_a_reloaded_page_still_says_why_its_collar_file_is_not_read(live):
-    view = AnalyseView(live.desk)
+    view = AnalyseView(live.session)
     view._form._received("collars.csv", b"id,time,x,y\na,2004-05-01,500000,5700000")
     view._form._boxes["crs"].value = "+proj=utm +zone=11"
-    again = AnalyseView(live.desk)
+    again = AnalyseView(live.session)
     again.guarded(again.opened)()
     assert "as a code" in settled(again).alert.object
-    (live.desk.uploads / ".collars.json").write_text("")
-    assert AnalyseView(live.desk)._form.paths == []
+    (live.session.uploads / ".collars.json").write_text("")
+    assert AnalyseView(live.session)._form.paths == []

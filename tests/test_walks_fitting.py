@@ -9,9 +9,9 @@ from scipy import stats
 
 import workbench as wb
 from workbench import walks
-from workbench.walks.cutting import Sample
 from workbench.walks.fitting import Fit, _bins
 from workbench.walks.models import MODELS
+from workbench.walks.move_lengths import Sample
 
 
 def composite(rng, n=2000):

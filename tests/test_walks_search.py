@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import workbench as wb
 from workbench import walks
 from workbench.walks import Searcher
-from workbench.walks.searching import KINDS
+from workbench.walks.search_race import KINDS
 from workbench.walks.walk import START
 
 

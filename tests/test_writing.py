@@ -8,8 +8,8 @@ import pytest
 
 import workbench as wb
 from workbench import paths, walks
-from workbench.errors import WorkbenchError
 from workbench.tracks import Reading, Tracks, read_tracks
+from workbench.utils.errors import WorkbenchError
 
 ENDINGS = pytest.mark.parametrize("ending", ["csv", "gpkg", "parquet"])
 NAMES = ["=1+1", "<b>", "'=x", "-5", "@home", "007", 'Åsa, "the elder"', "NA"]

@@ -6,21 +6,21 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from workbench import app, experiments, landscapes, lessons, paths, plots, replication, spaceuse, walks
     from workbench.app import live
-    from workbench.errors import Interrupted, ReplayError, WorkbenchError
     from workbench.report import analyse
     from workbench.runs import Replay, Run, evolve, load_run
     from workbench.scenario import Scenario
     from workbench.tracks import Tracks, read_tracks
+    from workbench.utils.errors import Interrupted, ReplayError, WorkbenchError
 
 # Each name is imported when first used, so a script that only computes never pays for Panel.
 _HOMES = {
-    "Interrupted": "errors",
+    "Interrupted": "utils.errors",
     "Replay": "runs",
-    "ReplayError": "errors",
+    "ReplayError": "utils.errors",
     "Run": "runs",
     "Scenario": "scenario",
     "Tracks": "tracks",
-    "WorkbenchError": "errors",
+    "WorkbenchError": "utils.errors",
     "analyse": "report",
     "evolve": "runs",
     "live": "app",

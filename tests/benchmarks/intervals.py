@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from workbench import walks
-from workbench.walks.searching import mean_finds
+from workbench.walks.search_race import mean_finds
 
 sys.path.append(str(Path(__file__).parents[1]))
 from populations import KINDS, Population, daily_moves

@@ -12,7 +12,7 @@ import time
 import traceback
 import warnings
 
-from workbench.cli.handouts import NOTEBOOKS
+from workbench.cli.notebook_copies import NOTEBOOKS
 
 
 def main(students=10, *lessons):

@@ -7,13 +7,13 @@ import warnings
 
 import click
 
-from workbench.cli.analysing import analyse, describe
-from workbench.cli.evolving import evolve, scenario
-from workbench.cli.replicate import replicate
-from workbench.cli.serving import serve
-from workbench.cli.sweep import sweep
-from workbench.cli.teaching import check, lab
-from workbench.errors import WorkbenchError
+from workbench.cli.class_commands import check, lab
+from workbench.cli.replicate_command import replicate
+from workbench.cli.run_commands import evolve, scenario
+from workbench.cli.serve_command import serve
+from workbench.cli.sweep_command import sweep
+from workbench.cli.track_commands import analyse, describe
+from workbench.utils.errors import WorkbenchError
 
 
 @click.group(

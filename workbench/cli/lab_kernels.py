@@ -10,5 +10,5 @@ class LessonKernels(KernelSpecManager):
         """Give the kernel of this name, as Jupyter does."""
         spec = super().get_kernel_spec(kernel_name)
         if kernel_name == NATIVE_KERNEL_NAME:
-            spec.argv = [*spec.argv, "--ext=workbench.display"]
+            spec.argv = [*spec.argv, "--ext=workbench.utils.display"]
         return spec

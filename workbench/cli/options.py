@@ -11,8 +11,8 @@ from typing import Any
 import click
 
 import workbench as wb
-from workbench.errors import WorkbenchError
-from workbench.files import existing_file
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.files import existing_file
 
 RUN_SUFFIXES = (".nc", ".nc4")
 quiet_option = click.option("--quiet", is_flag=True, help="Show no progress bar.")

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 from numba import njit
 from numba.core import event
 
-from workbench.kernels import compiled
+from workbench.utils.kernels import compiled
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -9,19 +9,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench import display, paths
-from workbench.errors import WorkbenchError, number, whole_number
+from workbench import paths
+from workbench.experiments.candidates import departures, judged, promising
 from workbench.experiments.designs import MAX_RUNS, Space, points_of
 from workbench.experiments.experiment import Experiment
 from workbench.experiments.folder import Folder
 from workbench.experiments.migration import as_begun
 from workbench.experiments.plan import Plan, Setting, named_settings
-from workbench.experiments.search import departures, judged, promising
 from workbench.experiments.sweeps import Scenarios, carry_out, chosen_seed
 from workbench.experiments.targets import NOT_REACHED, REACHED, VERDICTS, Target, absolute_fit, as_target, first_days
-from workbench.files import PathLike, full_path
-from workbench.paths.emergent import PATTERNS
+from workbench.paths.daily_patterns import PATTERNS
 from workbench.scenario import Scenario
+from workbench.utils import display
+from workbench.utils.errors import WorkbenchError, number, whole_number
+from workbench.utils.files import PathLike, full_path
 
 STAGES = "screening", "refining", "refining again", "confirming"
 CANDIDATES = 2**15

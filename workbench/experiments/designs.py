@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 import param
 
-from workbench.errors import WorkbenchError, one_of, require, seeded, whole_number
 from workbench.scenario import Scenario
 from workbench.scenario.declare import PerClass
-from workbench.units import several
+from workbench.utils.errors import WorkbenchError, one_of, require, seeded, whole_number
+from workbench.utils.units import several
 
 MAX_RUNS = 100_000
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from workbench.errors import WorkbenchError
 from workbench.landscapes import Grid
 from workbench.scenario import LAYERS
+from workbench.utils.errors import WorkbenchError
 
 
 class Edit:
@@ -68,7 +68,7 @@ class Edit:
         """As shapely's, in the map's coordinates."""
         import shapely
 
-        from workbench.proj import moved_shapes
+        from workbench.utils.projections import moved_shapes
 
         if self.crs and not grid.crs:
             raise WorkbenchError(
@@ -103,7 +103,7 @@ def _area(within: Any, crs: Any) -> tuple[str, str | None]:
     import shapely
 
     from workbench.landscapes.places import read_places
-    from workbench.proj import crs_text, parse_crs
+    from workbench.utils.projections import crs_text, parse_crs
 
     try:
         if isinstance(within, str | os.PathLike):

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import Any, NamedTuple
 
-from workbench.errors import WorkbenchError, whole_number
-from workbench.threads import usable_cores
+from workbench.utils.errors import WorkbenchError, whole_number
+from workbench.utils.threads import usable_cores
 
 MAX_WORKERS = 1024
 CONNECT_SECONDS = 10

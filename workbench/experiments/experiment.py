@@ -7,21 +7,21 @@ from typing import Any
 import pandas as pd
 import xarray as xr
 
-from workbench import display
-from workbench.errors import WorkbenchError, whole_number
-from workbench.experiments.atlas import Atlas
 from workbench.experiments.folder import Folder, Shelf
 from workbench.experiments.job import MEASURES
+from workbench.experiments.map_cache import Atlas
 from workbench.experiments.plan import Place, Plan
 from workbench.experiments.record import Record
 from workbench.experiments.summaries import summarised
-from workbench.files import PathLike
 from workbench.runs import Run
 from workbench.runs.generation import history_table
 from workbench.runs.world import World
 from workbench.scenario import Scenario
 from workbench.tracks import Tracks
-from workbench.units import several
+from workbench.utils import display
+from workbench.utils.errors import WorkbenchError, whole_number
+from workbench.utils.files import PathLike
+from workbench.utils.units import several
 
 UNFINISHED = "The run has not finished."
 

@@ -10,12 +10,12 @@ from typing import Any
 
 import filelock
 
-from workbench.errors import WorkbenchError
 from workbench.experiments.migration import BEGUN_IN_FORMAT_1, migrated
 from workbench.experiments.plan import Place
 from workbench.experiments.record import Record
-from workbench.files import PathLike, full_path, write_atomically
 from workbench.scenario import FILES
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.files import PathLike, full_path, write_atomically
 
 FORMAT = 2
 TITLE = "Herbivore Workbench experiment"

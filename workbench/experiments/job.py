@@ -10,17 +10,17 @@ import numpy as np
 import xarray as xr
 
 from workbench import paths
-from workbench.errors import WorkbenchError
-from workbench.experiments.atlas import digest
+from workbench.experiments.map_cache import digest
 from workbench.experiments.occupancy import time_spent
 from workbench.experiments.plan import Setting
 from workbench.experiments.record import Record
 from workbench.experiments.versions import VERSIONS
-from workbench.paths.emergent import PATTERNS
+from workbench.paths.daily_patterns import PATTERNS
 from workbench.runs import Replay, Run
 from workbench.runs.generation import HISTORY_COLUMNS, Generation
 from workbench.runs.lineage import Lineage
 from workbench.runs.world import World, with_date_sense_of
+from workbench.utils.errors import WorkbenchError
 
 # For each of a season's measures, its name in a run's history.
 OUTCOMES = {"fitness": "mean", "best_fitness": "best"} | {

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 import numpy as np
 import xarray as xr
 
-from workbench.errors import WorkbenchError
-from workbench.intervals import margin
 from workbench.landscapes import Grid
-from workbench.proj import moved
 from workbench.runs import Replay
 from workbench.scenario.groups import MAX_CELLS
-from workbench.units import metres
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.intervals import margin
+from workbench.utils.projections import moved
+from workbench.utils.units import metres
 
 BOUTS_AT_ONCE = 2_000_000
 SIDE = 40  # cells along a map of change. In finer ones, a herd's few paths show more than its habits

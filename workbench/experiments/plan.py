@@ -10,11 +10,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from workbench.errors import WorkbenchError
 from workbench.experiments.designs import MAX_RUNS
 from workbench.experiments.edits import Edit
 from workbench.scenario import FILES, Scenario
 from workbench.scenario.formats import ADDED_IN_FORMAT_2
+from workbench.utils.errors import WorkbenchError
 
 
 class Setting(NamedTuple):

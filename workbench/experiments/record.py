@@ -9,11 +9,11 @@ from typing import Any, Self
 import numpy as np
 
 from workbench.engine.genetics import genes_of
-from workbench.errors import ReplayError
 from workbench.runs import Run
 from workbench.runs.generation import Generation
 from workbench.runs.lineage import KEYFRAME_EVERY, Lineage
 from workbench.runs.world import World
+from workbench.utils.errors import ReplayError
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from workbench.intervals import margin
+from workbench.utils.intervals import margin
 
 
 def summarised(table: pd.DataFrame, by: list[str], measures: list[str]) -> pd.DataFrame:

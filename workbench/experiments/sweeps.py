@@ -6,21 +6,21 @@ from collections.abc import Mapping
 from concurrent.futures import Executor
 from typing import Any
 
-from workbench.errors import Interrupted, WorkbenchError, seeded, whole_number
-from workbench.experiments.atlas import Atlas, require_same_maps
 from workbench.experiments.designs import MAX_RUNS, Design, points_of
+from workbench.experiments.dispatch import Dispatch
 from workbench.experiments.executors import opened
 from workbench.experiments.experiment import Experiment
 from workbench.experiments.folder import Folder, Shelf
+from workbench.experiments.map_cache import Atlas, require_same_maps
 from workbench.experiments.migration import as_begun
 from workbench.experiments.plan import Plan, named_settings
-from workbench.experiments.running import Dispatch
 from workbench.experiments.versions import VERSIONS
-from workbench.files import PathLike, write_atomically
 from workbench.runs import Run
 from workbench.runs.world import World
 from workbench.scenario import Scenario
 from workbench.tracks.writing import as_csv
+from workbench.utils.errors import Interrupted, WorkbenchError, seeded, whole_number
+from workbench.utils.files import PathLike, write_atomically
 
 Scenarios = Scenario | Mapping[str, Scenario]
 

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from workbench import paths
-from workbench.errors import WorkbenchError
-from workbench.intervals import margin
-from workbench.paths.emergent import PATTERNS
-from workbench.paths.paper import PAPER
+from workbench.experiments.paper_patterns import PAPER
+from workbench.paths.daily_patterns import PATTERNS
 from workbench.runs import Run
 from workbench.tracks import Tracks
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.intervals import margin
 
 SHARES = ("turns_forward", "turns_back", "returns")
 # For a share, a difference. For the others, a part of the target.

@@ -9,23 +9,23 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from workbench import display
-from workbench.errors import WorkbenchError, one_of, whole_number
-from workbench.experiments.atlas import require_same_maps
 from workbench.experiments.designs import MAX_RUNS
 from workbench.experiments.edits import Edit
 from workbench.experiments.experiment import Experiment, known_measures
 from workbench.experiments.folder import Folder
 from workbench.experiments.job import GIVEN, MEASURES
+from workbench.experiments.map_cache import require_same_maps
 from workbench.experiments.migration import as_begun
 from workbench.experiments.occupancy import change_map, common_grid, gathered
 from workbench.experiments.plan import Plan, Setting, named_settings
 from workbench.experiments.summaries import summarised
 from workbench.experiments.sweeps import Scenarios, carry_out, chosen_seed
-from workbench.files import PathLike
 from workbench.runs import Run, load_run
 from workbench.runs.world import World, with_date_sense_of
 from workbench.scenario import Scenario
+from workbench.utils import display
+from workbench.utils.errors import WorkbenchError, one_of, whole_number
+from workbench.utils.files import PathLike
 
 BASELINE = "baseline"
 POPULATIONS = TODAY, RE_EVOLVED = "today", "re-evolved"

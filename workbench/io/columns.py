@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from workbench.errors import WorkbenchError
+from workbench.utils.errors import WorkbenchError
 
 Chosen = Mapping[str, Any]  # the user's column for each role
 

@@ -5,10 +5,10 @@ import re
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError
 from workbench.io.columns import key, named
 from workbench.io.table import Table, trimmed
-from workbench.proj import pyproj
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.projections import pyproj
 
 FAR = 50_000  # m. A walk may pass 0, 0 or 9999, but an animal that is never near there was not there.
 NINES = [sign * (10**digits - 1) for digits in range(3, 9) for sign in (-1, 1)]

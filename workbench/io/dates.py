@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.errors import WorkbenchError
 from workbench.io.table import Table, sample_of, trimmed
+from workbench.utils.errors import WorkbenchError
 
 CLOCK = r"\d{1,2}:\d\d"
 STAND_IN = r"0 days |\S*(?:1899|1900)\S*[ T]"  # before a time of day, from pandas, Excel or Access

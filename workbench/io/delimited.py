@@ -10,7 +10,6 @@ from typing import Any
 
 import pandas as pd
 
-from workbench.errors import WorkbenchError
 from workbench.io.columns import (
     DEVICE,
     Chosen,
@@ -25,6 +24,7 @@ from workbench.io.columns import (
 )
 from workbench.io.coordinates import WKT_POINT
 from workbench.io.table import Options, Table
+from workbench.utils.errors import WorkbenchError
 
 Rows = Sequence[Sequence[Any]]
 HEAD_ROWS = 200  # searched for the header

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from workbench.proj import pyproj
+from workbench.utils.projections import pyproj
 
 
 @dataclass

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError
 from workbench.io.columns import (
     ANIMAL_ID,
     ANIMAL_NAME,
@@ -22,6 +21,7 @@ from workbench.io.columns import (
     named,
 )
 from workbench.io.table import Table, in_order, picked, trimmed
+from workbench.utils.errors import WorkbenchError
 
 MAX_CLASHES = 0.25  # of an animal's steps. With more, it is several animals.
 ZIGZAG = 3  # how much longer steps between two animals are than each one's own

@@ -8,13 +8,13 @@ from pathlib import PurePosixPath
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError
 from workbench.io.columns import DEVICE, listed, named
 from workbench.io.fix_table import FixTable
 from workbench.io.ids import Animals, Fixes, Relation, read_ids, relation
 from workbench.io.rounding import METRES_PER_DEGREE
 from workbench.io.table import SEGMENT, WGS84, Table, in_order, picked
-from workbench.proj import pyproj
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.projections import pyproj
 
 SAME_PLACE = 50  # m, between two exports of one fix that were rounded differently
 

@@ -7,10 +7,10 @@ from xml.etree.ElementTree import Element
 
 import pandas as pd
 
-from workbench.errors import WorkbenchError
 from workbench.io.columns import NoFixesError
 from workbench.io.table import SEGMENT, WGS84, Table
 from workbench.io.vectors import frame_of, from_frame, track_names
+from workbench.utils.errors import WorkbenchError
 
 MOST_LEVELS = 8  # of folders, in which to look for an animal's name
 Placemarks = list[tuple[tuple[str, ...], Element]]  # each with the names of the folders around it

@@ -7,8 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from workbench.crs_files import require_plain_crs
-from workbench.errors import WorkbenchError
 from workbench.io.columns import Chosen, candidates, listed, named, no_position, position_pairs
 from workbench.io.coordinates import (
     FAR,
@@ -21,7 +19,9 @@ from workbench.io.coordinates import (
 )
 from workbench.io.rounding import finer_columns
 from workbench.io.table import PLAIN_METRES, WGS84, Table, sample_of, trimmed
-from workbench.proj import crs_name, parse_crs, pyproj, reprojected
+from workbench.utils.crs_files import require_plain_crs
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.projections import crs_name, parse_crs, pyproj, reprojected
 
 UNITS = {"km": 1000, "ft|feet": 0.3048}
 DEGREES, METRES = ("lon", "lat"), ("x", "y")

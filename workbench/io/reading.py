@@ -11,8 +11,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError, require
-from workbench.files import PathLike, existing_file, full_path
 from workbench.io.columns import NoFixesError, checked_choice, listed, present, require_chosen, unique_names
 from workbench.io.delimited import BLANK_WORDS
 from workbench.io.fix_table import FixTable
@@ -23,6 +21,8 @@ from workbench.io.sources import FORMATS, Totals, find_files, naming, read_table
 from workbench.io.table import Options, Table, in_order, picked
 from workbench.io.times import parse_zone, read_times
 from workbench.io.vectors import from_frame
+from workbench.utils.errors import WorkbenchError, require
+from workbench.utils.files import PathLike, existing_file, full_path
 
 OWN_COLUMNS = ("id", "time", "x", "y")
 

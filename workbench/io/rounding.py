@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError
 from workbench.io.columns import listed
 from workbench.io.table import WGS84, Table
-from workbench.proj import reprojected
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.projections import reprojected
 
 METRES_PER_DEGREE = 111_000
 FEWEST = 10  # fixes, to tell rounding from chance

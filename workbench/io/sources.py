@@ -15,13 +15,13 @@ from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
-from workbench.crs_files import require_plain_crs
-from workbench.errors import WorkbenchError
 from workbench.io.columns import Chosen, NoFixesError
 from workbench.io.delimited import read_delimited, read_workbook
 from workbench.io.kml import read_kml
 from workbench.io.table import Options, Table
 from workbench.io.vectors import read_geojson, read_gpx, read_layer, read_parquet
+from workbench.utils.crs_files import require_plain_crs
+from workbench.utils.errors import WorkbenchError
 
 # Their readers take bytes and open nothing else, so these may come out of an archive.
 ARCHIVED = (".csv", ".tsv", ".txt", ".dat", ".gz", ".xlsx", ".xlsm", ".geojson", ".json", ".kml", ".kmz", ".shp")

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError
 from workbench.io.columns import Chosen, NoFixesError, candidates, key, listed, named
 from workbench.io.dates import CLOCK, STAND_IN, Parsed, read_clocks, read_formatted, read_instants
 from workbench.io.table import Options, Table, sample_of, trimmed
+from workbench.utils.errors import WorkbenchError
 
 ZONE_WORD = "(utc|gmt|lmt|local|gps|fix)?"
 LOCAL = "local|lmt"

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from workbench.crs_files import require_plain_crs
-from workbench.errors import WorkbenchError
 from workbench.io.columns import NoFixesError, unique_names
 from workbench.io.coordinates import within_degrees
 from workbench.io.delimited import only_one
 from workbench.io.table import SEGMENT, WGS84, Table
+from workbench.utils.crs_files import require_plain_crs
+from workbench.utils.errors import WorkbenchError
 
 MAX_CELLS = 100_000_000
 RowCheck = Callable[[int], None]  # refuses a number of rows before they are read

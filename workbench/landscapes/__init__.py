@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from workbench.errors import WorkbenchError
 from workbench.landscapes import synthetic
 from workbench.landscapes.grid import Grid
 from workbench.landscapes.release import release_sites
 from workbench.scenario import LAYERS, Scenario, require_scenario
 from workbench.scenario.groups import MAX_CELLS
+from workbench.utils.errors import WorkbenchError
 
 if TYPE_CHECKING:
     import xarray as xr

@@ -10,14 +10,14 @@ from rasterio import warp, windows
 from rasterio.enums import Resampling
 from rasterio.transform import rowcol
 
-from workbench.errors import WorkbenchError
 from workbench.landscapes.bands import Band, Bounds, Raster
 from workbench.landscapes.grid import Grid
 from workbench.landscapes.layers import choose_band, conversion, multiplier
 from workbench.landscapes.rasters import affine, open_raster
-from workbench.proj import crs_name, metric_crs, parse_crs, pyproj, transformer, without_datum_downloads
 from workbench.scenario import LAYERS
 from workbench.scenario.groups import Landscape
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.projections import crs_name, metric_crs, parse_crs, pyproj, transformer, without_datum_downloads
 
 
 class Source(NamedTuple):

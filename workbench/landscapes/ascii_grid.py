@@ -9,8 +9,8 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench.errors import WorkbenchError
 from workbench.landscapes.formats import beside
+from workbench.utils.errors import WorkbenchError
 
 MAX_UNZIPPED = 1_000_000_000  # bytes
 HEADER_LINE = re.compile(rb"\W*(ncols|nrows|[xy]ll|cellsize|d[xy]|nodata)", re.IGNORECASE)

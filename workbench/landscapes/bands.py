@@ -8,9 +8,9 @@ import numpy as np
 import rasterio
 from rasterio import transform, windows
 
-from workbench.errors import WorkbenchError
 from workbench.landscapes.value_units import DeclaredUnit
-from workbench.proj import pyproj
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.projections import pyproj
 
 MAX_PIXELS = 400_000_000  # read from one band
 

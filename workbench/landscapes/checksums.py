@@ -3,9 +3,9 @@
 import hashlib
 from pathlib import Path
 
-from workbench.errors import WorkbenchError
-from workbench.files import PathLike, full_path
 from workbench.io import SHAPEFILE_PARTS
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.files import PathLike, full_path
 
 RASTER_SIDECARS = (".prj", ".hdr", ".gri", ".sgrd", ".rdc", ".ref", ".smp", ".clr", ".stx", ".tfw", ".blw")
 RASTER_TABLES = (".vat.dbf", ".vat.cpg")

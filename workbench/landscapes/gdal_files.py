@@ -15,13 +15,13 @@ from rasterio import windows
 from rasterio.errors import CRSError, NotGeoreferencedWarning, RasterioError
 from rasterio.io import DatasetReader
 
-from workbench.errors import WorkbenchError
 from workbench.landscapes import ascii_grid
 from workbench.landscapes.bands import Band, Raster
 from workbench.landscapes.formats import GZIPPED_GRID, Format, beside
 from workbench.landscapes.legends import read_legends
 from workbench.landscapes.value_units import declared_units, height_unit
-from workbench.proj import pyproj
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.projections import pyproj
 
 HEADER_ENDINGS = {"EHdr": ".hdr", "ENVI": ".hdr", "SAGA": ".sgrd", "RRASTER": ".grd"}
 HEADER_FIELD = re.compile(r"^ *(\w[\w ]*?)[ \t]*=[ \t]*(.*?)\s*$|^ *(\w+)[ \t]+(\S+)\s*$", re.MULTILINE)

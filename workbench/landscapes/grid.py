@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from workbench.proj import crs_name
+from workbench.utils.projections import crs_name
 
 if TYPE_CHECKING:
     import xarray as xr

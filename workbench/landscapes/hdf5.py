@@ -4,8 +4,8 @@ from pathlib import Path
 
 import h5py
 
-from workbench.errors import WorkbenchError
-from workbench.files import UnavailableFileError
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.files import UnavailableFileError
 
 # HDF5's words for a file that another program is writing. Its error numbers differ between systems.
 IN_USE = ("unable to lock file", "already open for write")

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.errors import WorkbenchError
 from workbench.landscapes.bands import Band, Raster
 from workbench.landscapes.classes import apparent_classes, declared_classes
 from workbench.landscapes.value_units import parse_unit
+from workbench.utils.errors import WorkbenchError
 
 
 class Quantity(NamedTuple):

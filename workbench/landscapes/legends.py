@@ -6,10 +6,10 @@ from xml.etree import ElementTree
 
 from rasterio.io import DatasetReader
 
-from workbench.errors import WorkbenchError
 from workbench.landscapes.bands import Legend
 from workbench.landscapes.classes import flag_legend
 from workbench.landscapes.formats import beside
+from workbench.utils.errors import WorkbenchError
 
 TEXT_FIELD, VALUE_USAGE = "2", "5"  # GDAL's GFT_String and GFU_MinMax
 NAMED_TABLE = "its attribute table names them"

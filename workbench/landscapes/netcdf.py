@@ -16,7 +16,6 @@ import pandas as pd
 import xarray as xr
 from rasterio import windows
 
-from workbench.errors import WorkbenchError
 from workbench.landscapes.bands import Band, Legend, Raster
 from workbench.landscapes.classes import flag_legend
 from workbench.landscapes.formats import NETCDF3_START, RUN_TITLE
@@ -24,6 +23,7 @@ from workbench.landscapes.hdf5 import require_readable
 from workbench.landscapes.netcdf_axes import axis_of, centred_on_greenwich, georeferencing
 from workbench.landscapes.value_units import declared_units
 from workbench.scenario.groups import Landscape
+from workbench.utils.errors import WorkbenchError
 
 MAX_BANDS = Landscape.param.forage_band.bounds[1]
 MAX_SIDE = 10_000_000  # of any dimension, whose coordinates are read whole

@@ -8,10 +8,10 @@ import numpy as np
 import rasterio
 import xarray as xr
 
-from workbench.crs_files import names_a_file
-from workbench.errors import WorkbenchError
 from workbench.landscapes.value_units import Measure, parse_unit
-from workbench.proj import pyproj
+from workbench.utils.crs_files import names_a_file
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.projections import pyproj
 
 # Matched against a coordinate's name, axis, standard name and unit.
 DEGREES = {"x": r"lon|long|longitude|degrees?_?e(ast)?", "y": r"lat|latitude|degrees?_?n(orth)?"}

@@ -4,8 +4,8 @@ import geopandas
 import numpy as np
 import pyogrio
 
-from workbench.errors import WorkbenchError
-from workbench.files import PathLike, existing_file
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.files import PathLike, existing_file
 
 
 def read_places(file: PathLike, name: str) -> geopandas.GeoSeries:

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import rasterio
 
-from workbench.errors import WorkbenchError
-from workbench.files import PathLike, existing_file
 from workbench.landscapes import formats
 from workbench.landscapes.bands import MAX_PIXELS, Band, Raster
 from workbench.landscapes.classes import apparent_classes, declared_classes
 from workbench.landscapes.gdal_files import open_with_gdal
 from workbench.landscapes.grid import Grid
 from workbench.landscapes.layers import QUANTITIES, conversion, disagreements
-from workbench.proj import crs_name
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.files import PathLike, existing_file
+from workbench.utils.projections import crs_name
 
 MOST_CLASSES_LISTED = 256
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from workbench.errors import WorkbenchError
 from workbench.landscapes.grid import Grid
 from workbench.scenario.groups import Release
+from workbench.utils.errors import WorkbenchError
 
 
 def release_sites(release: Release, grid: Grid, known: np.ndarray) -> np.ndarray:
@@ -35,7 +35,7 @@ def _places(release: Release, grid: Grid) -> Any:
     import shapely
 
     from workbench.landscapes.places import read_places
-    from workbench.proj import moved_shapes, parse_crs
+    from workbench.utils.projections import moved_shapes, parse_crs
 
     if release.file:
         places = read_places(release.file, "release.file")

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from workbench.proj import pyproj
+from workbench.utils.projections import pyproj
 
 
 class Measure(NamedTuple):

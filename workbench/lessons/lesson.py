@@ -13,13 +13,13 @@ import numpy as np
 import pandas as pd
 from IPython import get_ipython
 
-from workbench import display
-from workbench.errors import WorkbenchError, require, whole_number
 from workbench.lessons.exercises import LESSONS
 from workbench.lessons.marking import Unanswered, Wrong
 from workbench.lessons.progress import Progress
 from workbench.lessons.widgets import prediction_field
 from workbench.plots.style import BLUE, GREY, VERMILION
+from workbench.utils import display
+from workbench.utils.errors import WorkbenchError, require, whole_number
 
 RIGHT, WRONG, UNANSWERED = "Right", "Try again", "Not yet"
 COLOURS = {RIGHT: BLUE, WRONG: VERMILION, UNANSWERED: GREY}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
-from workbench.units import several
+from workbench.utils.units import several
 
 
 class Unanswered(Exception):

@@ -10,10 +10,10 @@ import pandas as pd
 
 from workbench import walks
 from workbench.engine.senses import CLASSES
-from workbench.errors import WorkbenchError
 from workbench.runs import Replay, evolve
 from workbench.scenario import Scenario
 from workbench.tracks import Reading, Tracks
+from workbench.utils.errors import WorkbenchError
 
 KINDS = ("levy", "composite", "elk")
 DAYS, GPS_ERROR = 60, 3  # of a mystery track; the error is in metres

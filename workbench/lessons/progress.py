@@ -4,8 +4,8 @@ import json
 import warnings
 from pathlib import Path
 
-from workbench.errors import WorkbenchError
-from workbench.files import write_atomically
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.files import write_atomically
 
 FORMAT = 1
 SECTIONS = "states", "answers", "predictions", "student"

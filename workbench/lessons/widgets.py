@@ -8,8 +8,8 @@ import holoviews as hv
 import ipywidgets
 import pandas as pd
 
-from workbench import display
 from workbench.plots.style import GRID, SERIES, framed, plain
+from workbench.utils import display
 
 
 def interact(**controls: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:

@@ -1,5 +1,6 @@
 """Analyses of any Tracks. Distances are metres, times seconds and angles radians."""
 
+from workbench.paths.daily_patterns import pattern_intervals, patterns, returns
 from workbench.paths.displacement import (
     daily,
     daily_displacement,
@@ -7,15 +8,14 @@ from workbench.paths.displacement import (
     net_displacement,
     redistribution_kernels,
 )
-from workbench.paths.emergent import pattern_intervals, patterns, returns
 from workbench.paths.hmm import HiddenMarkov, hidden_markov
 from workbench.paths.large_scale import large_scale_movement, patch_path, score
 from workbench.paths.quantiles import compare_quantiles
-from workbench.paths.rediscretising import rediscretise
+from workbench.paths.rediscretisation import rediscretise
 from workbench.paths.residence import first_passage_time, residence_time, visits
 from workbench.paths.scales import by_interval, by_radius, by_step_length
-from workbench.paths.segmenting import phases
-from workbench.paths.stepping import steps
+from workbench.paths.segmentation import phases
+from workbench.paths.steps_and_turns import steps
 from workbench.paths.tortuosity import diffusion_coefficient, mean_free_path, sinuosity, statistics, straightness
 from workbench.paths.weibull import fit_weibull
 from workbench.tracks.resampling import at_one_interval, usual_interval

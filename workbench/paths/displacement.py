@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.paths.mean_squares import StepMoments, mean_square
-from workbench.paths.stepping import steps
+from workbench.paths.steps_and_turns import steps
 from workbench.paths.weibull import weibull_estimates
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import require_tracks

@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, special
 
-from workbench import display
-from workbench.errors import WorkbenchError, one_of, seeded, whole_number
-from workbench.paths import stepping
+from workbench.paths import steps_and_turns
 from workbench.paths.hmm_likelihood import PER_STATE, STEPS, TURNS, Likelihood
 from workbench.paths.tortuosity import FEWEST_TURNS
-from workbench.threads import in_threads
 from workbench.tracks import Tracks
 from workbench.tracks.resampling import rows_at_one_interval
 from workbench.tracks.tracks import wrapped
-from workbench.units import in_words
+from workbench.utils import display
+from workbench.utils.errors import WorkbenchError, one_of, seeded, whole_number
+from workbench.utils.threads import in_threads
+from workbench.utils.units import in_words
 
 MOST_STATES = 6
 MOVES_PER_STATE = 20  # the least that will be fitted
@@ -74,11 +74,11 @@ def hidden_markov(
     states, starts = whole_number(states, "states", 1, MOST_STATES), whole_number(starts, "starts", 1, 1000)
     steps, turns = one_of(steps, "steps", STEPS), one_of(turns, "turns", TURNS)
     (even, rows), rng = rows_at_one_interval(tracks), np.random.default_rng(seeded(seed))
-    table = stepping.steps(even)
+    table = steps_and_turns.steps(even)
     length, turn, notes = _observations(table, states, rng)
-    if len(even.fixes) < len(tracks.fixes) or len(table) < stepping.joined(tracks).sum():
+    if len(even.fixes) < len(tracks.fixes) or len(table) < steps_and_turns.joined(tracks).sum():
         notes.append(f"The model is of steps that last {in_words(even.interval or 0)}.")
-    notes += stepping.without_steps(tracks, even)
+    notes += steps_and_turns.without_steps(tracks, even)
     first = np.diff(table.index, prepend=-2) != 1
     data = Likelihood(length, turn, first, states, STEPS[steps], TURNS[turns])
 
@@ -113,7 +113,7 @@ def _observations(
 ) -> tuple[np.ndarray, np.ndarray, list[str]]:
     """The lengths and turns to fit, and what was done to them."""
     length, turn = (table[name].to_numpy(float, copy=True) for name in ("length", "turn"))
-    length[length < stepping.STILL] = 0
+    length[length < steps_and_turns.STILL] = 0
     if (found := int((length > 0).sum())) < MOVES_PER_STATE * states:
         raise WorkbenchError(
             f"A model of {states} states needs at least {MOVES_PER_STATE * states} steps with movement, and these "

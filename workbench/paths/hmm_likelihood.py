@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import digamma, expit, gammaln, i0e, i1e, log_expit, softmax
 
-from workbench.kernels import kernel
+from workbench.utils.kernels import kernel
 
 PER_STATE = 5
 Density = tuple[np.ndarray, np.ndarray, np.ndarray]  # its log, and the slopes of that in its two parameters

@@ -6,11 +6,11 @@ import math
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError, seeded
 from workbench.paths.hmm import HiddenMarkov
-from workbench.paths.settling import Settling, settling
+from workbench.paths.range_stability import Settling, settling
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import require_tracks
+from workbench.utils.errors import WorkbenchError, seeded
 
 DRAWS = 399
 SIGNIFICANCE = 0.05  # of diffusive paths are called something else, half on each side

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workbench.intervals import Estimate, positive_interval, ratio, student
+from workbench.utils.intervals import Estimate, positive_interval, ratio, student
 
 EXPONENTIAL_KURTOSIS = 6
 # These are calibrated on simulated walks, with rare long steps and with animals that differ in pace.

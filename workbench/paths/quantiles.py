@@ -4,10 +4,18 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from workbench.intervals import NORMAL, Estimate, jackknife, pooled_student, positive_interval, ratio, share_interval
 from workbench.paths.displacement import daily
-from workbench.paths.stepping import steps
+from workbench.paths.steps_and_turns import steps
 from workbench.tracks import Tracks
+from workbench.utils.intervals import (
+    NORMAL,
+    Estimate,
+    jackknife,
+    pooled_student,
+    positive_interval,
+    ratio,
+    share_interval,
+)
 
 PROBABILITIES = np.arange(1, 100) / 100
 

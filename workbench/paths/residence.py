@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench.kernels import kernel, tight
-from workbench.paths.stepping import STILL, joined
-from workbench.threads import in_threads
+from workbench.paths.steps_and_turns import STILL, joined
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import require_tracks
-from workbench.units import Duration, metres, seconds, several
+from workbench.utils.kernels import kernel, tight
+from workbench.utils.threads import in_threads
+from workbench.utils.units import Duration, metres, seconds, several
 
 FAN = 3  # each box holds 2³ of the level below
 

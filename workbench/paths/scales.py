@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError
-from workbench.paths.rediscretising import rediscretise
+from workbench.paths.rediscretisation import rediscretise
 from workbench.paths.residence import circle_use, first_passage_time
-from workbench.paths.stepping import STILL, steps
+from workbench.paths.steps_and_turns import STILL, steps
 from workbench.paths.tortuosity import analysis_form, statistics_of_steps
 from workbench.tracks import Tracks
 from workbench.tracks.resampling import at_one_interval, usual_interval
 from workbench.tracks.tracks import require_tracks
-from workbench.units import Duration, metres, seconds, several
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.units import Duration, metres, seconds, several
 
 CIRCLES = 1000  # an animal, for mean residence time and visits
 MULTIPLES = np.array([1, 2, 3, 6, 12, 24, 48, 96])  # of the usual interval, so that each falls on the schedule

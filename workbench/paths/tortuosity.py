@@ -6,13 +6,13 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError, one_of
-from workbench.paths.rediscretising import rediscretise
-from workbench.paths.stepping import steps, without_steps
+from workbench.paths.rediscretisation import rediscretise
+from workbench.paths.steps_and_turns import steps, without_steps
 from workbench.tracks import Tracks
 from workbench.tracks.resampling import ON_AVERAGE, at_one_interval
 from workbench.tracks.schedule import rounded
-from workbench.units import Duration
+from workbench.utils.errors import WorkbenchError, one_of
+from workbench.utils.units import Duration
 
 FEWEST_TURNS = 10  # a mean cosine of fewer is often 1 or −1, and D then infinite or zero
 EVEN = 1e-3  # steps whose CV is below this are of one length

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtri
 
-from workbench.errors import WorkbenchError
-from workbench.intervals import TAIL, Estimate, ratio, student
-from workbench.kernels import inner, kernel
-from workbench.paths.stepping import STILL
-from workbench.units import numbers
+from workbench.paths.steps_and_turns import STILL
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.intervals import TAIL, Estimate, ratio, student
+from workbench.utils.kernels import inner, kernel
+from workbench.utils.units import numbers
 
 FEWEST = 3  # values
 # A fit to n values from a Weibull distribution has these variances, over n: of log shape, and of shape × log scale.

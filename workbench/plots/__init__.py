@@ -3,7 +3,6 @@
 import holoviews as hv
 import holoviews.plotting.bokeh  # registers the options that the figures use
 
-from workbench.display import in_notebook
 from workbench.plots import experiments, replication, spaceuse, style, walks
 from workbench.plots.elk import decision, diary, worth
 from workbench.plots.evolution import fitness, losses
@@ -24,6 +23,7 @@ from workbench.plots.saving import save
 from workbench.plots.seasons import season
 from workbench.plots.suspects import suspects
 from workbench.plots.track_maps import along_track, tracks
+from workbench.utils.display import in_notebook
 
 __all__ = [
     "along_track",

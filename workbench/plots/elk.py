@@ -6,12 +6,12 @@ import holoviews as hv
 import numpy as np
 import pandas as pd
 
-from workbench.display import number
-from workbench.errors import require
 from workbench.plots.maps import COLOUR_BAR, LAND, ramp
 from workbench.plots.seasons import IDLE_COLOUR
 from workbench.plots.style import BLUE, FIGURE, GRASS, GREY, GRID, INK, VERMILION, framed, own_axes, require_table
 from workbench.runs.inspection import Decision
+from workbench.utils.display import number
+from workbench.utils.errors import require
 
 DIET = {"young": ("Young", "#c5e08b"), "medium": ("Medium", "#5ea668"), "mature": ("Mature", "#54401c")}
 BUDGET = {

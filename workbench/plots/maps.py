@@ -10,10 +10,10 @@ from bokeh.models import CustomJSTickFormatter
 from bokeh.models.annotations.legends import ScaleBar
 from holoviews.plotting.util import linear_gradient
 
-from workbench.errors import number, require, whole_number
 from workbench.landscapes.grid import thinning
 from workbench.plots.style import FIGURE, GRASS, GREY, plain
 from workbench.runs import Run
+from workbench.utils.errors import number, require, whole_number
 
 MAX_SIDE = 1000  # cells drawn
 LAND = {

@@ -6,14 +6,14 @@ import holoviews as hv
 import numpy as np
 import pandas as pd
 
-from workbench.display import number
-from workbench.errors import WorkbenchError, require
 from workbench.paths.hmm import HiddenMarkov
 from workbench.paths.large_scale import modes_of, patch_path
 from workbench.plots.sides import animal_name
 from workbench.plots.style import BLUE, FIGURE, GREY, INK, PURPLE, VERMILION, framed, require_table
 from workbench.plots.track_maps import square_around
 from workbench.tracks import Tracks
+from workbench.utils.display import number
+from workbench.utils.errors import WorkbenchError, require
 
 COLOURS = {"extensive": BLUE, "intermediate": "#009e73", "intensive": VERMILION, "no mode": "#7d8793"}
 BETWEEN = ["#009e73", PURPLE, "#e69f00", "#cc79a7"]  # the states of a model that are neither first nor last

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from workbench import paths
-from workbench.display import number
-from workbench.errors import WorkbenchError, one_of
 from workbench.plots.sides import LEGEND, NAMES, Side, far_apart, log_axis, positive, sides_of, sides_of_tracks
 from workbench.plots.style import BLUE, GREY, INK, SERIES, VERMILION, banded, framed, plain
 from workbench.tracks import Tracks
+from workbench.utils.display import number
+from workbench.utils.errors import WorkbenchError, one_of
 
 SECTORS = 24
 MAX_BAND = 3  # times the highest point of a curve

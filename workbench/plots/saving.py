@@ -10,8 +10,8 @@ from bokeh.models import GridPlot, Plot
 from bokeh.models.annotations.legends import Legend
 from bokeh.resources import Resources
 
-from workbench.errors import WorkbenchError, one_of, require, whole_number
-from workbench.files import PathLike, full_path, place_for, write_atomically
+from workbench.utils.errors import WorkbenchError, one_of, require, whole_number
+from workbench.utils.files import PathLike, full_path, place_for, write_atomically
 
 SCREEN_DPI = 96
 DRAWN = "window.Bokeh?.documents[0]?.is_idle"

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from workbench.engine.state import ALIVE, BEHAVIOURS
-from workbench.errors import one_of, require
 from workbench.plots.maps import COLOUR_BAR, LAND, map_frame, ramp, thinned
 from workbench.plots.style import GRASS, GREY, INK, PURPLE, VERMILION, named
 from workbench.runs import Replay, Run
-from workbench.runs.snapshot import GRASS_AND_GRAZING, Bounds, Look, Snapshot
+from workbench.runs.snapshot import GRASS_AND_GRAZING, Bounds, Snapshot, Viewport
 from workbench.runs.world import World
-from workbench.units import rectangle
+from workbench.utils.errors import one_of, require
+from workbench.utils.units import rectangle
 
 Marks = dict[str, tuple[np.ndarray, np.ndarray]]  # x and y by label; NaN breaks a line
 MAX_PATHS = 200
@@ -251,7 +251,7 @@ def season(
     require(run, Run | Replay, "a run, or a replay of one")
     window = None if window is None else rectangle(window, "window")
     replay = run if isinstance(run, Replay) else run.replay(generation)
-    world, frame = replay.world, replay.snapshot(Look(day=day, layer=layer, window=window))
+    world, frame = replay.world, replay.snapshot(Viewport(day=day, layer=layer, window=window))
     marks = herd_marks(world, frame, colour_by) if elk is None else elk_marks(world, frame, replay.bouts(elk))
     some = f", paths of {MAX_PATHS} elk" if world.scenario.evolution.elk > MAX_PATHS and colour_by != "none" else ""
     title = f"Generation {replay.generation:,}, day {frame.day}{some if elk is None else f', elk {elk}'}"

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workbench.display import number
-from workbench.errors import WorkbenchError
 from workbench.plots.style import BLUE, INK, VERMILION, log_ticks, plain
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import require_tracks
+from workbench.utils.display import number
+from workbench.utils.errors import WorkbenchError
 
 COLOURS = (VERMILION, INK)  # of the first of two, and of the one beside it
 LEGEND: dict[str, Any] = {"legend_position": "bottom", "legend_cols": 1}

@@ -7,7 +7,7 @@ import holoviews as hv
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError
+from workbench.utils.errors import WorkbenchError
 
 INK, BLUE, VERMILION, PURPLE, GREY = "#1b2a41", "#0072b2", "#d55e00", "#7b3294", "#c9c9c9"
 SERIES = [BLUE, VERMILION, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", PURPLE, "#8c6d31"]

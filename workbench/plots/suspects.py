@@ -6,11 +6,11 @@ import holoviews as hv
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError
 from workbench.plots.style import BLUE, FIGURE, GREY, INK, PURPLE, VERMILION, own_axes, plain
 from workbench.plots.track_maps import MAX_POINTS, path_line, square_around, suspect_positions
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import require_tracks
+from workbench.utils.errors import WorkbenchError
 
 # A colour and a marker for each reason, so that neither has to tell them apart alone.
 LOOKS = {

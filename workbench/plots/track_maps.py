@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from workbench.errors import WorkbenchError, require
 from workbench.landscapes import Grid
 from workbench.plots.maps import map_frame, vegetation
 from workbench.plots.sides import sides_of_tracks
 from workbench.plots.style import SERIES, plain
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import require_tracks
+from workbench.utils.errors import WorkbenchError, require
 
 MAX_POINTS = 30_000  # drawn of one set of tracks
 MAX_LISTED, MAX_POINTED = 48, 200  # animals named in a legend, and by the pointer

@@ -5,9 +5,9 @@ from importlib import resources
 import pandas as pd
 
 from workbench import paths
-from workbench.errors import WorkbenchError
 from workbench.paths.quantiles import quantiles_of
 from workbench.tracks import Tracks
+from workbench.utils.errors import WorkbenchError
 
 HERD = "Ya Ha Tinda elk"
 HERD_CREDIT = (

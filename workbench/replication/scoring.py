@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError, require
+from workbench.experiments.paper_patterns import PAPER
 from workbench.experiments.targets import PAPER_DAYS, as_target
-from workbench.paths.paper import PAPER
+from workbench.utils.errors import WorkbenchError, require
 
 LANDSCAPES = tuple(PAPER)
 FITTED = "foothills"  # its map is ours, and was shaped to meet these rows

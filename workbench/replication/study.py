@@ -6,13 +6,14 @@ from typing import Any
 
 import pandas as pd
 
-from workbench import display, experiments
-from workbench.errors import WorkbenchError
+from workbench import experiments
 from workbench.experiments import Experiment
 from workbench.replication import scoring
 from workbench.replication.scoring import LANDSCAPES
 from workbench.scenario import Scenario
 from workbench.tracks import Tracks
+from workbench.utils import display
+from workbench.utils.errors import WorkbenchError
 
 REPLICATES = 10
 SEED = 2005  # of the scorecard in the manual. Calibration used none of its runs' seeds

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from workbench import paths
-from workbench.files import Kind, PathLike, place_for, write_atomically
 from workbench.report.page import GENERATOR
 from workbench.report.subjects import SIMULATED, Subject, told_apart
 from workbench.report.topics import report
 from workbench.runs import Run
 from workbench.tracks import Tracks
-from workbench.units import several
+from workbench.utils.files import Kind, PathLike, place_for, write_atomically
+from workbench.utils.units import several
 
 __all__ = ["analyse"]
 

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from workbench import paths, plots
-from workbench.display import number
-from workbench.errors import WorkbenchError
 from workbench.paths.hmm import HiddenMarkov
-from workbench.report.comparing import Analysis, at_one_interval, on_same_axes, tables_by_animal
+from workbench.report.comparison import Analysis, at_one_interval, on_same_axes, tables_by_animal
 from workbench.report.page import Parts
 from workbench.report.subjects import Sample, Subject, compared_at
 from workbench.report.tables import Table
 from workbench.tracks import Tracks
+from workbench.utils.display import number
+from workbench.utils.errors import WorkbenchError
 
 STATISTICS = {
     "steps": "Steps",

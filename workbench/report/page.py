@@ -13,13 +13,13 @@ from bokeh.models import Plot
 from bokeh.resources import Resources
 from jinja2.utils import htmlsafe_json_dumps
 
-from workbench.display import number
-from workbench.errors import WorkbenchError
+from workbench.plots.rendering import fitted, rendered
 from workbench.report import tables
-from workbench.report.figures import fitted, rendered
 from workbench.report.tables import Table, as_html
 from workbench.report.wording import in_page_words
-from workbench.runs.thread_warnings import collected_warnings
+from workbench.utils.display import number
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.thread_warnings import collected_warnings
 
 __all__ = [
     "GENERATOR",

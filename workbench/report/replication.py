@@ -7,9 +7,7 @@ import holoviews as hv
 import pandas as pd
 
 from workbench import paths
-from workbench.errors import WorkbenchError
-from workbench.files import PathLike, write_atomically
-from workbench.paths.emergent import PATTERNS
+from workbench.paths.daily_patterns import PATTERNS
 from workbench.plots import replication as figures
 from workbench.plots.replication.figures import NAMES
 from workbench.replication import HERD_CREDIT, LANDSCAPES, Study, against_real_elk, scoring
@@ -19,6 +17,8 @@ from workbench.report.page import Block, Section, render
 from workbench.scenario import Scenario
 from workbench.scenario.declare import CALIBRATED, as_text
 from workbench.tracks import Tracks
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.files import PathLike, write_atomically
 
 TITLE = "Morales et al. (2005), run again"
 CAVEATS = [

@@ -3,17 +3,17 @@
 import pandas as pd
 
 from workbench import paths, plots
-from workbench.paths.emergent import PATTERNS
-from workbench.paths.stepping import without_steps
+from workbench.paths.daily_patterns import PATTERNS
+from workbench.paths.steps_and_turns import without_steps
 from workbench.plots.sides import animal_name
 from workbench.plots.suspects import LABELS
-from workbench.proj import crs_name
-from workbench.report.comparing import Analysis, for_each, of, on_same_axes
+from workbench.report.comparison import Analysis, for_each, of, on_same_axes
 from workbench.report.page import Heading, Parts
 from workbench.report.subjects import Subject
 from workbench.report.tables import Table, side_by_side, with_range
 from workbench.tracks import Tracks
 from workbench.tracks.screening.reasons import DOUBTS
+from workbench.utils.projections import crs_name
 
 SET_ASIDE = {"fate": "Fate", "reason": "Reason", "fixes": "Fixes", "start": "From (UTC)", "end": "To"}
 MAP = {"frame_width": 420, "frame_height": 420}  # two fit abreast on a laptop

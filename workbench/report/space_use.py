@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 
 from workbench import plots, spaceuse
-from workbench.display import number
-from workbench.errors import WorkbenchError
+from workbench.plots.rendering import share_axes, titled
 from workbench.plots.spaceuse.charts import VERDICTS
-from workbench.report.comparing import Analysis, at_one_interval, of, on_same_axes, summarised, tables_by_animal
-from workbench.report.figures import share_axes, titled
+from workbench.report.comparison import Analysis, at_one_interval, of, on_same_axes, summarised, tables_by_animal
 from workbench.report.page import File, Parts, Row
 from workbench.report.subjects import Sample, Subject, compared_at
 from workbench.report.tables import Table
 from workbench.tracks import Tracks
-from workbench.units import in_words
+from workbench.utils.display import number
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.units import in_words
 
 MAX_ANIMALS, MAX_FIXES = 100, 300_000  # for home ranges
 MAX_HERD, MAX_PAIR_FIXES = 32, 4_500_000  # for encounters; each fix counts once for every other animal

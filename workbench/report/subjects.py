@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from workbench import paths
-from workbench.errors import WorkbenchError, require
-from workbench.paths.stepping import has_steps, without_steps
+from workbench.paths.steps_and_turns import has_steps, without_steps
 from workbench.runs import Run
 from workbench.tracks import Tracks
 from workbench.tracks.resampling import shared_interval
 from workbench.tracks.selection import known_ids
-from workbench.units import in_words
+from workbench.utils.errors import WorkbenchError, require
+from workbench.utils.units import in_words
 
 COLLAR_INTERVAL = 7200  # s, the least for the finer analyses of a run
 SIMULATED = "Simulated, "  # before the generation, in the name of a run that was given none

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from workbench.display import number
+from workbench.utils.display import number
 
 STYLE = resources.files(__package__).joinpath("tables.css").read_text(encoding="utf-8")
 MISSING = "–"

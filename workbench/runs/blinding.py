@@ -12,12 +12,12 @@ import pandas as pd
 
 from workbench.engine.season import Season
 from workbench.engine.senses import SENSES
-from workbench.errors import one_of
-from workbench.intervals import margin
 from workbench.runs.generation import HISTORY, Generation
 from workbench.runs.inspection import NETWORKS
 from workbench.runs.world import most_bouts_a_day
 from workbench.scenario import Scenario
+from workbench.utils.errors import one_of
+from workbench.utils.intervals import margin
 
 Blindfold = dict[str, np.ndarray]  # by network, a value for each input
 BLINDABLE = {"risk": "risk.*", "far vision": r".*_[39]", "position": "x|y", "date": "date"}  # the inputs' names

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError, number
 from workbench.runs.clock import clock_times
 from workbench.runs.generation import Generation
 from workbench.runs.world import World
-from workbench.units import Duration, metres, seconds
+from workbench.utils.errors import WorkbenchError, number
+from workbench.utils.units import Duration, metres, seconds
 
 MAX_FIXES = 10_000_000
 

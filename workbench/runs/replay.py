@@ -7,20 +7,20 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from workbench import display
 from workbench.engine.season import Season
 from workbench.engine.senses import CLASSES
 from workbench.engine.state import BEHAVIOURS, DIRECTIONS
-from workbench.errors import WorkbenchError, seeded, whole_number
 from workbench.runs.blinding import BLINDABLE, Blindfold, blindfold, mean_senses, worth
 from workbench.runs.clock import clock_times
 from workbench.runs.collars import as_recorded, scheduled_fixes
 from workbench.runs.generation import Generation
 from workbench.runs.inspection import Decisions, diary, network_tables
-from workbench.runs.snapshot import Look, Snapshot, snapshot
+from workbench.runs.snapshot import Snapshot, Viewport, snapshot
 from workbench.runs.world import Stream, World, most_bouts_a_day
 from workbench.tracks import Tracks
-from workbench.units import Duration, seconds, several
+from workbench.utils import display
+from workbench.utils.errors import WorkbenchError, seeded, whole_number
+from workbench.utils.units import Duration, seconds, several
 
 MAX_BOUTS = 20_000_000
 
@@ -166,7 +166,7 @@ class Replay:
         """A row for each sense: how the herd fares without it, and the fitness lost, with a 95% interval."""
         return worth(self.end, {sense: self.blinded(sense).end for sense in several(senses)})
 
-    def snapshot(self, look: Look) -> Snapshot:
+    def snapshot(self, look: Viewport) -> Snapshot:
         day = self._days if look.day is None else whole_number(look.day, "day", 0, self._days)
         return snapshot(self.world, look, self.end, self._on_the_morning_of(day))
 

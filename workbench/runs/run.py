@@ -10,11 +10,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from workbench import display, landscapes
+from workbench import landscapes
 from workbench.engine.genetics import genes_of
 from workbench.engine.season import Season
-from workbench.errors import Interrupted, ReplayError, WorkbenchError, require, whole_number
-from workbench.files import Kind, PathLike, existing_file, place_for, write_atomically
 from workbench.runs import store
 from workbench.runs.generation import Generation, history_table
 from workbench.runs.interrupts import interrupts_held
@@ -23,7 +21,10 @@ from workbench.runs.replay import Replay
 from workbench.runs.world import World, with_date_sense_of
 from workbench.scenario import Scenario
 from workbench.tracks import Tracks
-from workbench.units import Duration
+from workbench.utils import display
+from workbench.utils.errors import Interrupted, ReplayError, WorkbenchError, require, whole_number
+from workbench.utils.files import Kind, PathLike, existing_file, place_for, write_atomically
+from workbench.utils.units import Duration
 
 CHECKPOINT_SECONDS = 15
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from workbench.engine.season import Season
 from workbench.engine.senses import CLASSES
-from workbench.errors import one_of
 from workbench.landscapes import Grid
 from workbench.landscapes.grid import thinning
 from workbench.runs.generation import Generation
 from workbench.runs.world import World
+from workbench.utils.errors import one_of
 
 Bounds = tuple[float, float, float, float]  # west, south, east, north
 GRASS_AND_GRAZING = "grass_and_grazing"
@@ -20,7 +20,7 @@ MAP_LAYERS = (*GRASS_LAYERS, "risk", "elevation")
 HEAVY_GRAZING = 0.3  # of a typical cell's grass, which tops the scale of grazing
 
 
-class Look(NamedTuple):
+class Viewport(NamedTuple):
     generation: int | None = None  # or the latest
     day: int | None = None  # or the season's end
     layer: str = "grass"
@@ -29,7 +29,7 @@ class Look(NamedTuple):
 
 
 class Snapshot(NamedTuple):
-    look: Look
+    look: Viewport
     generation: Generation | None
     day: int
     values: np.ndarray  # [row, column], north first, with NaN for no data
@@ -44,7 +44,7 @@ class Snapshot(NamedTuple):
         return self.generation.number if self.generation else 0
 
 
-def _cells(grid: Grid, look: Look) -> tuple[tuple[slice, slice], Bounds]:
+def _cells(grid: Grid, look: Viewport) -> tuple[tuple[slice, slice], Bounds]:
     """The middle cell of each block stands for it. Blocks keep their places while the window pans."""
     west, south, east, north = look.window or grid.bounds
     rows, columns = grid.cells(np.array([west, east]), np.array([north, south]))
@@ -65,13 +65,13 @@ def _typical_forage(world: World) -> float:
     return float(np.nansum(forage**2) / total) if total else world.ranges["forage"][1]
 
 
-def snapshot(world: World, look: Look, generation: Generation | None, season: Season | None) -> Snapshot:
+def snapshot(world: World, look: Viewport, generation: Generation | None, season: Season | None) -> Snapshot:
     """Take a picture of a season as it stands.
 
     Parameters
     ----------
     world : World
-    look : Look
+    look : Viewport
         The layer, the part of the map and the detail.
     generation : Generation or None
         Whose paths go with the picture.

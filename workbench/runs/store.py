@@ -14,14 +14,14 @@ import xarray as xr
 
 from workbench.engine.genetics import gene_count, genes_of, genomes_from
 from workbench.engine.networks import genome_layout
-from workbench.errors import WorkbenchError
-from workbench.files import UnavailableFileError
 from workbench.landscapes.formats import RUN_TITLE, is_raster
 from workbench.landscapes.hdf5 import require_readable
 from workbench.runs.generation import ELK_COLUMNS, HISTORY, HISTORY_COLUMNS, OUTCOME, Generation
 from workbench.runs.lineage import Lineage
 from workbench.runs.world import World, network_sizes
 from workbench.scenario import LAYERS, Scenario
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.files import UnavailableFileError
 
 FORMAT = 2  # it differs from format 1 only in the format of its scenario
 LIBRARIES = ("herbivore-workbench", "numpy", "numba", "llvmlite", "scipy", "rasterio", "xarray", "h5netcdf")

@@ -14,10 +14,10 @@ from workbench.engine.networks import genome_layout
 from workbench.engine.season import Season
 from workbench.engine.state import Terrain
 from workbench.engine.terrain import lay_terrain
-from workbench.errors import WorkbenchError, seeded
-from workbench.proj import moved
 from workbench.scenario import LAYERS, Scenario, require_scenario
 from workbench.scenario.growing_season import YEAR, hemisphere, season_problems
+from workbench.utils.errors import WorkbenchError, seeded
+from workbench.utils.projections import moved
 
 
 class Stream(enum.IntEnum):

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 import param
 
-from workbench.errors import UnknownParameterError, WorkbenchError
-from workbench.files import full_path
+from workbench.utils.errors import UnknownParameterError, WorkbenchError
+from workbench.utils.files import full_path
 
 # A source starts with one of these words.
 STATED, INFERRED, CALIBRATED, SYNTHETIC, YOURS = "stated", "inferred", "calibrated", "synthetic", "yours"

@@ -4,7 +4,6 @@ Sources: `stated` in Morales et al. (2005), `inferred` from it, `calibrated` to 
 generated foothills, and `yours` for what describes a user's own data.
 """
 
-from workbench.errors import MAX_SEED
 from workbench.scenario.declare import (
     CALIBRATED,
     INFERRED,
@@ -20,6 +19,7 @@ from workbench.scenario.declare import (
     quantity,
     text,
 )
+from workbench.utils.errors import MAX_SEED
 
 MAX_CELLS = 25_000_000
 MAX_ELK = 10_000

@@ -9,14 +9,14 @@ from typing import Any, Self
 import param
 import tomlkit
 
-from workbench import display
-from workbench.errors import MAX_SEED, UnknownParameterError, WorkbenchError, require
-from workbench.files import Kind, PathLike, existing_file, file_name, place_for, write_atomically
 from workbench.scenario import groups
 from workbench.scenario.declare import YOURS, File, Group, count, did_you_mean
 from workbench.scenario.formats import FORMAT, FORMAT_1_DEFAULTS
 from workbench.scenario.growing_season import season_problems
 from workbench.scenario.presets import PRESETS
+from workbench.utils import display
+from workbench.utils.errors import MAX_SEED, UnknownParameterError, WorkbenchError, require
+from workbench.utils.files import Kind, PathLike, existing_file, file_name, place_for, write_atomically
 
 # Without these, a saved file that was cut short would quietly take defaults for the rest.
 FIRST_LINE, LAST_LINE = "# A whole scenario for Herbivore Workbench", "# End of the scenario"

@@ -1,14 +1,14 @@
 """Densities, home ranges and encounters, of any Tracks. Distances are metres, areas m² and times seconds."""
 
-from workbench.spaceuse.bridging import bridge_density
+from workbench.spaceuse.bridges import bridge_density
 from workbench.spaceuse.contact import contact_rates, contacts, shift_test
 from workbench.spaceuse.densities import Densities, overlap
 from workbench.spaceuse.density import Density
-from workbench.spaceuse.diffusing import diffusion
+from workbench.spaceuse.diffusion_coefficient import diffusion
 from workbench.spaceuse.encounters import difference_density, meeting_in_area, meeting_within, sharing_area, time_within
-from workbench.spaceuse.locations import convex_polygons, kernel_density
+from workbench.spaceuse.estimator_errors import against_truth
+from workbench.spaceuse.kernels_and_polygons import convex_polygons, kernel_density
 from workbench.spaceuse.rice import rice_probability
-from workbench.spaceuse.truth import against_truth
 
 __all__ = [
     "Densities",

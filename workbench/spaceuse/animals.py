@@ -9,14 +9,14 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError, one_of
-from workbench.paths.settling import settling
-from workbench.paths.stepping import joined
-from workbench.proj import metric_crs
+from workbench.paths.range_stability import settling
+from workbench.paths.steps_and_turns import joined
 from workbench.tracks import Tracks
 from workbench.tracks.schedule import FOLLOWED, STEADY
 from workbench.tracks.tracks import require_tracks
-from workbench.units import Duration, several
+from workbench.utils.errors import WorkbenchError, one_of
+from workbench.utils.projections import metric_crs
+from workbench.utils.units import Duration, several
 
 Split: TypeAlias = str | pd.Series | Sequence[str | pd.Series] | None
 SEASONS = np.array(["winter", "spring", "summer", "autumn"])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.kernels import inner, kernel, tight
+from workbench.utils.kernels import inner, kernel, tight
 
 # By regime. The first is independence.
 OWN_SHARES = 1 / np.array([1, 4, 16, 128, 1024, 2, 6, 18, 64, 256, 2048])

@@ -5,11 +5,8 @@ import math
 import numpy as np
 import pandas as pd
 
-from workbench.errors import whole_number
-from workbench.intervals import ratio
-from workbench.kernels import kernel
 from workbench.spaceuse.animals import around
-from workbench.spaceuse.whereabouts import (
+from workbench.spaceuse.interpolation import (
     PAIR,
     Whereabouts,
     as_times,
@@ -20,7 +17,10 @@ from workbench.spaceuse.whereabouts import (
     whereabouts,
 )
 from workbench.tracks import Tracks
-from workbench.units import Duration, metres, seconds
+from workbench.utils.errors import whole_number
+from workbench.utils.intervals import ratio
+from workbench.utils.kernels import kernel
+from workbench.utils.units import Duration, metres, seconds
 
 FEWEST = 3  # days in a window. In longer ones, two animals whose ranges move with the season seem to seek each other
 MAX_LOOKS = 288  # in a day

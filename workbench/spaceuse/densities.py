@@ -9,11 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from workbench import display
-from workbench.errors import WorkbenchError, one_of
-from workbench.files import PathLike
-from workbench.paths.settling import evenly
-from workbench.proj import moved
+from workbench.paths.range_stability import evenly
 from workbench.spaceuse.animals import Animal, Parts, index_of
 from workbench.spaceuse.density import (
     KINDS,
@@ -28,9 +24,13 @@ from workbench.spaceuse.density import (
 )
 from workbench.spaceuse.tiles import Kernels, spread
 from workbench.spaceuse.writing import write_densities
-from workbench.threads import in_threads
 from workbench.tracks import Tracks
-from workbench.units import metres
+from workbench.utils import display
+from workbench.utils.errors import WorkbenchError, one_of
+from workbench.utils.files import PathLike
+from workbench.utils.projections import moved
+from workbench.utils.threads import in_threads
+from workbench.utils.units import metres
 
 if TYPE_CHECKING:
     import geopandas

@@ -13,17 +13,17 @@ import pandas as pd
 import shapely
 import xarray as xr
 
-from workbench import display
-from workbench.errors import WorkbenchError, number, whole_number
-from workbench.files import PathLike
 from workbench.landscapes.grid import Grid
 from workbench.spaceuse.animals import index_of
 from workbench.spaceuse.outlines import outline, polygon_table
 from workbench.spaceuse.tiles import Kernels, Tiles, spread
 from workbench.spaceuse.writing import write_densities
-from workbench.threads import in_threads
 from workbench.tracks.areas import area_of, as_shape
-from workbench.units import rectangle, several
+from workbench.utils import display
+from workbench.utils.errors import WorkbenchError, number, whole_number
+from workbench.utils.files import PathLike
+from workbench.utils.threads import in_threads
+from workbench.utils.units import rectangle, several
 
 if TYPE_CHECKING:
     import geopandas

@@ -12,16 +12,12 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from workbench.errors import WorkbenchError, seeded, whole_number
-from workbench.paths.settling import settling
+from workbench.paths.range_stability import settling
 from workbench.spaceuse.densities import Estimate, warn_if_coarsened
 from workbench.spaceuse.density import Density
-from workbench.spaceuse.diffusing import Diffusion
-from workbench.spaceuse.moments import moments_at, periods_of, through
-from workbench.spaceuse.rice import FALL, rice_probability
-from workbench.spaceuse.separation import Separation, separation
-from workbench.spaceuse.tiles import Kernels
-from workbench.spaceuse.whereabouts import (
+from workbench.spaceuse.diffusion_coefficient import Diffusion
+from workbench.spaceuse.encounter_times import moments_at, periods_of, through
+from workbench.spaceuse.interpolation import (
     PAIR,
     Whereabouts,
     as_times,
@@ -32,10 +28,14 @@ from workbench.spaceuse.whereabouts import (
     shared_moments,
     whereabouts,
 )
+from workbench.spaceuse.rice import FALL, rice_probability
+from workbench.spaceuse.separation import Separation, separation
+from workbench.spaceuse.tiles import Kernels
 from workbench.tracks import Tracks
 from workbench.tracks.areas import Circle, area_of
 from workbench.tracks.tracks import require_tracks
-from workbench.units import Duration, metres
+from workbench.utils.errors import WorkbenchError, seeded, whole_number
+from workbench.utils.units import Duration, metres
 
 AT_ONCE = 1_000_000  # points drawn
 SURE = 6  # standard deviations from an area's edge, where no draw would cross it

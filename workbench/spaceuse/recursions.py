@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from workbench.kernels import kernel, tight
 from workbench.paths.residence import crossings
+from workbench.utils.kernels import kernel, tight
 
 FINE = 8  # kernels share a circle within squares of this fraction of its radius
 

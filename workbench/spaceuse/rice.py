@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import i0e
 
-from workbench.errors import WorkbenchError
-from workbench.kernels import kernel
-from workbench.units import numbers
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.kernels import kernel
+from workbench.utils.units import numbers
 
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(24)
 FALL = 8.6  # standard deviations, over which a Gaussian falls below the rounding of its peak

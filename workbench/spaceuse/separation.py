@@ -9,10 +9,10 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from workbench.intervals import ratio
-from workbench.kernels import kernel
 from workbench.spaceuse.companions import PairFixes, companionship, smoothed_separation
-from workbench.spaceuse.whereabouts import Whereabouts
+from workbench.spaceuse.interpolation import Whereabouts
+from workbench.utils.intervals import ratio
+from workbench.utils.kernels import kernel
 
 EVIDENCE = 3.5  # standard errors, by which two animals' headings must agree
 NEAR = 2  # root mean square steps

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.kernels import kernel, tight
+from workbench.utils.kernels import kernel, tight
 
 BITS = 5
 SIDE = 1 << BITS  # cells on a tile's side

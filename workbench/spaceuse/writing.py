@@ -8,10 +8,10 @@ from urllib.parse import quote
 import numpy as np
 import xarray as xr
 
-from workbench.errors import WorkbenchError
-from workbench.files import PathLike, full_path, place_for, write_atomically
 from workbench.landscapes.grid import Grid
 from workbench.tracks.writing import LOCAL_PLANE, as_geopackage
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.files import PathLike, full_path, place_for, write_atomically
 
 
 def _geotiff(values: xr.DataArray) -> bytes:

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from workbench.errors import WorkbenchError
-from workbench.proj import crs_name, is_centred, moved
-from workbench.units import metres
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.projections import crs_name, is_centred, moved
+from workbench.utils.units import metres
 
 
 class Circle(NamedTuple):

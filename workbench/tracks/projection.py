@@ -4,8 +4,8 @@ import numpy as np
 
 from workbench.io import FixTable
 from workbench.io.table import picked
-from workbench.proj import is_centred, metric_crs, pyproj, reprojected
-from workbench.threads import in_threads, usable_cores
+from workbench.utils.projections import is_centred, metric_crs, pyproj, reprojected
+from workbench.utils.threads import in_threads, usable_cores
 
 EARTH_RADIUS = 6_371_000
 AT_ONCE = 200_000  # fixes. With more, a second thread repays setting up its own projection

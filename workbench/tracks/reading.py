@@ -8,13 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError
-from workbench.files import PathLike
 from workbench.io import FixTable, read_fixes
 from workbench.io.ids import MAX_CLASHES
 from workbench.io.table import picked
 from workbench.io.times import parse_zone
-from workbench.proj import is_centred
 from workbench.tracks import projection, saved
 from workbench.tracks.provenance import Reading
 from workbench.tracks.screening import screen
@@ -24,6 +21,9 @@ from workbench.tracks.screening.path import ENOUGH_FIXES
 from workbench.tracks.screening.reasons import CODES, REASONS
 from workbench.tracks.suspects import describe_suspects, doubt_table
 from workbench.tracks.tracks import Tracks
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.files import PathLike
+from workbench.utils.projections import is_centred
 
 
 def read_tracks(

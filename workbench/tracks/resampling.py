@@ -7,13 +7,13 @@ import math
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError
-from workbench.kernels import kernel
 from workbench.tracks.position_error import error_in_steps
 from workbench.tracks.sampling import TOLERANCE
 from workbench.tracks.schedule import BURST_RATIO, rounded
 from workbench.tracks.tracks import Tracks, require_tracks
-from workbench.units import Duration
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.kernels import kernel
+from workbench.utils.units import Duration
 
 MINUTE, HOUR, DAY = 60, 3600, 86_400
 ROUND_INTERVALS = [

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError, one_of
 from workbench.tracks.screening.reasons import REASONS
 from workbench.tracks.selection import known_ids, overlaps, period
-from workbench.units import several
+from workbench.utils.errors import WorkbenchError, one_of
+from workbench.utils.units import several
 
 if TYPE_CHECKING:
     from workbench.tracks.tracks import Tracks

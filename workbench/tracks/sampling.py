@@ -5,8 +5,8 @@ import datetime
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError
-from workbench.units import Duration, seconds
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.units import Duration, seconds
 
 TOLERANCE = 1 / 8  # of an interval, by which a fix may be early or late
 AS_COMMON = 3  # fixes fewer than the commonest time has

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError
-from workbench.units import moment, several
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.units import moment, several
 
 
 def known_ids(ids: Any, known: pd.Index) -> pd.Index:

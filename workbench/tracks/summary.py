@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench import display
-from workbench.proj import crs_name, crs_text
 from workbench.tracks.tracks import Tracks
-from workbench.units import in_words
+from workbench.utils import display
+from workbench.utils.projections import crs_name, crs_text
+from workbench.utils.units import in_words
 
 
 def _iso(time: pd.Timestamp) -> str | None:

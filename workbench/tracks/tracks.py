@@ -11,17 +11,17 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from workbench import display
-from workbench.errors import WorkbenchError, require
 from workbench.io.table import SEGMENT
-from workbench.proj import crs_name, moved, parse_crs, pyproj, transformer
-from workbench.threads import in_threads
 from workbench.tracks import revision
 from workbench.tracks.provenance import Reading
 from workbench.tracks.sampling import TOLERANCE, nearest_to_schedule
 from workbench.tracks.schedule import Schedule, find_schedule
 from workbench.tracks.selection import known_ids, overlaps, period
-from workbench.units import Duration, in_words, seconds
+from workbench.utils import display
+from workbench.utils.errors import WorkbenchError, require
+from workbench.utils.projections import crs_name, moved, parse_crs, pyproj, transformer
+from workbench.utils.threads import in_threads
+from workbench.utils.units import Duration, in_words, seconds
 
 SPANS = ["fixes", "span", "first", "last"]  # the columns of `animals` that follow from the fixes
 GEODESICS_AT_ONCE = 20_000

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError
-from workbench.files import PathLike, full_path, place_for, write_atomically
 from workbench.io.delimited import NEEDS_APOSTROPHE
 from workbench.io.table import PLAIN_METRES
-from workbench.proj import crs_text
 from workbench.tracks.saved import flattened
 from workbench.tracks.tracks import Tracks
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.files import PathLike, full_path, place_for, write_atomically
+from workbench.utils.projections import crs_text
 
 # Without it, GIS programs would take a plane's metres for degrees.
 LOCAL_PLANE = 'LOCAL_CS["Local plane",UNIT["metre",1],AXIS["Easting",EAST],AXIS["Northing",NORTH]]'

@@ -1,8 +1,6 @@
 """Random walks, their theory, and search. Distances are metres, times seconds and angles radians."""
 
 from workbench.walks import theory
-from workbench.walks.claim import cue_driven_advantage
-from workbench.walks.cutting import move_frequency, move_survival, moves, naive_exponents
 from workbench.walks.fitting import fit_move_lengths, fitted_curves
 from workbench.walks.generators import (
     WALKS,
@@ -19,8 +17,10 @@ from workbench.walks.generators import (
     truncated_levy,
     two_scale,
 )
+from workbench.walks.move_lengths import move_frequency, move_survival, moves, naive_exponents
 from workbench.walks.prey import Prey, patchy_prey, uniform_prey
-from workbench.walks.searching import SEARCHERS, Race, Searcher, search, straight_efficiency
+from workbench.walks.search_conditions import cue_driven_advantage
+from workbench.walks.search_race import SEARCHERS, Race, Searcher, search, straight_efficiency
 from workbench.walks.walk import Walk, mean_squared_displacement
 
 __all__ = [

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from workbench.intervals import LEVEL, NORMAL, ratio
+from workbench.utils.intervals import LEVEL, NORMAL, ratio
 from workbench.walks.walk import Walk, mean_squared_displacement
 
 DRAWS = 2000

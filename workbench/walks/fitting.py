@@ -12,11 +12,11 @@ import pandas as pd
 from scipy.optimize import brentq, minimize
 from scipy.special import chdtrc, chdtri, softmax
 
-from workbench.errors import whole_number
-from workbench.intervals import LEVEL
-from workbench.walks.cutting import FEWEST_LENGTHS, Blur, Sample
+from workbench.utils.errors import whole_number
+from workbench.utils.intervals import LEVEL
 from workbench.walks.lengths import levy_quantile
 from workbench.walks.models import MODELS, Model, TruncatedLevy
+from workbench.walks.move_lengths import FEWEST_LENGTHS, Blur, Sample
 
 DROP = chdtri(1, 1 - LEVEL) / 2  # in log-likelihood, at the ends of an interval
 GROUPS = 3000  # lengths that the optimiser sees at most

@@ -8,8 +8,8 @@ from typing import Literal
 
 import numpy as np
 
-from workbench.errors import number, one_of
-from workbench.units import Duration, metres
+from workbench.utils.errors import number, one_of
+from workbench.utils.units import Duration, metres
 from workbench.walks.lengths import Composite, Levy, Steps
 from workbench.walks.steering import Patches, Steering
 from workbench.walks.theory import mean_turn

@@ -8,8 +8,8 @@ import numpy as np
 from numba.extending import register_jitable
 from scipy.special import exprel, gammainc
 
-from workbench.errors import WorkbenchError, number
-from workbench.units import metres
+from workbench.utils.errors import WorkbenchError, number
+from workbench.utils.units import metres
 
 # The two quantile functions serve NumPy here, and the search kernel.
 

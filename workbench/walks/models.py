@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.special import expit, exprel, log_expit, logit
 
-from workbench.walks.cutting import Sample
+from workbench.walks.move_lengths import Sample
 
 
 class Model(ABC):

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from workbench.errors import WorkbenchError, number, seeded, whole_number
-from workbench.units import metres, numbers
+from workbench.utils.errors import WorkbenchError, number, seeded, whole_number
+from workbench.utils.units import metres, numbers
 
 MAX_ITEMS = 20_000_000  # a few GB while they are placed and indexed
 CELLS_PER_ITEM = 2

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.kernels import inner, kernel
+from workbench.utils.kernels import inner, kernel
 
 SINE = tuple((-1) ** n / math.factorial(2 * n + 1) for n in reversed(range(8)))
 COSINE = tuple((-1) ** n / math.factorial(2 * n) for n in reversed(range(9)))

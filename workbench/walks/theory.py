@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from scipy.special import binom
 
-from workbench.errors import WorkbenchError, number
 from workbench.paths import tortuosity
-from workbench.units import metres, numbers
+from workbench.utils.errors import WorkbenchError, number
+from workbench.utils.units import metres, numbers
 from workbench.walks.steering import Steering, aims
 
 __all__ = [

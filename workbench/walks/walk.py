@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError, number, require, seeded, whole_number
 from workbench.paths.mean_squares import StepMoments, mean_square
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import Reading
-from workbench.units import Duration, in_words, seconds
+from workbench.utils.errors import WorkbenchError, number, require, seeded, whole_number
+from workbench.utils.units import Duration, in_words, seconds
 from workbench.walks import steering
 from workbench.walks import theory as formulas
 from workbench.walks.lengths import Lengths

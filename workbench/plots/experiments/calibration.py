@@ -5,11 +5,11 @@ from typing import Any
 import holoviews as hv
 import numpy as np
 
-from workbench.errors import require
 from workbench.experiments import Calibration
 from workbench.experiments.targets import NOT_REACHED
 from workbench.plots.experiments.parts import MEASURES, dots, laid_out, log_axis, marks, panel, parameter_label
 from workbench.plots.style import BLUE, INK, SERIES, VERMILION, plain
+from workbench.utils.errors import require
 
 BINS = 20
 GREEN = SERIES[2]

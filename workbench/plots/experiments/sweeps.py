@@ -7,11 +7,9 @@ import holoviews as hv
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError, require
 from workbench.experiments import Experiment
 from workbench.experiments.experiment import known_measures
 from workbench.experiments.summaries import summarised
-from workbench.intervals import margin
 from workbench.plots.experiments.parts import (
     MEASURES,
     bars,
@@ -25,7 +23,9 @@ from workbench.plots.experiments.parts import (
     parameter_label,
 )
 from workbench.plots.style import SERIES
-from workbench.units import several
+from workbench.utils.errors import WorkbenchError, require
+from workbench.utils.intervals import margin
+from workbench.utils.units import several
 
 BINS = 8  # along a parameter that a space-filling design spreads out
 

@@ -6,7 +6,6 @@ from typing import Any
 import holoviews as hv
 import numpy as np
 
-from workbench.errors import one_of, require
 from workbench.experiments import Comparison
 from workbench.experiments.experiment import known_measures
 from workbench.experiments.treatments import POPULATIONS, RE_EVOLVED, TODAY
@@ -14,6 +13,7 @@ from workbench.landscapes import Grid
 from workbench.plots.experiments.parts import MEASURES, bars, dots, laid_out, marks, named_ticks, panel
 from workbench.plots.maps import COLOUR_BAR, image_of, map_frame, ramp
 from workbench.plots.style import BLUE, GREY, INK, PURPLE, VERMILION, plain
+from workbench.utils.errors import one_of, require
 
 WHO = {TODAY: "Today's elk", RE_EVOLVED: "Re-evolved elk"}
 

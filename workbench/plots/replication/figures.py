@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from workbench import paths
-from workbench.errors import require, seeded
 from workbench.plots import movement
 from workbench.plots.style import BLUE, GRID, INK, SERIES, VERMILION, banded, framed, plain
 from workbench.plots.track_maps import square_around
 from workbench.replication import LANDSCAPES, Study, against_real_elk
 from workbench.replication.herd import name_of
 from workbench.tracks import Tracks
+from workbench.utils.errors import require, seeded
 
 NAMES = {"homogeneous": "Homogeneous", "patchy": "Patchy", "foothills": "Synthetic foothills"}
 LINES = {"homogeneous": "solid", "patchy": "dotted", "foothills": "dashed"}  # as in the paper

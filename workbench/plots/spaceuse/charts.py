@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 
 from workbench import spaceuse
-from workbench.errors import WorkbenchError
 from workbench.plots.maps import COLOUR_BAR, ramp
 from workbench.plots.sides import NAMES, far_apart, log_axis, sides_of
 from workbench.plots.spaceuse.maps import LEGEND
 from workbench.plots.style import BLUE, GREY, INK, SERIES, VERMILION, framed, plain, require_table
 from workbench.spaceuse.densities import require_densities
 from workbench.spaceuse.density import one_level
-from workbench.spaceuse.whereabouts import PAIR
-from workbench.units import in_words
+from workbench.spaceuse.interpolation import PAIR
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.units import in_words
 
 MAX_NAMED, MAX_CURVES, MAX_TIMES, MAX_PAIRS = 40, 100, 1000, 4
 OVERLAPS = {

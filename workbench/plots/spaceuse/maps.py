@@ -10,8 +10,6 @@ import pandas as pd
 import shapely
 
 from workbench import spaceuse
-from workbench.display import number
-from workbench.errors import require
 from workbench.plots import track_maps
 from workbench.plots.maps import COLOUR_BAR, image_of, ramp
 from workbench.plots.sides import animal_name
@@ -21,6 +19,8 @@ from workbench.spaceuse.density import KINDS, Levels, cut, levels_of
 from workbench.spaceuse.outlines import outline
 from workbench.tracks import Tracks
 from workbench.tracks.areas import area_of, as_shape
+from workbench.utils.display import number
+from workbench.utils.errors import require
 
 MAX_VERTICES = 20_000  # of all the outlines on a map
 FEWEST_VERTICES = 60  # of one of them

@@ -7,12 +7,12 @@ import holoviews as hv
 import numpy as np
 import pandas as pd
 
-from workbench.errors import one_of, require
 from workbench.plots.maps import scale_bar
 from workbench.plots.style import BLUE, FIGURE, INK, VERMILION, require_table
 from workbench.plots.track_maps import MAX_POINTS
 from workbench.plots.walks.frames import box_around, chart, label_of, plane
-from workbench.units import Duration, in_words, seconds
+from workbench.utils.errors import one_of, require
+from workbench.utils.units import Duration, in_words, seconds
 from workbench.walks import Race
 from workbench.walks.walk import START
 

@@ -3,10 +3,10 @@
 import holoviews as hv
 import numpy as np
 
-from workbench.errors import whole_number
 from workbench.plots.style import BLUE, INK, SERIES, VERMILION, banded, plain
 from workbench.plots.track_maps import MAX_POINTS
 from workbench.plots.walks.frames import box_around, chart, plane
+from workbench.utils.errors import whole_number
 from workbench.walks.bands import spread_with_band
 from workbench.walks.walk import Walk, require_walk
 

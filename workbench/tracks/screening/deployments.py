@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench.errors import WorkbenchError
 from workbench.io.columns import candidates, listed, named
 from workbench.io.ids import id_text
-from workbench.units import moment
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.units import moment
 
 
 def _periods(deployments: Any, ids: pd.Index) -> list[tuple[Any, Any]]:

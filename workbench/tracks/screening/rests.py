@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.kernels import kernel, tight
 from workbench.tracks.schedule import median
 from workbench.tracks.screening.path import DAY, ENOUGH_FIXES, GPS_ERROR, HOUR, OUTER, SHORT_RUN, Path, quantile
+from workbench.utils.kernels import kernel, tight
 
 RADII = 200, 100, 50, 25  # m, which hold a collar's errors, from dense forest to open ground
 STRAYS = 3  # fixes in a row outside the radius end a stay

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from workbench.threads import in_threads
 from workbench.tracks.schedule import burst_leads, own_interval
 from workbench.tracks.screening.clock import misdated, repeats
 from workbench.tracks.screening.movement import judge_movement
@@ -14,6 +13,7 @@ from workbench.tracks.screening.path import ENOUGH_FIXES, GPS_ERROR, Path, norm
 from workbench.tracks.screening.reasons import CODES, Doubt
 from workbench.tracks.screening.spikes import find_spikes
 from workbench.tracks.screening.stores import find_stores, never_worn, stored
+from workbench.utils.threads import in_threads
 
 MINUTE = 60
 LONG_TRACK = 10_000  # fixes

@@ -1,0 +1,1 @@
+"""What all the views are built from."""

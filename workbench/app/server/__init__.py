@@ -1,0 +1,1 @@
+"""Serving the dashboard to browsers, and telling one visitor from another."""

@@ -1,0 +1,1 @@
+"""One visitor's runs and uploads, and the threads that work on them."""

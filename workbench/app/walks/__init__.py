@@ -1,0 +1,1 @@
+"""The Walks view."""

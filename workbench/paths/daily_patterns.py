@@ -1,0 +1,164 @@
+"""The daily movement patterns by which Morales et al. (2005) compare simulated elk with real ones."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtri
+
+from workbench.paths.displacement import daily, net_displacement, step_moments
+from workbench.paths.mean_squares import StepMoments
+from workbench.paths.steps_and_turns import steps
+from workbench.paths.weibull import weibull_estimates
+from workbench.tracks import Tracks
+from workbench.utils.intervals import (
+    TAIL,
+    Estimate,
+    factor,
+    jackknife,
+    pooled_student,
+    positive_interval,
+    ratio,
+    share_interval,
+    student,
+)
+from workbench.utils.units import metres
+
+PATTERNS = {
+    "displacement_mean": "Mean daily displacement (m)",
+    "displacement_cv": "Its coefficient of variation",
+    "turns_forward": "Turns within 30° of straight on (1/6 by chance)",
+    "turns_back": "Turns within 30° of straight back (1/6 by chance)",
+    "returns": "Days in a 28.5 m cell visited before",
+    "weibull_shape": "Weibull shape of net displacement, last day",
+    "msd_growth": "Spread, last day over middle day (2 is diffusion)",
+}
+CELL = 28.5
+SECTOR = np.radians(30) + 1e-9  # inclusive
+CV_SKEW, CV_UNEVENNESS = 25, 0.7  # weights in the upper limit of a CV, calibrated on simulated walks
+
+
+def _offsets(tracks: Tracks) -> np.ndarray:
+    """True metres from each animal's first position: along the map's axes, where the map is true to scale."""
+    first = tracks.starts[tracks.animal]
+    offsets = tracks.xy - tracks.xy[:, first]
+    distance, heading, _ = tracks.geodesics(first, np.arange(len(first)))
+    true, mapped = (np.bincount(tracks.animal, each) for each in (distance, np.hypot(*offsets)))
+    distorted = (np.abs(mapped - true) > 0.01 * true)[tracks.animal]
+    return np.where(distorted, distance * [np.cos(heading), np.sin(heading)], offsets)
+
+
+def returns(tracks: Tracks, cell: float = CELL) -> pd.Series:
+    """For each animal, the share of its daily positions in a cell that it was in on an earlier day.
+
+    An animal's first position is the centre of a cell.
+    """
+    tracks = daily(tracks)
+    columns, rows = np.floor(_offsets(tracks) / metres(cell, "cell") + 0.5)
+    again = pd.DataFrame({"animal": tracks.animal, "row": rows, "column": columns}).duplicated()
+    return (np.bincount(tracks.animal, again) / tracks.animals["fixes"]).rename("returns")
+
+
+def _last_and_middle(distances: pd.DataFrame) -> tuple[int, np.ndarray]:
+    """The latest day that at least half of the animals reach, and distances as [that or the middle day, animal]."""
+    count = distances.count(axis=1)
+    days = count.index[(count >= distances.shape[1] / 2) & (count.index > 0)].to_numpy()
+    if not len(days):
+        return 0, np.full((2, distances.shape[1]), np.nan)
+    last = days[-1]
+    middle = days[np.abs(days - last // 2).argmin()]
+    return last, np.array([distances.loc[last], distances.loc[middle] * (1 if middle < last else np.nan)])
+
+
+def _cv(count: np.ndarray, total: np.ndarray, squares: np.ndarray) -> np.ndarray:
+    mean = ratio(total, count)
+    return ratio(np.sqrt(ratio(squares - count * mean**2, count - 1).clip(0)), mean)
+
+
+def _mean_and_cv(count: np.ndarray, total: np.ndarray, squares: np.ndarray) -> tuple[Estimate, Estimate]:
+    """Of pooled steps, from each animal's count of them, their total length and the total of their squares."""
+    count, total, squares = (each[count > 0] for each in (count, total, squares))
+    animals = len(count)
+    mean, mean_error = jackknife(ratio, total, count, log=True)
+    # The jackknife runs a little low when a few animals have most of the steps.
+    reach = pooled_student(count) * mean_error * ratio(animals, animals - 1) ** 0.25
+
+    cv, cv_error = jackknife(_cv, count, total, squares, log=True)
+    cv_reach = pooled_student(count) * cv_error
+    # Part of the CV lies between animals, and a few animals usually understate that part. Its upper limit is a χ²'s.
+    between = animals * ratio(jackknife(ratio, total, count)[1], mean) ** 2
+    unseen = CV_UNEVENNESS * (1 + cv**2) * between * (ratio(animals - 1, chdtri(animals - 1, 1 - TAIL)) - 1)
+    sampled = cv**2 * ((1 + cv_reach + CV_SKEW * cv_error**2) ** 2 - 1)
+    cv_high = np.sqrt(cv**2 + np.hypot(sampled, unseen))
+    return positive_interval(mean, reach, reach), Estimate(cv, cv / factor(cv_reach), cv_high)
+
+
+def _share(hits: np.ndarray, counts: np.ndarray, trials: float) -> Estimate:
+    """The sum of the animals' hits over the sum of their counts."""
+    share, error = jackknife(ratio, hits[counts > 0], counts[counts > 0])
+    return share_interval(share, pooled_student(counts[counts > 0]) * error, trials)
+
+
+def _spread(tracks: Tracks, moments: StepMoments) -> tuple[Estimate, Estimate]:
+    """The Weibull shape on the last day, and the growth of mean squared displacement since the middle day."""
+    day, ends = _last_and_middle(net_displacement(tracks))
+    shape = Estimate(*(each[0] for each in weibull_estimates(ends[:1])[0]))
+    last, middle = ends[:, np.isfinite(ends).all(axis=0)] ** 2
+    animals = len(last)
+    growth, error = jackknife(ratio, last, middle, log=True)
+    reach = factor(np.maximum(student(animals) * error, moments.margin(ratio(last.sum(), animals), day, animals)))
+    return (
+        shape.only_where(moments.long_steps_seen(day, (ends[0] > 0).sum())),
+        Estimate(growth, growth / reach, growth * reach).only_where(moments.long_steps_seen(day, animals)),
+    )
+
+
+def pattern_intervals(tracks: Tracks, cell: float = CELL, seed: int = 0) -> pd.DataFrame:
+    """Compute the seven patterns of daily movement, each with a 95% interval that takes animals as replicates.
+
+    Parameters
+    ----------
+    tracks
+        Any tracks. Finer ones are sampled daily.
+    cell
+        The side of the cells in which returns are counted, in metres.
+    seed
+        Has no effect: the intervals draw no random numbers.
+
+    Returns
+    -------
+    DataFrame
+        By pattern: `value`, `value_low` and `value_high`. An interval needs three animals that give the pattern.
+    """
+    tracks = daily(tracks)
+    moves = steps(tracks)
+
+    def by_animal(values: pd.Series) -> np.ndarray:
+        return np.bincount(tracks.animal[moves.index], values, len(tracks.animals))
+
+    length, turn = moves["length"], moves["turn"].abs()
+    turns, returned = by_animal(turn.notna()), returns(tracks, cell).to_numpy()
+    found = [
+        *_mean_and_cv(by_animal(length.notna()), by_animal(length), by_animal(length**2)),
+        _share(by_animal(turn <= SECTOR), turns, turns.sum()),
+        _share(by_animal(turn >= np.pi - SECTOR), turns, turns.sum()),
+        _share(returned, np.ones(len(returned)), len(tracks.fixes)),
+        *_spread(tracks, step_moments(tracks, moves)),
+    ]
+    return pd.DataFrame([each.columns("value") for each in found], pd.Index(PATTERNS, name="pattern"), dtype=float)
+
+
+def patterns(tracks: Tracks, cell: float = CELL) -> pd.Series:
+    """Compute seven statistics of daily movement, with the animals pooled.
+
+    Parameters
+    ----------
+    tracks
+        Any tracks. Finer ones are sampled daily.
+    cell
+        The side of the cells in which returns are counted, in metres.
+
+    Returns
+    -------
+    Series
+        By pattern. One that the tracks cannot give is NaN.
+    """
+    return pattern_intervals(tracks, cell)["value"].rename("patterns").rename_axis(None)

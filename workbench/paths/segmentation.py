@@ -1,0 +1,131 @@
+"""Intensive and extensive phases, from where the residence time changes along a path."""
+
+import math
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from workbench.paths.residence import residence_time, tracked_seconds
+from workbench.paths.steps_and_turns import STILL, steps
+from workbench.tracks import Tracks
+from workbench.tracks.resampling import rows_at_one_interval
+from workbench.utils.errors import number
+from workbench.utils.units import Duration, metres, seconds
+
+MODES = ["intensive", "extensive"]
+RADIUS = 2  # mean moves
+ABSENCE = 3  # usual lags between fixes
+FEWEST = 20  # steps
+# Neighbours share a fix and its error, so they are alike even within one mode. Over the longer run of lags, a daily
+# rhythm of rest and activity cancels out, where over the shorter it can hide the modes.
+LAGS = range(2, 6), range(2, 26)
+CONTRAST = 2  # the least ratio between the two modes' residence times
+GAIN = 4.0  # that a change point must bring, on log residence times scaled to a variance of one
+BLOCK = 2000  # fixes searched at once, which keeps the cost linear
+
+
+def phases(
+    tracks: Tracks, radius: float | None = None, max_absence: Duration | None = None, significance: float = 0.01
+) -> pd.DataFrame:
+    """Each fix's id, time, residence_time (s), phase (from 1 in each animal) and mode, "intensive" or "extensive".
+
+    `radius` is twice the mean move and `max_absence` three usual lags unless given: `.attrs` has those used.
+    An animal that shows no two modes at this `significance` has one phase, with a missing mode. Tracks that have not
+    been sampled are first brought to their `usual_interval`, and the fixes between take the mode of the one before.
+    """
+    significance = number(significance, "significance", 1e-12, 1)
+    even, rows = rows_at_one_interval(tracks)
+    table = _phases(even, radius, max_absence, significance)
+    table.attrs["interval"] = even.interval
+    if len(rows) == len(tracks.fixes):
+        return table
+    before = np.searchsorted(rows, np.arange(len(tracks.fixes)), "right") - 1
+    return table.take(before).set_axis(tracks.fixes.index).assign(time=tracks.fixes["time"])
+
+
+def _phases(tracks: Tracks, radius: float | None, max_absence: Duration | None, significance: float) -> pd.DataFrame:
+    moves = steps(tracks).query("duration > 0")
+    lengths = moves["length"][moves["length"] >= STILL]
+    lag = float(moves["duration"].median()) if len(moves) else 1.0
+    radius = metres((RADIUS * lengths.mean() if len(lengths) else 1) if radius is None else radius, "radius")
+    max_absence = seconds(ABSENCE * lag if max_absence is None else max_absence, "max_absence", zero=True)
+    residence = _residence(tracks, radius, max_absence)
+
+    speed, turn = (moves["length"] / moves["duration"]).to_numpy(), np.cos(moves["turn"].to_numpy())
+    cuts, needed = np.searchsorted(moves.index, tracks.starts), -ndtri(significance / 2 / len(LAGS))
+    mode = np.full(len(residence), -1)
+    for start, end, first, last in zip(tracks.starts[:-1], tracks.starts[1:], cuts[:-1], cuts[1:], strict=True):
+        if last - first < FEWEST:
+            continue
+        if significance == 1 or max(_persistence(speed[first:last]), _persistence(turn[first:last])) > needed:
+            mode[start:end] = _split(np.log(np.maximum(residence[start:end], lag / 100)))
+
+    # A leap right across the circle, seen or in a gap, lands in another patch.
+    leapt = (np.linalg.norm(np.diff(tracks.points, axis=0), axis=1) > 2 * radius) & (mode[1:] == 0)
+    run = np.zeros(len(mode), int)
+    run[1:] = ((np.diff(mode) != 0) | leapt).cumsum()
+    table = tracks.fixes[["id", "time"]].assign(
+        residence_time=residence,
+        phase=run - run[tracks.starts[tracks.animal]] + 1,
+        mode=pd.Categorical.from_codes(mode, MODES),
+    )
+    table.attrs = {"radius": radius, "max_absence": max_absence, "significance": significance}
+    return table
+
+
+def _residence(tracks: Tracks, radius: float, max_absence: float) -> np.ndarray:
+    """A stay that the record cuts short would be missing, so each path is given a distant fix at either end."""
+    if tracks.fixes.empty:
+        return np.empty(0)
+    clock = tracked_seconds(tracks).copy()
+    clock -= clock[tracks.starts[tracks.animal]]
+    ends = np.array([tracks.starts[:-1], tracks.starts[1:] - 1]).T.ravel()
+    rows = np.sort(np.append(np.arange(len(clock)), ends), kind="stable")
+    added = np.zeros(len(rows), bool)
+    added[ends + np.arange(len(ends)) + np.arange(len(ends)) % 2] = True
+    time = pd.to_datetime((clock[rows] * 1e6).round().astype(np.int64), unit="us", utc=True)
+    x, y = tracks.xy[:, rows]
+    padded = pd.DataFrame({"id": tracks.animal[rows], "time": time, "x": x + added * 3 * radius, "y": y})
+    return residence_time(Tracks(padded, tracks.crs), radius, max_absence, max_gap=math.inf).to_numpy()[~added]
+
+
+def _persistence(values: np.ndarray) -> float:
+    """The z score of the ranks' autocorrelation. Within one mode, steps and turns are independent draws.
+
+    The residence times cannot show this: those of any random walk rise and fall in long runs.
+    """
+    ranks = pd.Series(values[np.isfinite(values)].round(7)).rank().to_numpy()  # rounding errors are not behaviour
+    if len(ranks) < FEWEST or not np.ptp(ranks):
+        return 0.0
+    scores = ranks**2 - (ranks**2).mean()  # squared, or rare fast journeys would be lost among the slow steps
+    products = [sum((scores[lag:] * scores[:-lag]).sum() for lag in lags) / math.sqrt(len(lags)) for lags in LAGS]
+    return max(products) / (scores**2).sum() * math.sqrt(len(ranks))
+
+
+def _split(logs: np.ndarray) -> np.ndarray | int:
+    """Each fix's mode as a place in MODES, or −1 for all if the log residence times have no two levels."""
+    if not np.ptp(logs) >= math.log(CONTRAST):
+        return -1
+    firsts = _segments(logs / logs.std())
+    if len(firsts) == 1:
+        return -1
+    sizes = np.diff(firsts, append=len(logs))
+    levels = np.add.reduceat(logs, firsts) / sizes
+    # The segments go into the two classes that leave the least variance within them.
+    order = np.argsort(levels)
+    below, total = sizes[order].cumsum()[:-1], (sizes * levels)[order].cumsum()[:-1]
+    contrast = (logs.sum() - total) / (len(logs) - below) - total / below
+    best = np.argmax(below * (len(logs) - below) * contrast**2)
+    return np.repeat(levels <= levels[order[best]], sizes) if contrast[best] >= math.log(CONTRAST) else -1
+
+
+def _segments(signal: np.ndarray) -> np.ndarray:
+    """Where each stretch of steady mean starts, by seeded binary segmentation."""
+    from changeforest import Control, changeforest
+
+    firsts = []
+    for rows in np.array_split(np.arange(len(signal)), math.ceil(len(signal) / BLOCK)):
+        control = Control(minimal_relative_segment_length=1.5 / len(rows), minimal_gain_to_split=GAIN)
+        firsts += [rows[0], *rows[changeforest(signal[rows, None], "change_in_mean", "sbs", control).split_points()]]
+    return np.array(firsts)

@@ -1,0 +1,90 @@
+"""The diffusion coefficient of bridges, from how far each fix lies off the line between its neighbours."""
+
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from workbench.spaceuse.animals import Animal, animals, quantile
+from workbench.tracks import Tracks
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.units import Duration, metres
+
+Diffusion: TypeAlias = float | Mapping[Any, float] | pd.Series | None
+JITTER = 30  # m, more than most steps between the fixes of a collar that lies still
+FEWEST = 5  # triplets for an estimate that a bridge is built on
+
+
+def _triplets(animal: Animal, gps_error: float = 0) -> np.ndarray:
+    """For each fix with two neighbours, its estimate of D. NaN unless both steps are bridged and take time."""
+    first, second = (np.where(animal.bridged, animal.active, 0)[side] for side in (np.s_[:-1], np.s_[1:]))
+    first = np.where((first > 0) & (second > 0), first, np.nan)
+    share, xy = first / (first + second), animal.xy
+    off = ((xy[:, 1:-1] - xy[:, :-2] - share * (xy[:, 2:] - xy[:, :-2])) ** 2).sum(axis=0)
+    return (off - 2 * gps_error**2 * (1 + share**2 + (1 - share) ** 2)) / (4 * share * second)
+
+
+def _steady(animal: Animal, min_step: float) -> np.ndarray:
+    """Triplets that could be one biased walk: two real moves, within a factor of two in length and in time."""
+
+    def alike(values: np.ndarray) -> np.ndarray:
+        return (values[:-1] < 2 * values[1:]) & (values[1:] < 2 * values[:-1])
+
+    moves = (animal.lengths > min_step) & (True if animal.activity is None else ~np.isnan(animal.activity))
+    return moves[:-1] & moves[1:] & alike(animal.lengths) & alike(animal.active)
+
+
+def pause_length(animal: Animal, min_step: float | None) -> float:
+    """Unless given, a quarter of the median step; but where pauses make that small, enough to leave out GPS jitter."""
+    if min_step is not None:
+        return metres(min_step, "min_step", zero=True)
+    time = animal.lags * animal.bridged
+    usual, travelling = (quantile(animal.lengths, 0.5, weights) for weights in (time, time * animal.lengths))
+    return float(f"{max(usual / 4, min(travelling / 4, JITTER)):.2g}")
+
+
+def diffusion(
+    tracks: Tracks, max_gap: Duration | None = None, min_step: float | None = None, activity: str | bool | None = None
+) -> pd.Series:
+    """Each animal's D, in m²/s, as `BRB.D` gives it. NaN if no three fixes in a row qualify.
+
+    The three must span less than `max_gap`, and both steps must be longer than `min_step`.
+    """
+    found = {}
+    for whole in animals(tracks, max_gap, activity):
+        animal = whole.without_bursts()
+        brief = animal.lags[:-1] + animal.lags[1:] < animal.max_gap
+        found[animal.id] = pd.Series(_triplets(animal)[brief & _steady(animal, pause_length(animal, min_step))]).mean()
+    return pd.Series(found, name="diffusion").rename_axis("id")
+
+
+def _given(animal: Animal, given: Diffusion) -> float:
+    if isinstance(given, Mapping | pd.Series):
+        if animal.id not in given:
+            raise WorkbenchError(f"diffusion has no value for animal {animal.id!r}.")
+        if pd.isna(given := given[animal.id]):
+            return np.nan
+    elif given is None:
+        return np.nan
+    if isinstance(given, bool) or not isinstance(given, Real) or not 0 <= float(given) < 1e9:
+        raise WorkbenchError(f"diffusion must be a number of m²/s, or one for each animal, not {given!r}.")
+    return float(given)
+
+
+def diffusion_of(
+    animal: Animal, given: Diffusion, min_step: float | None, timed: bool = True, gps_error: float = 0
+) -> tuple[float, list[str]]:
+    """The D to build bridges with, and notes on it. It is of steady moves, or with no `min_step` of all the time."""
+    if not np.isnan(value := _given(animal, given)):
+        return value, []
+    animal = animal.without_bursts() if timed else animal
+    estimates = _triplets(animal, gps_error)
+    used = ~np.isnan(estimates) & (True if min_step is None else _steady(animal, min_step))
+    if used.sum() >= FEWEST:
+        weights = np.minimum(animal.active[:-1], animal.active[1:])[used] if timed else None
+        return max(float(np.average(estimates[used], weights=weights)), 0), []
+    time = animal.active[animal.bridged].sum()
+    rough = (animal.lengths[animal.bridged] ** 2).sum() / (4 * time) if time else 0.0
+    return rough, ["too few steady moves, so D is a rough one from step lengths"]

@@ -1,0 +1,97 @@
+"""How far each estimator falls from the true time spent in each cell, as fixes grow sparser."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from workbench.spaceuse.animals import Animal, animals
+from workbench.spaceuse.bridges import bridge_density
+from workbench.spaceuse.density import USUAL_CELLS, cut, round_down
+from workbench.spaceuse.kernels_and_polygons import hull, kernel_density
+from workbench.spaceuse.tiles import Kernels, Tiles, spread
+from workbench.tracks import Tracks
+from workbench.tracks.tracks import require_tracks
+from workbench.utils.errors import WorkbenchError, seeded, whole_number
+from workbench.utils.units import Duration, in_words, metres, seconds, several
+
+SCHEDULES = 60.0 * np.array([2, 5, 15, 30, 60, 120, 240, 480, 1440, 2880, 5760, 11_520])  # that collars keep
+FEWEST = 20  # fixes that a default interval leaves
+
+
+def _time_per_cell(animal: Animal, cell: float) -> Tiles:
+    x, y = np.floor(animal.xy / cell + 0.5) * cell  # a fix on an edge is wholly in one cell
+    return spread(Kernels(x, y, np.zeros(len(x)), animal.stands_for), cell, 10 * USUAL_CELLS)
+
+
+def _cell(herd: Sequence[Animal]) -> float:
+    """A fifth of the animals' spread, which cuts a range into a few hundred cells."""
+    spread = np.median([np.sqrt(animal.xy.var(axis=1).mean()) for animal in herd])
+    return round_down(spread / 5) if spread > 1e-3 else 1.0
+
+
+def _intervals(finest: float, span: float) -> list[float]:
+    """The usual schedules that fit the tracks, or if those are few, doublings of their own interval."""
+    usual = SCHEDULES[(finest < SCHEDULES) & (SCHEDULES % finest == 0) & (span >= SCHEDULES * FEWEST)]
+    each = usual if len(usual) >= 4 else finest * 2.0 ** np.arange(1, 11)
+    if not (fitting := each[each * FEWEST <= span].tolist()):
+        raise WorkbenchError(f"The truth needs tracks of over {2 * FEWEST} fixes, so that some can be left out.")
+    return fitting
+
+
+def _scores(collars: Tracks, truths: dict[object, Tiles], cell: float) -> Iterator[tuple[str, object, float, float]]:
+    """The estimator, the animal, the share of time misplaced, and the 95% area over the true one."""
+    bridges, kernels = bridge_density(collars, cell=cell, activity=False), kernel_density(collars, cell=cell)
+    for animal in animals(collars):
+        truth = truths[animal.id]
+        column, row, true = truth.cells()
+        x, y, true_area = column * truth.cell, row * truth.cell, cut(truth, 0.95)[0][0] * truth.cell**2
+        gridded = {"bridges": bridges[animal.id].tiles, "kernel": kernels[animal.id].tiles}
+        for name, tiles in (gridded | {"fixes": _time_per_cell(animal, cell)}).items():
+            right = np.minimum(true, tiles.at(x, y) * (truth.cell / tiles.cell) ** 2).sum()
+            yield name, animal.id, max(1 - right, 0), cut(tiles, 0.95)[0][0] * tiles.cell**2 / true_area
+        polygon = hull(animal, np.ones(len(animal.times), bool), 0.95, True)
+        even = shapely.intersects_xy(polygon, x, y) * truth.cell**2 / max(polygon.area, truth.cell**2)
+        yield "polygon", animal.id, max(1 - np.minimum(true, even).sum(), 0), polygon.area / true_area
+
+
+def against_truth(
+    tracks: Tracks,
+    intervals: Sequence[Duration] | None = None,
+    *,
+    cell: float | None = None,
+    gps_error: float = 0,
+    max_animals: int = 20,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Collar finely sampled tracks at each interval (s), and score each estimator, with its defaults, on each animal.
+
+    `error` is the share of time put in the wrong cell, and `area_ratio` the 95% area over the true one. The truth
+    is the tracks' `true_x` and `true_y` if they have them. Up to `max_animals` are used, taken evenly.
+    """
+    require_tracks(tracks)
+    ids, most = tracks.animals.index, whole_number(max_animals, "max_animals", 1, 100_000)
+    tracks = tracks.select(ids[np.linspace(0, len(ids) - 1, min(most, len(ids))).astype(int)])
+    fixes, error = tracks.fixes, metres(gps_error, "gps_error", zero=True)
+    exact = tracks.replace(
+        fixes.assign(x=fixes.get("true_x", fixes["x"]), y=fixes.get("true_y", fixes["y"])), tracks.interval
+    )
+    herd, rng = animals(exact), np.random.default_rng(seeded(seed))
+    finest, span = np.median([one.interval for one in herd]), np.median([np.ptp(one.times) for one in herd])
+    intervals = _intervals(finest, span) if intervals is None else intervals
+    every = sorted({seconds(each, "interval") for each in several(intervals)})
+    if not every or every[0] < finest:
+        raise WorkbenchError(f"Give intervals of at least the tracks' own, which is {in_words(finest)}.")
+    cell = _cell(herd) if cell is None else metres(cell, "cell")
+    truths: dict[object, Tiles] = {animal.id: _time_per_cell(animal, cell) for animal in herd}
+    rows = []
+    for interval in every:
+        kept = tracks.sample(interval, tolerance=min(interval, finest) / 2).fixes
+        dx, dy = rng.normal(0, error, (2, len(kept)))
+        collars = tracks.replace(kept.assign(x=kept["x"] + dx, y=kept["y"] + dy), interval)
+        rows += [(interval, *score) for score in _scores(collars, truths, cell)]
+    table = pd.DataFrame(rows, columns=["interval", "estimator", "id", "error", "area_ratio"])
+    table = table.set_index(["interval", "estimator", "id"]).sort_index()
+    table.attrs["cell"] = cell
+    return table

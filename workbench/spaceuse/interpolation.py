@@ -1,0 +1,104 @@
+"""Where animals were at any moment: on the bridge between two fixes, and unknown in a gap."""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from workbench.spaceuse.animals import Animal, animals
+from workbench.spaceuse.bridges import bridge_variance
+from workbench.spaceuse.diffusion_coefficient import Diffusion, diffusion_of
+from workbench.tracks import Tracks
+from workbench.utils.errors import WorkbenchError
+from workbench.utils.threads import in_threads
+from workbench.utils.units import Duration, metres
+
+MAX_ANIMALS = 1000
+PAIR = ["first", "second"]
+
+
+class Whereabouts(NamedTuple):
+    animal: Animal
+    points: np.ndarray  # [axis, fix], where straight distances are true
+    diffusion: float
+    gps_error: float
+
+    def _between(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The fix at or before each time, the next, and the share of the way between them, or NaN."""
+        fixes = self.animal.times
+        before = np.maximum(np.searchsorted(fixes, times, side="right") - 1, 0)
+        after, since = np.minimum(before + 1, len(fixes) - 1), times - fixes[before]
+        bridged = np.append(self.animal.bridged, False)[before] & (since > 0)
+        return before, after, np.where(since == 0, 0, since / np.where(bridged, fixes[after] - fixes[before], np.nan))
+
+    def at(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The lecture's μ(t), as [axis, time], and σ²(t). Both are NaN where the animal was not tracked."""
+        before, after, share = self._between(times)
+        mean = self.points.take(before, axis=1) * (1 - share) + self.points.take(after, axis=1) * share
+        moved = bridge_variance(self.diffusion, np.append(self.animal.active, 0)[before], share)
+        return mean, moved + self.gps_error**2 * (share**2 + (1 - share) ** 2)
+
+    def tracked(self, times: np.ndarray) -> np.ndarray:
+        return ~np.isnan(self._between(times)[2])
+
+    def widest(self, times: np.ndarray) -> np.ndarray:
+        """The most that σ² comes to in the steps that hold these times."""
+        duration = np.append(self.animal.active, 0)[self._between(times)[0]]
+        return self.diffusion * duration / 2 + self.gps_error**2
+
+
+def whereabouts(
+    tracks: Tracks,
+    diffusion: Diffusion = 0,
+    gps_error: float = 0,
+    max_gap: Duration | None = None,
+    activity: str | bool | None = False,
+) -> list[Whereabouts]:
+    herd, error = animals(tracks, max_gap, activity), metres(gps_error, "gps_error", zero=True)
+    if not 2 <= len(herd) <= MAX_ANIMALS:
+        raise WorkbenchError(f"Encounters need from 2 to {MAX_ANIMALS:,} animals, and these tracks have {len(herd):,}.")
+    points = tracks.points[:, : 3 if tracks.crs else 2]
+    return [
+        Whereabouts(one, points[one.rows].T.copy(), diffusion_of(one, diffusion, None, gps_error=error)[0], error)
+        for one in herd
+    ]
+
+
+def pairs_of(herd: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
+    return itertools.combinations(herd, 2)
+
+
+def by_pair(function: Callable[[Whereabouts, Whereabouts], Any], herd: Sequence[Whereabouts]) -> list[Any]:
+    """In the order of `pairs_of`."""
+    rows = in_threads(lambda at: [function(herd[at], other) for other in herd[at + 1 :]], range(len(herd) - 1))
+    return list(itertools.chain.from_iterable(rows))
+
+
+def pair_index(ids: Sequence[Any]) -> pd.MultiIndex:
+    return pd.MultiIndex.from_tuples(list(pairs_of(ids)), names=PAIR)
+
+
+def shared_moments(
+    pair: Sequence[Whereabouts], cuts: np.ndarray | Sequence[float] = ()
+) -> tuple[np.ndarray, np.ndarray]:
+    """Their fixes and the `cuts`, while all their collars ran; and the seconds tracked from each to the next."""
+    start, end = max(one.animal.times[0] for one in pair), min(one.animal.times[-1] for one in pair)
+    each = [*(one.animal.times for one in pair), np.asarray(cuts, float)]
+    moments = np.concatenate(
+        [times[np.searchsorted(times, start) : np.searchsorted(times, end, "right")] for times in each]
+    )
+    moments.sort(kind="stable")
+    moments = moments[np.diff(moments, prepend=-np.inf) > 0]
+    middles = (moments[:-1] + moments[1:]) / 2
+    return moments, np.diff(moments) * np.all([one.tracked(middles) for one in pair], axis=0)
+
+
+def as_times(seconds: np.ndarray) -> pd.DatetimeIndex:
+    return pd.DatetimeIndex(np.rint(np.asarray(seconds, float) * 1e6).astype("datetime64[us]"), tz="UTC", name="time")
+
+
+def norm(vectors: np.ndarray) -> np.ndarray:
+    """Of [axis, ...]."""
+    return np.sqrt(np.einsum("i...,i...->...", vectors, vectors))

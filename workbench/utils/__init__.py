@@ -1,0 +1,1 @@
+"""What every package uses: errors, units, files, projections, intervals, compiling, threads and display."""

@@ -1,0 +1,157 @@
+"""Coordinate reference systems, and moving between them without the network.
+
+Conda lets PROJ download datum grids. Results would then depend on the network, and be blank without it. So it is off
+while our own transformations are chosen, and the user's setting holds for everything else.
+"""
+
+import functools
+import os
+import threading
+import warnings
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+import pyproj
+
+from workbench.utils.errors import WorkbenchError
+
+MAX_SCALE_ERROR = 0.005
+_PYPROJ_SETTING, _GDAL_SETTING = threading.Lock(), threading.Lock()
+
+
+def parse_crs(text: object, parameter: str) -> pyproj.CRS:
+    try:
+        return pyproj.CRS.from_user_input(text)
+    except pyproj.exceptions.CRSError as error:
+        raise WorkbenchError(f"{parameter} must be a CRS such as EPSG:26911, not {text!r}.") from error
+
+
+def crs_name(crs: object) -> str:
+    """Its code, such as EPSG:26911, if it has one."""
+    crs = pyproj.CRS(crs)
+    code = ("EPSG", "4326") if crs.equals("EPSG:4326", ignore_axis_order=True) else crs.to_authority()
+    return ":".join(code) if code else crs.name
+
+
+def crs_text(crs: pyproj.CRS) -> str:
+    """One short line that `parse_crs` takes: its code, or else its PROJ string."""
+    if code := crs.to_authority(min_confidence=100):
+        return ":".join(code)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return crs.to_proj4()
+
+
+@functools.lru_cache(128)
+def _transformer(source: Any, target: Any, _thread: threading.Thread) -> pyproj.Transformer:
+    """Kept, since making one takes as long as moving 50,000 points. In another thread, pyproj would make it anew."""
+    with _PYPROJ_SETTING:
+        users_setting = pyproj.network.is_network_enabled()
+        pyproj.network.set_network_enabled(False)
+        try:
+            return pyproj.Transformer.from_crs(source, target, always_xy=True)
+        finally:
+            pyproj.network.set_network_enabled(users_setting)
+
+
+def transformer(source: Any, target: Any) -> pyproj.Transformer:
+    """Give a transformer between two CRSs, for this thread, that downloads nothing.
+
+    Parameters
+    ----------
+    source, target : pyproj.CRS, str or int
+
+    Returns
+    -------
+    pyproj.Transformer
+        It takes and gives x first.
+    """
+    return _transformer(source, target, threading.current_thread())
+
+
+def without_datum_downloads(warp: Callable[[], np.ndarray]) -> np.ndarray:
+    """Call a function that reprojects with GDAL, so that it downloads nothing.
+
+    GDAL has its own PROJ, which reads the setting from the environment, once in each thread.
+
+    Parameters
+    ----------
+    warp : callable
+
+    Returns
+    -------
+    numpy.ndarray
+        What the function returns.
+    """
+    with _GDAL_SETTING, ThreadPoolExecutor(1) as new_thread:
+        users_setting = os.environ.get("PROJ_NETWORK")
+        os.environ["PROJ_NETWORK"] = "OFF"
+        try:
+            return new_thread.submit(warp).result()
+        finally:
+            if users_setting is None:
+                del os.environ["PROJ_NETWORK"]
+            else:
+                os.environ["PROJ_NETWORK"] = users_setting
+
+
+def moved_shapes(shapes: Any, source: Any, target: Any) -> Any:
+    """Move shapes from one CRS to another.
+
+    Parameters
+    ----------
+    shapes : shapely.Geometry, or an array of them
+    source, target : pyproj.CRS, str or int
+
+    Returns
+    -------
+    shapely.Geometry, or an array of them
+    """
+    import shapely
+
+    return shapely.transform(shapes, lambda xy: np.column_stack(moved(xy[:, 0], xy[:, 1], source, target)))
+
+
+def moved(x: Any, y: Any, source: Any, target: Any) -> tuple[Any, Any]:
+    """From one CRS to another."""
+    if source is target or source == target:
+        return x, y
+    if source is None or target is None:
+        raise WorkbenchError("One of these has a CRS and the other has none, so they cannot be put on one map.")
+    return transformer(source, target).transform(x, y)
+
+
+def reprojected(xy: np.ndarray, old: Any, new: Any) -> np.ndarray:
+    """Move many points, as [x or y, point], from one CRS to another."""
+    if old == new or not xy.size:
+        return xy
+    found, move = np.array(xy, float, order="C"), transformer(old, new)
+    if "proj=utm" in move.definition:  # twice as fast: PROJ uses its series where that is within 0.1 mm
+        move = pyproj.Transformer.from_pipeline(move.definition.replace("=utm", "=utm algo=auto"))
+    move.transform(found[0], found[1], inplace=True)
+    return found
+
+
+def _is_true_to_scale(crs: pyproj.CRS, lon: np.ndarray, lat: np.ndarray) -> bool:
+    """Web Mercator's metres, for one, are not metres on the ground."""
+    if not crs.is_projected or crs.axis_info[0].unit_conversion_factor != 1:
+        return False
+    factors = pyproj.Proj(crs).get_factors(lon, lat)
+    scales = np.array([factors.tissot_semimajor, factors.tissot_semiminor])
+    return bool((np.abs(scales - 1) < MAX_SCALE_ERROR).all())
+
+
+def metric_crs(preferred: list[pyproj.CRS], lon: np.ndarray, lat: np.ndarray) -> pyproj.CRS:
+    """The first that is true to scale at these places; failing that, UTM, or one centred on the first place."""
+    utm = pyproj.CRS.from_epsg((32601 if lat[0] >= 0 else 32701) + int((lon[0] + 180) % 360 // 6))
+    one_side = (np.cos(np.radians(lon - lon[0])) > 0).all()  # UTM is true again behind the pole, but upside down
+    for crs in [*preferred, utm] if one_side else preferred:
+        if _is_true_to_scale(crs, lon, lat):
+            return crs
+    return pyproj.CRS(proj="aeqd", lon_0=lon[0], lat_0=lat[0], datum="WGS84")
+
+
+def is_centred(crs: pyproj.CRS | None) -> bool:
+    """The last resort of `metric_crs`, which is true only from its centre."""
+    return bool(crs and crs.coordinate_operation and "Azimuthal Equidistant" in crs.coordinate_operation.method_name)
