@@ -1,47 +1,17 @@
+import sys
 from pathlib import Path
 
-import browsing
-import numpy as np
 import pytest
-import rasterio
 from hypothesis import settings
+from support import browsing
+from support.scenarios import evolved, small
 
-import workbench as wb
+from workbench.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
 settings.load_profile("seeded")
 
 SHARED = Path(__file__).parents[2] / "shared"
-SMALL = {
-    "seed": 1,
-    "evolution.elk": 20,
-    "evolution.generations": 6,
-    "season.days": 8,
-    "landscape.rows": 60,
-    "landscape.columns": 70,
-    "landscape.patches": 8,
-    "landscape.patch_sd": 8,
-    "landscape.territory_sd": 15,
-}
-
-
-def small(changes=None):
-    return wb.Scenario().updated(SMALL | (changes or {}))
-
-
-def evolved(changes=None, **options):
-    return wb.evolve(small(changes), progress=False, **options)
-
-
-def write_raster(path, values, west=581_460, north=5_740_540, cell=28.5, crs="EPSG:26911", **options):
-    values = np.array(values, options.pop("dtype", "float32"), ndmin=3)
-    count, height, width = values.shape
-    options = {"driver": "GTiff", "transform": rasterio.Affine(cell, 0, west, 0, -cell, north)} | options
-    with rasterio.open(
-        path, "w", count=count, height=height, width=width, dtype=values.dtype, crs=crs, **options
-    ) as file:
-        file.write(values)
-    return path
 
 
 @pytest.fixture
@@ -66,3 +36,28 @@ def page(chromium):
 def run():
     """Do not change it: take a copy."""
     return evolved()
+
+
+@pytest.fixture
+def workbench(tmp_path, monkeypatch, capsys):
+    """Runs a command line, and returns its output or, if it failed, its message."""
+
+    def command(line, fails=False):
+        monkeypatch.setattr(sys, "argv", ["workbench", *line.split()])
+        with pytest.raises(SystemExit) as end:
+            main()
+        assert bool(end.value.code) == fails, end.value.code
+        output = capsys.readouterr()
+        return f"{output.err}{end.value.code}" if fails else output.out
+
+    monkeypatch.chdir(tmp_path)
+    small().save("study.toml")
+    return command
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "chromium" in getattr(item, "fixturenames", ()) or item.path.name.startswith("test_browser"):
+            item.add_marker(pytest.mark.browser)
+        if item.path.suffix == ".ipynb":
+            item.add_marker(pytest.mark.slow)

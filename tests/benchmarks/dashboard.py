@@ -17,10 +17,10 @@ from pathlib import Path
 
 import numpy as np
 from playwright.sync_api import expect
+from support.browsing import browser, choose, click, dashboard, free_port, said, status, visitor
+from support.scripted_visitors import Scripted, restart
 
 import workbench as wb
-from tests.browsing import browser, choose, click, dashboard, free_port, said, status, visitor
-from tests.scripted_visitors import Scripted, restart
 
 VISITORS, SECONDS = 30, 40
 # Notes the time and text of each change of the status line, and of each click.

@@ -14,9 +14,9 @@ from pathlib import Path
 import pandas as pd
 from jupyter_client.manager import run_kernel
 from playwright.sync_api import expect
+from support.browsing import browser, click, dashboard, status, upload, visitor
 
 import workbench as wb
-from tests.browsing import browser, click, dashboard, status, upload, visitor
 from workbench.report.topics import TOPICS
 
 SIZES = {  # animals and fixes of each; the preset; and a factor for the rest

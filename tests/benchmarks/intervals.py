@@ -3,17 +3,12 @@
 uv run python -m tests.benchmarks.intervals
 """
 
-import sys
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
+from support.populations import KINDS, Population, daily_moves
 
 from workbench import walks
 from workbench.walks.search_race import mean_finds
-
-sys.path.append(str(Path(__file__).parents[1]))
-from populations import KINDS, Population, daily_moves
 
 SEED = 9000  # the methods were tuned on seeds below 1,000
 ANIMALS, SAMPLES = (3, 5, 8, 30), 1000

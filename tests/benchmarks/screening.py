@@ -6,8 +6,7 @@ uv run python -m tests.benchmarks.screening [FIRST SEED] [REPEATS]
 import sys
 
 import pandas as pd
-
-from tests import planting
+from support import planting
 
 MEASURES = ["mean_step", "sinuosity", "diffusion", "area"]
 

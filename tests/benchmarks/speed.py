@@ -14,9 +14,9 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from support.twin import Twin
 
 import workbench as wb
-from tests.twin import Twin
 from workbench.engine.genetics import genes_of, genomes_from
 
 BASELINE = Path(__file__).parents[3] / "shared" / "baseline" / "plain_numba.py"

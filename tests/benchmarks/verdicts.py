@@ -5,18 +5,15 @@ uv run python -m tests.benchmarks.verdicts [large_scale | companions | shifts | 
 
 import itertools
 import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from support import pairs
+from support.collared_walks import by_collar, verdict
+from support.lifestyles import RIGHT, lifestyle
+from support.ranging import hourly, residents
 
 from workbench import paths, spaceuse, walks
-
-sys.path.append(str(Path(__file__).parents[1]))
-import pairs
-from collared_walks import by_collar, verdict
-from lifestyles import RIGHT, lifestyle
-from ranging import hourly, residents
 
 SEED = 9000  # the rules were tuned on seeds below 1,000
 

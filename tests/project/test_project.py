@@ -1,0 +1,49 @@
+import re
+import tomllib
+from pathlib import Path
+
+import parameters
+import pytest
+
+import workbench as wb
+
+ROOT = Path(__file__).resolve().parents[2]
+PAGES = {page: page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+
+
+@pytest.mark.parametrize(
+    "page", [page for page, text in PAGES.items() if "```python" in text], ids=lambda page: page.name
+)
+def test_the_manuals_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", PAGES[page], re.DOTALL)), names)
+    assert names["wb"] is wb
+    if page.stem in ("README", "scenarios", "runs", "tracks", "paths"):
+        assert list(tmp_path.iterdir()), "each of these pages saves something"
+
+
+def test_the_manuals_links_lead_somewhere_and_the_readme_lists_every_page():
+    def anchors(text):
+        return {
+            re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in re.findall(r"^#+ (.*)", text, re.M)
+        }
+
+    for page, text in PAGES.items():
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+            target = (page.parent / path).resolve() if path else page
+            assert target.exists() and (not anchor or anchor in anchors(PAGES[target])), (page.name, path, anchor)
+    assert all(f"docs/{page.name}" in PAGES[ROOT / "README.md"] for page in ROOT.glob("docs/*.md"))
+
+
+def test_the_table_of_parameters_is_up_to_date():
+    assert PAGES[parameters.PAGE] == parameters.text(), "run python -m tests.parameters"
+
+
+def test_conda_users_get_the_same_dependencies():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    conda = re.findall(r"^  - (\S+[<>]\S+)$", (ROOT / "environment.yml").read_text(encoding="utf-8"), re.MULTILINE)
+    assert conda == [
+        f"python{project['requires-python']}",
+        *(one for one in project["dependencies"] if "changeforest" not in one),
+    ]
