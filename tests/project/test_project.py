@@ -2,23 +2,23 @@ import re
 import tomllib
 from pathlib import Path
 
+import examples
 import parameters
 import pytest
 
 import workbench as wb
+from workbench.plots import saving
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = {page: page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 
 
-@pytest.mark.parametrize(
-    "page", [page for page, text in PAGES.items() if "```python" in text], ids=lambda page: page.name
-)
-def test_the_manuals_examples_run(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    names = {}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", PAGES[page], re.DOTALL)), names)
-    assert names["wb"] is wb
+@pytest.mark.slow
+@pytest.mark.parametrize("page", [page for page in PAGES if examples.code_of(page)], ids=lambda page: page.name)
+def test_the_manuals_examples_run_and_save_its_pictures(page, tmp_path, monkeypatch):
+    monkeypatch.setattr(saving, "_printed", lambda *_: b"")  # all but the browser's part, which docs/build.py does
+    assert examples.run_examples(page, tmp_path)["wb"] is wb
+    assert [name for name in examples.pictures_of(page) if not (tmp_path / name).exists()] == []
     if page.stem in ("README", "scenarios", "runs", "tracks", "paths"):
         assert list(tmp_path.iterdir()), "each of these pages saves something"
 

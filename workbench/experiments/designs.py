@@ -39,7 +39,7 @@ def checked_values(name: str, values: Iterable[Any]) -> list[Any]:
 
 def grid(values: Mapping[str, Iterable[Any]]) -> pd.DataFrame:
     """Every combination, as in `grid({"grass.maturing": [0.1, 0.25], "landscape.edge": ["lost", "barrier"]})`."""
-    require(values, Mapping, 'values by parameter, as in {"grass.maturing": [0.1, 0.25]}')
+    require(values, "values", Mapping, 'values by parameter, as in {"grass.maturing": [0.1, 0.25]}')
     axes = {name: checked_values(name, each) for name, each in values.items()}
     if (points := math.prod(map(len, axes.values()))) > MAX_RUNS:
         raise WorkbenchError(f"The grid has {points:,} points, past the limit of {MAX_RUNS:,}. Try space_filling.")

@@ -96,7 +96,7 @@ def _check(options: Options) -> None:
     if options.dayfirst not in (None, True, False):
         raise WorkbenchError(f"dayfirst must be True or False, not {options.dayfirst!r}.")
     for name in "time_format", "sep", "encoding", "sheet", "layer":
-        require(getattr(options, name), str | None, f"text for {name}")
+        require(getattr(options, name), name, str | None, "text")
     if options.sep is not None and not re.fullmatch(r'[^\w"\r\n]', options.sep):
         raise WorkbenchError(f'sep must be one character, such as ";" or " ", not {options.sep!r}.')
     if (form := options.time_format) is not None:
@@ -113,7 +113,9 @@ def _paths(source: Any) -> list[Path]:
     is_several = isinstance(source, Iterable) and not isinstance(source, str | bytes | Mapping)
     given = list(source) if is_several else [source]
     for one in given:
-        require(one, str | os.PathLike, "the path of a collar file or a folder, a list of such paths, or a DataFrame")
+        require(
+            one, "one", str | os.PathLike, "the path of a collar file or a folder, a list of such paths, or a DataFrame"
+        )
     if not given:
         raise WorkbenchError("The list of files is empty.")
     return [full_path(one) if full_path(one).is_dir() else existing_file(one) for one in given]

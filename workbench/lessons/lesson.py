@@ -121,7 +121,7 @@ class Lesson:
         topic : str
             A few words that tell it from the lesson's other predictions.
         """
-        require(topic, str, "a few words that name the prediction")
+        require(topic, "topic", str, "a few words that name the prediction")
         if topic not in self._fields:  # the last letters typed can arrive after the cell is run again
             keep = functools.partial(self._progress.record, "predictions", topic)
             self._fields[topic] = prediction_field(self.predictions.get(topic, ""), keep)

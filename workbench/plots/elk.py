@@ -127,7 +127,7 @@ def decision(decision: Decision) -> hv.Layout:
         Rival outputs whose sums pass `networks.saturation` are tied. Their bars are all as long as the shortest, and
         each is labelled with its own sum.
     """
-    require(decision, Decision, "one decision, such as replay.decisions(elk, day)[0]")
+    require(decision, "decision", Decision, "one decision, such as replay.decisions(elk, day)[0]")
     food = _surroundings(decision.surroundings, "food", "Grass (g/m²)", GRASS)
     risk = _surroundings(decision.surroundings, "risk", "Risk", LAND["risk"][1])
     return (food + risk + _outputs(decision.outputs)).opts(shared_axes=False)

@@ -81,7 +81,7 @@ def ramp(*colours: str) -> list[str]:
 
 def vegetation(grass: xr.DataArray, top: float | None = None) -> hv.Image:
     """A map of grass, such as `replay.grass(day)`: its classes summed, or the one selected."""
-    require(grass, xr.DataArray, "a map, such as replay.grass(day)")
+    require(grass, "grass", xr.DataArray, "a map, such as replay.grass(day)")
     total = grass.sum("grass_class", skipna=False) if "grass_class" in grass.dims else grass
     return _image(total, "Usable grass (g/m²)", ramp(*GRASS)).opts(
         clim=(0, float(total.max()) or 1) if top is None else (0, number(top, "top", 0, 1e9))
@@ -90,7 +90,7 @@ def vegetation(grass: xr.DataArray, top: float | None = None) -> hv.Image:
 
 def landscape(source: Run | xr.Dataset) -> hv.Layout:
     """Forage, elevation and risk side by side, each titled with where it came from."""
-    require(source, Run | xr.Dataset, "a run, or its maps")
+    require(source, "source", Run | xr.Dataset, "a run, or its maps")
     maps = source.maps if isinstance(source, Run) else source
     images = [
         _image(maps[name], label, ramp(*colours), size=190).opts(

@@ -123,7 +123,7 @@ def hidden_markov(fit: HiddenMarkov, against: HiddenMarkov | None = None) -> hv.
     """
     fits = [fit] if against is None else [fit, against]
     for each in fits:
-        require(each, HiddenMarkov, "what wb.paths.hidden_markov(tracks) returns")
+        require(each, "each", HiddenMarkov, "what wb.paths.hidden_markov(tracks) returns")
     moves, turned = fit.states.dropna(subset="heading"), fit.states.dropna(subset="turn")
     chances = [f"p_{state}" for state in fit.parameters.index]
 

@@ -45,7 +45,7 @@ def _printed(page: str, ending: str, dpi: int) -> bytes:
 
 def save(figure: Any, path: PathLike, overwrite: bool = False, *, dpi: int = 300) -> None:
     """As .html, .png, .svg or .pdf, by the name's ending. `dpi` is a PNG's. All but HTML need the extra `images`."""
-    require(figure, hv.core.Dimensioned, "a figure, such as wb.plots.tracks(elk)")
+    require(figure, "figure", hv.core.Dimensioned, "a figure, such as wb.plots.tracks(elk)")
     ending = one_of(full_path(path).suffix.lower(), "A figure's ending", (".html", ".png", ".svg", ".pdf"))
     place, dpi, drawn = place_for(path, overwrite), whole_number(dpi, "dpi", 50, 1200), hv.render(figure)
     for model in drawn.references():

@@ -248,7 +248,7 @@ def season(
     -------
     holoviews.Overlay
     """
-    require(run, Run | Replay, "a run, or a replay of one")
+    require(run, "run", Run | Replay, "a run, or a replay of one")
     window = None if window is None else rectangle(window, "window")
     replay = run if isinstance(run, Replay) else run.replay(generation)
     world, frame = replay.world, replay.snapshot(Viewport(day=day, layer=layer, window=window))

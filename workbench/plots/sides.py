@@ -43,7 +43,7 @@ def sides_of_tracks(tracks: Tracks, beside: Tracks | None) -> list[Side]:
     require_tracks(tracks)
     if beside is None:
         return sides_of(tracks, None, NAMES)
-    require_tracks(beside)
+    require_tracks(beside, "beside")
     return sides_of(tracks, beside, [tracks.reading.source or NAMES[0], beside.reading.source or NAMES[1]])
 
 

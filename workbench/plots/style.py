@@ -65,6 +65,6 @@ def log_ticks(low: float, high: float) -> list[tuple[float, str]]:
     return [(place, f"{place:g}") for place in places.tolist() if 0.99 * low <= place <= 1.01 * high]
 
 
-def require_table(table: Any, columns: Iterable[str], source: str) -> None:
+def require_table(table: Any, columns: Iterable[str], source: str, name: str = "table") -> None:
     if not isinstance(table, pd.DataFrame) or not set(columns) <= set(table.columns):
-        raise WorkbenchError(f"This figure needs the table from {source}.")
+        raise WorkbenchError(f"This figure needs the table from {source}, but {name} is not that.")

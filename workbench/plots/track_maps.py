@@ -120,7 +120,7 @@ def tracks(tracks: Tracks, beside: Tracks | None = None, maps: xr.Dataset | None
     """
     require_tracks(tracks)
     require_tracks(tracks if beside is None else beside)
-    require(maps, xr.Dataset | None, "a run's maps")
+    require(maps, "maps", xr.Dataset | None, "a run's maps")
     grid = None if maps is None else Grid.of(maps)
     crs = (grid and grid.crs) or tracks.crs
     layers, extents = [], []

@@ -32,7 +32,7 @@ def climb(fitness: pd.Series) -> pd.Series:
 
     That is the first whose running mean has made 90% of the gain since generation 1. It is NaN if nothing was gained.
     """
-    require(fitness, pd.Series, 'fitness by generation, such as run.fitness["mean"]')
+    require(fitness, "fitness", pd.Series, 'fitness by generation, such as run.fitness["mean"]')
     first, final = fitness.iloc[0], fitness.tail(math.ceil(len(fitness) / 10)).mean()
     reached = fitness.rolling(SMOOTHING, center=True, min_periods=1).mean() >= first + GAIN * (final - first)
     learnt_by = reached.idxmax() if final > first and reached.any() else math.nan

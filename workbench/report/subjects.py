@@ -44,7 +44,7 @@ class Subject:
     @classmethod
     def of(cls, source: Run | Tracks, name: str | None = None) -> "Subject":
         """Take tracks, or the survivors of a run's last generation."""
-        require(source, Run | Tracks, "a run or tracks, as from wb.load_run(...) or wb.read_tracks(...)")
+        require(source, "source", Run | Tracks, "a run or tracks, as from wb.load_run(...) or wb.read_tracks(...)")
         tracks = source.tracks() if isinstance(source, Run) else source
         if tracks.fixes.empty:
             raise WorkbenchError(

@@ -280,8 +280,8 @@ class Run:
         return display.cell(repr(self)[1:-1], fitness.iloc[spaced], notes=[note])
 
 
-def require_run(run: object) -> None:
-    require(run, Run, "a run, from wb.evolve(...) or wb.load_run(...)")
+def require_run(run: object, name: str = "run") -> None:
+    require(run, name, Run, "a run, from wb.evolve(...) or wb.load_run(...)")
 
 
 def evolve(

@@ -58,7 +58,7 @@ class Scenario(Group):
 
     def updated(self, changes: Mapping[str, Any]) -> Self:
         """A copy with these values, by full name."""
-        require(changes, Mapping, 'changes by full name, such as {"grass.maturing": 0.1}')
+        require(changes, "changes", Mapping, 'changes by full name, such as {"grass.maturing": 0.1}')
         copy, known = type(self)(), self.declarations()
         for name in changes.keys() - known.keys():
             raise UnknownParameterError(f"There is no parameter {name}.{did_you_mean(str(name), known)}")
@@ -147,7 +147,7 @@ class Scenario(Group):
         -------
         Scenario
         """
-        require(text, str, "the text of a TOML file")
+        require(text, "text", str, "the text of a TOML file")
         if text.startswith(FIRST_LINE) and LAST_LINE not in text:
             raise WorkbenchError("It is cut short. If you deleted its end on purpose, delete its first line too.")
         try:
@@ -195,7 +195,7 @@ class Scenario(Group):
     __hash__ = Group.__hash__  # Param tracks its objects by identity
 
     def changes_from(self, other: "Scenario") -> dict[str, Any]:
-        require_scenario(other)
+        require_scenario(other, "other")
         theirs = other.to_dict()
         return {name: value for name, value in self.to_dict().items() if value != theirs[name]}
 
@@ -228,8 +228,8 @@ class Scenario(Group):
 FILES = [name for name, declared in Scenario.declarations().items() if isinstance(declared, File)]
 
 
-def require_scenario(scenario: object) -> None:
-    require(scenario, Scenario, 'a Scenario, such as Scenario.preset("patchy") or Scenario.load("study.toml")')
+def require_scenario(scenario: object, name: str = "scenario") -> None:
+    require(scenario, name, Scenario, 'a Scenario, such as Scenario.preset("patchy") or Scenario.load("study.toml")')
 
 
 def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -44,7 +44,7 @@ class Tracks:
     ) -> None:
         self.crs = parse_crs(crs, "crs") if crs else None
         _require_fixes(fixes, self.crs)
-        require(animals, pd.DataFrame | None, "animals as a DataFrame by id")
+        require(animals, "animals", pd.DataFrame | None, "animals as a DataFrame by id")
         self.reading, self.interval = reading or Reading(), interval
         codes, ids = _animal_codes(fixes["id"])
         ticks = fixes["time"].dt.as_unit("us").astype("int64").to_numpy()
@@ -318,8 +318,8 @@ def _require_fixes(fixes: Any, crs: Any) -> None:
         )
 
 
-def require_tracks(tracks: Any) -> None:
-    require(tracks, Tracks, "tracks, from wb.read_tracks(...) or run.tracks()")
+def require_tracks(tracks: Any, name: str = "tracks") -> None:
+    require(tracks, name, Tracks, "tracks, from wb.read_tracks(...) or run.tracks()")
     if len(tracks.fixes) > MAX_ANALYSED:
         raise WorkbenchError(
             f"That is {len(tracks.fixes):,} fixes, and at most {MAX_ANALYSED:,} are analysed at once. "

@@ -51,14 +51,14 @@ def explained(error: BaseException) -> str:
     return str(error) if isinstance(error, WorkbenchError) else f"{type(error).__name__}: {error}".removesuffix(": ")
 
 
-def require(value: Any, kind: Any, wanted: str) -> None:
-    """`wanted` names the kind, and says where to get one."""
+def require(value: Any, name: str, kind: Any, wanted: str) -> None:
+    """Refuse an argument of another type. `wanted` names the type, and says where to get one."""
     if not isinstance(value, kind):
-        name = type(value).__name__
+        found = type(value).__name__
         given = (
-            f"{value!r:.60}" if isinstance(value, str | Real | None) else f"a{'n' * (name[0] in 'AEIOUaeiou')} {name}"
+            f"{value!r:.60}" if isinstance(value, str | Real | None) else f"a{'n' * (found[0] in 'AEIOUaeiou')} {found}"
         )
-        raise WorkbenchError(f"This needs {wanted}, not {given}.")
+        raise WorkbenchError(f"This needs {wanted}, but {name} is {given}.")
 
 
 def one_of(value: Any, name: str, options: Collection[str]) -> str:

@@ -27,7 +27,7 @@ class UnavailableFileError(WorkbenchError):
 
 
 def full_path(path: PathLike) -> Path:
-    require(path, str | os.PathLike, "the path of a file or folder")
+    require(path, "path", str | os.PathLike, "the path of a file or folder")
     return Path(path).expanduser().resolve()
 
 

@@ -181,7 +181,7 @@ def search(
     """
     named, seed = _named(searchers), seeded(seed)
     prey = patchy_prey(seed=seed) if prey is None else prey
-    require(prey, Prey, "prey, from uniform_prey(), patchy_prey() or Prey(xy, side)")
+    require(prey, "prey", Prey, "prey, from uniform_prey(), patchy_prey() or Prey(xy, side)")
     replicates, straight = (
         whole_number(replicates, "replicates", 1, MAX_REPLICATES),
         straight_efficiency(prey.density, width, detection),

@@ -135,8 +135,8 @@ class Walk(Tracks):
         return f"<Tracks of a {self.reading.source}: {given}>"
 
 
-def require_walk(walk: object) -> None:
-    require(walk, Walk, "a whole walk, as from wb.walks.correlated(...)")
+def require_walk(walk: object, name: str = "walk") -> None:
+    require(walk, name, Walk, "a whole walk, as from wb.walks.correlated(...)")
 
 
 def mean_squared_displacement(walk: Walk, points: int | None = None) -> pd.DataFrame:

@@ -40,7 +40,7 @@ class AnalyseView(View):
         super().__init__(session_for(source if isinstance(source, Run | Session) else against))
         self._given: Tracks | None = None  # in a notebook; they are shown while no file is uploaded
         if not isinstance(source, Run | Session | None):
-            require_tracks(source)
+            require_tracks(source, "source")
             self._given = source
         self._files = CollarFiles(self._given)
         self._reading: list[str] = []  # the Python lines that give the collars' tracks

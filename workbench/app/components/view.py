@@ -35,7 +35,7 @@ def session_for(source: Scenario | Run | Session | None) -> Session:
     if isinstance(source, Session):
         return source
     source = Scenario.preset("classroom") if source is None else source
-    require(source, Scenario | Run, 'a run, or a Scenario such as Scenario.preset("patchy")')
+    require(source, "source", Scenario | Run, 'a run, or a Scenario such as Scenario.preset("patchy")')
     return Session(Host(source, "yours", Limits(runs=None)))
 
 

@@ -17,7 +17,7 @@ GREEN = SERIES[2]
 
 def parameters(calibration: Calibration) -> hv.Layout:
     """For each parameter, how the support spreads over the range searched, with the best value."""
-    require(calibration, Calibration, "what wb.experiments.calibrate returns")
+    require(calibration, "calibration", Calibration, "what wb.experiments.calibrate returns")
     space, panels = calibration.space, []
     for number, (name, found) in enumerate(calibration.parameters.iterrows()):
         (low, high), log = space.ranges[name], name in space.log
@@ -49,7 +49,7 @@ def parameters(calibration: Calibration) -> hv.Layout:
 
 def fit(calibration: Calibration) -> hv.Layout:
     """For each pattern, in its own unit: the target, what counts as a match, and fresh runs at the best values."""
-    require(calibration, Calibration, "what wb.experiments.calibrate returns")
+    require(calibration, "calibration", Calibration, "what wb.experiments.calibrate returns")
     panels = []
     for number, (key, row) in enumerate(calibration.fit.iterrows()):
         *scenario, pattern = np.atleast_1d(key).tolist()

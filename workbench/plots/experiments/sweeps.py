@@ -32,7 +32,7 @@ BINS = 8  # along a parameter that a space-filling design spreads out
 
 def _varied(experiment: Experiment) -> tuple[pd.DataFrame, list[str]]:
     """The finished runs, and the factors that take more than one value."""
-    require(experiment, Experiment, "what wb.experiments.sweep returns")
+    require(experiment, "experiment", Experiment, "what wb.experiments.sweep returns")
     table = experiment.table
     if table["error"].notna().all():
         raise WorkbenchError("No run has finished, so there is nothing to draw.")

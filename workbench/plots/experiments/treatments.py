@@ -22,7 +22,7 @@ def effects(
     comparison: Comparison, measures: str | Sequence[str] = ("fitness", "predation", "displacement_mean")
 ) -> hv.Layout:
     """Each treatment's paired change from the baseline: every replicate, and the mean with its 95% interval."""
-    require(comparison, Comparison, "what wb.experiments.compare returns")
+    require(comparison, "comparison", Comparison, "what wb.experiments.compare returns")
     measures, names, panels = known_measures(measures), comparison.treatments, []
     for number, measure in enumerate(measures):
         layers = [hv.VLine(0).opts(color=INK, line_width=1), dots([0], [-1], "white")]  # zero is always in view
@@ -66,7 +66,7 @@ def change(comparison: Comparison, treatment: str | None = None, *, cell: float 
 
     Dots mark cells whose 95% interval leaves out zero, and a line the area that was edited.
     """
-    require(comparison, Comparison, "what wb.experiments.compare returns")
+    require(comparison, "comparison", Comparison, "what wb.experiments.compare returns")
     treatment = one_of(treatment or comparison.treatments[0], "treatment", comparison.treatments)
     possible = comparison.effects("fitness").query("treatment == @treatment and runs > 0")["population"].tolist()
     maps = {population: comparison.change(treatment, population, cell) for population in possible or POPULATIONS}
@@ -99,7 +99,7 @@ def change(comparison: Comparison, treatment: str | None = None, *, cell: float 
 
 def transplants(comparison: Comparison, measure: str = "fitness") -> hv.Overlay:
     """How elk evolved in each scenario fare in each: the mean across replicates, ± its 95% interval."""
-    require(comparison, Comparison, "what wb.experiments.compare returns")
+    require(comparison, "comparison", Comparison, "what wb.experiments.compare returns")
     table, names, homes = comparison.summary([measure]), comparison.names, comparison.homes
     x, y, mean = table["living_in"].map(names.index), table["evolved_in"].map(homes.index), table["mean"]
     digits = max(0, 2 - int(np.log10(np.nan_to_num(mean.abs().max()) or 1)))

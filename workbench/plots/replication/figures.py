@@ -23,7 +23,7 @@ DAYS = "Days since release"
 
 
 def _checked(study: Study) -> Study:
-    require(study, Study, "a study, from wb.replication.replicate()")
+    require(study, "study", Study, "a study, from wb.replication.replicate()")
     return study
 
 

@@ -48,7 +48,12 @@ def density(
     source: spaceuse.Density, level: Levels = (0.5, 0.95), circle: float | None = None, size: int = 400
 ) -> hv.Overlay:
     """One density, coloured by the contour that each cell lies on. `circle` draws a distance on a difference UD."""
-    require(source, spaceuse.Density, 'one density, such as ranges["YL58"] (wb.plots.spaceuse.ranges maps several)')
+    require(
+        source,
+        "source",
+        spaceuse.Density,
+        'one density, such as ranges["YL58"] (wb.plots.spaceuse.ranges maps several)',
+    )
     each = sorted(levels_of(level))
     *least, faintest = cut(source.tiles, [*each, max(SHOWN, *each)])[1]
     shapes = [outline(source.tiles, mass) for mass in least]

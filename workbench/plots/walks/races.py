@@ -21,7 +21,7 @@ PREY = "#009e73"
 
 
 def _require_race(race: object) -> None:
-    require(race, Race, "a race, from wb.walks.search(...)")
+    require(race, "race", Race, "a race, from wb.walks.search(...)")
 
 
 def _intervals(
