@@ -1,3 +1,5 @@
+"""The command, as python -m workbench."""
+
 from workbench.cli import main
 
 main()

@@ -14,7 +14,7 @@ from support.views import offered, settled
 import workbench as wb
 from workbench.app import AnalyseView, WalksView
 from workbench.app.session.limits import Limits
-from workbench.app.session.session import Host, Session
+from workbench.app.session.session import Session, Setup
 
 AMBIGUOUS = b"id,time,lon,lat\na,03/04/2004,-115,51\na,04/04/2004,-115,51.1"
 PLAIN = b"id,time,lon,lat\nb,2004-04-03 07:00,-115,52\nb,2004-04-04 07:00,-115,52.1"
@@ -23,7 +23,7 @@ WRONG = b"name,price\nhay,3"
 
 @pytest.fixture
 def view(tmp_path):
-    return AnalyseView(Session(Host(small(), "study", Limits()), tmp_path))
+    return AnalyseView(Session(Setup(small(), "study", Limits()), tmp_path))
 
 
 def drop(view, name, content):

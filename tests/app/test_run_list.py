@@ -124,13 +124,13 @@ def test_saved_runs_and_visitors_who_left_cost_no_memory(tmp_path):
     assert [bool(entry.contents) for entry in server.view.session.runs.entries] == [False, True]
     server.visitors.left(TOKEN, leave)
     server.visitors.save()
-    assert not server.visitors._seats
-    assert not server.visitors.seat(token_from("../" + TOKEN), leave).runs.started
+    assert not server.visitors._present
+    assert not server.visitors.admit(token_from("../" + TOKEN), leave).runs.started
 
 
 def test_a_failed_save_is_shown_and_does_not_stop_the_others(tmp_path):
     server = Server(tmp_path)
-    other = view_of(server.visitors.seat(token_from(None), leave))
+    other = view_of(server.visitors.admit(token_from(None), leave))
     evolve(other, 1)
     evolve(server.view, 1).to_bytes = lambda names_only: bytes(2**62)
     server.visitors.save()

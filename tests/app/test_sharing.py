@@ -21,7 +21,7 @@ import workbench as wb
 from workbench.app.session import uploads
 from workbench.app.session import workers as pool
 from workbench.app.session.limits import Limits
-from workbench.app.session.session import Host, Session
+from workbench.app.session.session import Session, Setup
 from workbench.runs import Run
 from workbench.scenario.declare import as_text, from_text
 from workbench.utils.files import file_name
@@ -29,7 +29,7 @@ from workbench.utils.files import file_name
 
 @pytest.fixture
 def session(tmp_path):
-    return Session(Host(small(), "study", Limits.for_class(small(), 4200)), tmp_path / "visitor")
+    return Session(Setup(small(), "study", Limits.for_class(small(), 4200)), tmp_path / "visitor")
 
 
 def test_tasks_get_equal_time_whatever_the_length_of_their_turns(monkeypatch):

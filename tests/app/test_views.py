@@ -10,14 +10,14 @@ import workbench as wb
 from workbench.app import AnalyseView, InspectView, LiveView
 from workbench.app.session import background, uploads
 from workbench.app.session.limits import Limits
-from workbench.app.session.session import Host, Session
+from workbench.app.session.session import Session, Setup
 from workbench.runs import Replay, Run
 from workbench.runs.snapshot import Viewport
 
 
 @pytest.fixture
 def live(tmp_path):
-    return view_of(Session(Host(small(), "study", Limits(elk=30)), tmp_path))
+    return view_of(Session(Setup(small(), "study", Limits(elk=30)), tmp_path))
 
 
 def test_bokeh_goes_on_validating_for_other_threads_while_holoviews_updates_a_figure(live):

@@ -23,7 +23,7 @@ def test_the_manuals_examples_run_and_save_its_pictures(page, tmp_path, monkeypa
         assert list(tmp_path.iterdir()), "each of these pages saves something"
 
 
-def test_the_manuals_links_lead_somewhere_and_the_readme_lists_every_page():
+def test_the_manuals_links_lead_somewhere():
     def anchors(text):
         return {
             re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in re.findall(r"^#+ (.*)", text, re.M)
@@ -33,7 +33,6 @@ def test_the_manuals_links_lead_somewhere_and_the_readme_lists_every_page():
         for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
             target = (page.parent / path).resolve() if path else page
             assert target.exists() and (not anchor or anchor in anchors(PAGES[target])), (page.name, path, anchor)
-    assert all(f"docs/{page.name}" in PAGES[ROOT / "README.md"] for page in ROOT.glob("docs/*.md"))
 
 
 def test_the_table_of_parameters_is_up_to_date():

@@ -5,7 +5,7 @@ from support.scenarios import small
 from workbench.app import LiveView
 from workbench.app.server.visitors import Visitors, token_from
 from workbench.app.session.limits import Limits
-from workbench.app.session.session import Host
+from workbench.app.session.session import Setup
 
 
 def settled(view):
@@ -54,11 +54,11 @@ class Server:
     def restart(self, source=None, **limits):
         if self.visitors:
             self.visitors.save(everything=True)
-        self.visitors = Visitors(Host(source or small(), "study", Limits(**limits)), self.folder)
+        self.visitors = Visitors(Setup(source or small(), "study", Limits(**limits)), self.folder)
         return self.reload()
 
     def reload(self):
-        self.view = settled(view_of(self.visitors.seat(TOKEN, leave)))
+        self.view = settled(view_of(self.visitors.admit(TOKEN, leave)))
         return self.view
 
 

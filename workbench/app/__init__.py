@@ -1,4 +1,4 @@
-"""Views that arrange figures and widgets. There is no science here. Each shows itself in a notebook's cell."""
+"""The dashboard's four views. Each shows itself in a notebook's cell, as the cell's last line."""
 
 from workbench.app.analyse.view import AnalyseView
 from workbench.app.evolve.view import LiveView, live

@@ -9,7 +9,7 @@ from workbench.app.analyse.collar_files import CollarFiles, read_collars
 from workbench.app.analyse.collar_form import CollarForm
 from workbench.app.analyse.screening_form import Change
 from workbench.app.components import elements, python_lines, results
-from workbench.app.components.downloads import Downloads, Offers, file_name_for
+from workbench.app.components.downloads import DownloadOffers, Downloads, file_name_for
 from workbench.app.components.view import View, session_for
 from workbench.app.session.session import Session
 from workbench.report.page import Block, blocks_of
@@ -26,7 +26,9 @@ MOST_FIXES, FITTEST = {"The one with most fixes": ""}, {"The fittest": ""}
 
 
 class AnalyseView(View):
-    """Show the report's topics one at a time. In the view's settings, collar files can be uploaded.
+    """The Analyse view, which shows the report's topics one at a time.
+
+    Collar files can also be uploaded, under its Settings.
 
     Parameters
     ----------
@@ -34,6 +36,10 @@ class AnalyseView(View):
         What to analyse.
     against : Run, optional
         What to compare tracks with.
+
+    Examples
+    --------
+    >>> view = wb.app.AnalyseView(wb.walks.correlated(walkers=3, steps=50, seed=1))
     """
 
     def __init__(self, source: Tracks | Run | Session | None = None, against: Run | None = None) -> None:
@@ -95,15 +101,21 @@ class AnalyseView(View):
         self.arrange(settings, results.wrapping(*head), *main)
 
     def worded(self, error: Exception) -> str:
-        """Put a message in the page's words, with those of the reader's controls for its arguments."""
+        """Put a message in the page's words, with those of the reader's controls for its arguments.
+
+        :meta private:
+        """
         return in_page_words(super().worded(error))
 
     def draw(self) -> bool:
-        """Show whether work is under way, why anything is left out, and whether the run has gone on."""
+        """Show whether work is under way, why anything is left out, and whether the run has gone on.
+
+        :meta private:
+        """
         self._working.visible = self.asking()
         problems = [in_page_words(problem) for each in self._problems.values() for problem in each]
         if problems and not self.alert.visible:
-            self.complain(WorkbenchError(" ".join(problems)))
+            self.show_error(WorkbenchError(" ".join(problems)))
         wanted = self._wanted_run()
         self._update.visible = wanted != self._of
         if wanted and self._update.visible:
@@ -120,7 +132,10 @@ class AnalyseView(View):
         return (run, run.generations) if run.generations and self._with_run.value else None
 
     def opened(self) -> None:
-        """Take the run as it now is."""
+        """Take the run as it now is.
+
+        :meta private:
+        """
         self._with_run.disabled = not self.session.run.generations
         wanted = self._wanted_run()
         if wanted != self._of:
@@ -250,11 +265,11 @@ class AnalyseView(View):
         )
         return python_lines.script([*lines, report], [])
 
-    def _offers(self, subjects: list[Subject]) -> Offers:
+    def _offers(self, subjects: list[Subject]) -> DownloadOffers:
         if not subjects:
             return {}
         title = self._topic.value
-        offers: Offers = {
+        offers: DownloadOffers = {
             "Whole report (.html)": ("report.html", lambda: reporting(subjects)),
             "This topic (.html)": (file_name_for(title, ".html"), lambda: reporting(subjects, (title,))),
         }

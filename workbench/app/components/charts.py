@@ -69,7 +69,7 @@ def _reach(axis: Any, start: float, end: float) -> None:
         axis.update(start=start, end=end, reset_start=start, reset_end=end)
 
 
-class History:
+class HistoryCharts:
     """Fitness, and the losses beneath it."""
 
     def __init__(self, run: Run) -> None:
@@ -102,6 +102,7 @@ class History:
         return self._fitness.feed(fitness_curves(history, beside)) + self._losses.feed(loss_curves(history))
 
     def mark(self, generation: int | None) -> None:
+        """Draw a line at the generation that the map shows, or with None take it away."""
         self._marker.update(location=generation, visible=generation is not None)
 
 
@@ -162,11 +163,13 @@ class Map(_Chart):
         return None if whole else tuple(float(round(edge)) for edge in seen)  # type: ignore[return-value]
 
     def zoom(self, bounds: Bounds) -> None:
+        """Show this part of the map."""
         west, south, east, north = seasons.square(bounds)
         self.figure.x_range.update(start=west, end=east)
         self.figure.y_range.update(start=south, end=north)
 
     def show(self, world: World, frame: Snapshot, marks: seasons.Marks) -> int:
+        """Draw a frame and the marks on it, and give the bytes that were sent."""
         if world is not self._world:
             self._home = world.grid.bounds
             west, south, east, north = seasons.square(self._home)

@@ -17,7 +17,7 @@ from workbench.tracks import Tracks
 from workbench.tracks.writing import FORMATS, as_csv
 
 # By label: a file's name, and what makes its contents. Tables and tracks become CSV, and a list of figures one page.
-Offers = dict[str, tuple[str, Callable[[], Any]]]
+DownloadOffers = dict[str, tuple[str, Callable[[], Any]]]
 LONGEST_NAME = 80  # characters
 
 
@@ -47,7 +47,7 @@ def _making(make: Callable[[], Any], title: str) -> Iterator[bytes | None]:
 class Downloads:
     """A list of what a view offers, and a button that makes the chosen file."""
 
-    def __init__(self, view: View, offers: Offers, width: int = 170) -> None:
+    def __init__(self, view: View, offers: DownloadOffers, width: int = 170) -> None:
         self._view = view
         self._choice = pn.widgets.Select(label="Take it with you", width=width, margin=(5, 3, 5, 10))
         look = {"align": "end", "height": 32, "margin": (5, 10, 5, 3), "stylesheets": [BUTTON]}
@@ -55,7 +55,7 @@ class Downloads:
         self.layout = pn.Row(self._choice, self._button, align="end")
         self.offer(offers)
 
-    def offer(self, offers: Offers) -> None:
+    def offer(self, offers: DownloadOffers) -> None:
         """Offer these in place of the last. With none, the controls are disabled."""
         self._offers = offers
         if offers:
@@ -68,13 +68,13 @@ class Downloads:
         if label not in self._offers:  # the click crossed a change of the controls
             raise asyncio.CancelledError
         name, make = self._offers[label]
-        self._view.complain(None)
+        self._view.show_error(None)
         self._button.loading = True
         task = Task(self._view.session.workers, _making(make, label))
         while not task.done:
             await asyncio.sleep(0.03)
         self._button.param.update(loading=False, filename=name)
         if task.error:
-            self._view.complain(task.error)
+            self._view.show_error(task.error)
             raise asyncio.CancelledError  # the one way to send no file, and no traceback
         return io.BytesIO(task.results.pop())

@@ -2,7 +2,7 @@
 
 import html
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -76,19 +76,23 @@ def words(text: str = "", **layout: Any) -> pn.pane.HTML:
 
 
 def quiet(text: str) -> str:
+    """Mark up HTML as a grey aside."""
     return f'<p class="quiet">{html.escape(text)}</p>'
 
 
 def table(values: pd.DataFrame) -> str:
+    """Write a small table as HTML that the keyboard can scroll."""
     return f'<div class="table" tabindex="0">{as_html(values)}</div>'
 
 
 def button(label: str, action: Callable[..., None], **options: Any) -> pn.widgets.Button:
+    """Make a button that calls an action when it is clicked."""
     look = {"align": "end", "margin": (5, 3), "stylesheets": [BUTTON]}
     return pn.widgets.Button(label=label, on_click=action, **look | options)
 
 
 def empty(text: str) -> pn.pane.HTML:
+    """Make the notice that stands where there is nothing to show yet."""
     return words(f'<p class="quiet" style="font-size: 16px; margin: 22vh auto; text-align: center">{text}</p>')
 
 
@@ -99,6 +103,7 @@ def bring_forward(layout: Any, in_front: bool) -> None:
 
 
 def slider(label: str, step: float = 1, **options: Any) -> Any:
+    """Make a slider, of whole numbers if its step is one."""
     kind = pn.widgets.IntSlider if isinstance(step, int) else pn.widgets.FloatSlider
     look = ".noUi-connect {background: #8fb8d4 !important} .noUi-handle:focus-visible {outline: 2px solid}"
     return kind(label=label, step=step, stylesheets=[look], **options)
@@ -118,15 +123,12 @@ class Tabs:
 
     @property
     def chosen(self) -> str:
+        """The name of the tab that is in front."""
         return str(self._bar.value)
 
     def _turn(self) -> None:
         for name, page in self._pages.items():
             bring_forward(page, name == self.chosen)
-
-
-def figures(panels: Iterable[Any]) -> pn.FlexBox:
-    return pn.FlexBox(*(pn.pane.Bokeh(panel, margin=4) for panel in panels), sizing_mode="stretch_width")
 
 
 def folded(title: str, contents: Callable[[], list[Any]]) -> pn.Card:
@@ -145,6 +147,7 @@ def folded(title: str, contents: Callable[[], list[Any]]) -> pn.Card:
 
 
 def sidebar(*contents: Any) -> pn.Column:
+    """Make the grey column of settings."""
     return pn.Column(*contents, stylesheets=[SIDEBAR], css_classes=["sidebar"])
 
 

@@ -9,7 +9,7 @@ from workbench.utils.files import file_name
 
 
 def call(function: str, *arguments: str, **named: Any) -> str:
-    """Arguments that are None are left out."""
+    """Write a call of a function, leaving out any named argument that is None."""
     given = (f"{name}={value!r}" for name, value in named.items() if value is not None)
     return f"{function}({', '.join([*arguments, *given])})"
 
@@ -51,6 +51,7 @@ def run_lines(run: Run, variable: str = "run") -> list[str]:
 
 
 def script(lines: list[str], figures: list[str]) -> str:
+    """Write a whole script from its lines, and from the expressions that draw its figures."""
     head = ["# Run this beside any files that it names.", "import holoviews as hv", "", "import workbench as wb"]
     if any("find_file(" in line for line in lines):
         head.append("from workbench.landscapes.checksums import find_file")

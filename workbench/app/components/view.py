@@ -12,7 +12,7 @@ import panel as pn
 from workbench.app.components import elements
 from workbench.app.components.notebook import for_cell
 from workbench.app.session.limits import Limits
-from workbench.app.session.session import Host, Session
+from workbench.app.session.session import Session, Setup
 from workbench.app.session.workers import Task
 from workbench.runs import Run
 from workbench.scenario import Scenario
@@ -31,16 +31,16 @@ def _keep_validation_on() -> None:
 
 
 def session_for(source: Scenario | Run | Session | None) -> Session:
-    """In a notebook, a view has a session to itself."""
+    """Give the session that was passed, or a new one for a notebook's view."""
     if isinstance(source, Session):
         return source
     source = Scenario.preset("classroom") if source is None else source
     require(source, "source", Scenario | Run, 'a run, or a Scenario such as Scenario.preset("patchy")')
-    return Session(Host(source, "yours", Limits(runs=None)))
+    return Session(Setup(source, "yours", Limits(runs=None)))
 
 
 class View:
-    """A subclass sets `layout`, and may define `draw` and `opened`. Its questions are answered one at a time."""
+    """The base of every view. A subclass sets `layout`, and may define `draw` and `opened`."""
 
     layout: pn.viewable.Viewable
 
@@ -77,21 +77,21 @@ class View:
             self.layout = pn.Column(fold, body, sizing_mode="stretch_width")
 
     def opened(self) -> None:
-        """Its tab has come to the front."""
+        """Catch up with the session, now that this view's tab has come to the front."""
 
     def draw(self) -> bool:
         """Bring the page up to date. True if there will be more to draw."""
         return False
 
     def ask(self, topic: str, work: Work, then: Callable[[Any], None]) -> None:
-        """A worker does the work, and `then` gets each result on the page's thread. It replaces any on that topic."""
+        """Have a worker do the work, in place of any on that topic. `then` gets each result on the page's thread."""
         self.forget(topic)
         self._asked[topic] = work, then
         self._collect()
         self.wake()
 
     def forget(self, *topics: str) -> None:
-        """No answer on these topics will be shown, or on any if none is named."""
+        """Drop the work on these topics, or on all if none is named."""
         self._asked = {topic: asked for topic, asked in self._asked.items() if topics and topic not in topics}
         if self._task and (not topics or self._task[0] in topics):
             self._task[1].cancelled = True
@@ -99,10 +99,13 @@ class View:
             self.warn(topic, [])
 
     def asking(self, topic: str | None = None) -> bool:
-        topics = [*self._asked, *([self._task[0]] if self._task and not self._task[1].cancelled else [])]
+        """Tell whether work on this topic, or on any, is waiting or under way."""
+        topics = list(self._asked)
+        if self._task and not self._task[1].cancelled:
+            topics.append(self._task[0])
         return topic in topics if topic else bool(topics)
 
-    def complain(self, error: Exception | None) -> None:
+    def show_error(self, error: Exception | None) -> None:
         """Show an error in the page's words, or with None take it away. A fault's details go to the terminal."""
         if error and not isinstance(error, WorkbenchError):
             traceback.print_exception(error)
@@ -126,27 +129,34 @@ class View:
             self.warnings.param.update(object=text, visible=bool(text))
 
     def worded(self, error: Exception) -> str:
+        """Put an error or a warning in the page's words."""
         return self.session.explained(error)
 
     def guarded(self, action: Callable[..., None], given: bool = False) -> Callable[..., None]:
-        """For a control. The action gets the control's arguments only if they are to be `given`."""
+        """Wrap an action for a control, so that its errors and warnings show on the page.
+
+        The action gets the control's arguments only if they are to be `given`.
+        """
 
         def callback(*arguments: Any) -> None:
             if self._closed:
                 return
-            self.complain(None)
+            self.show_error(None)
             with collected_warnings() as warnings:
                 try:
-                    action(*(arguments if given else ()))
+                    if given:
+                        action(*arguments)
+                    else:
+                        action()
                 except Exception as error:
-                    self.complain(error)
+                    self.show_error(error)
             self.warn(LAST_CONTROL, warnings)
             self.wake()
 
         return callback
 
     def control(self, widget: Any, action: Callable[[], None]) -> Any:
-        """The widget, with an action for when a user changes it."""
+        """Give a widget an action for when a user changes it, and return the widget."""
         guarded = self.guarded(action)
         widget.param.watch(lambda _: self._quiet or guarded(), "value")
         return widget
@@ -161,18 +171,19 @@ class View:
             self._quiet = before
 
     def wake(self) -> None:
-        """A view ticks only while something is under way."""
+        """Start the ticks, which go on only while something is under way."""
         if not self._closed and not (self._ticker and self._ticker.running):
             self._ticker = pn.state.add_periodic_callback(self.tick, TICK_MS)
 
     def tick(self) -> None:
+        """Take in the workers' results and draw. The ticks stop when nothing is under way."""
         more = False
         with pn.io.hold():
             for step in self._collect, self.draw:
                 try:
                     more = bool(step())
                 except Exception as error:  # which would otherwise end the ticks without a word
-                    self.complain(error)
+                    self.show_error(error)
         if self._ticker and self._ticker.running:
             if more or self._task or self._asked:
                 self._ticker.period = CROWDED_TICK_MS if self.session.workers.tasks > 8 else TICK_MS
@@ -189,7 +200,7 @@ class View:
             while task.results and not task.cancelled:
                 then(task.results.popleft())
             if done and task.error and not task.cancelled:
-                self.complain(task.error)
+                self.show_error(task.error)
         if self._asked and not self._task:
             topic = next(iter(self._asked))
             work, then = self._asked.pop(topic)

@@ -29,15 +29,17 @@ class FrameThrottle:
 
     @property
     def in_step(self) -> bool:
+        """Whether the browser has drawn the last frame that was sent."""
         return (self._drawn.value or 0) >= self._number
 
     def is_free(self, paced: bool) -> bool:
-        """An answer to a control is not `paced`."""
+        """Tell whether a frame may be sent now. An answer to a control is not `paced`."""
         since = time.monotonic() - self._sent_at
         share = self._workers.tasks * max(1 / FRAMES_A_SECOND, self._bytes / BYTES_A_SECOND)
         heard = self.in_step or not self.listening or since > ACK_SECONDS
         return heard and (not paced or since >= max(FRAME_SECONDS, share))
 
     def sent(self, size: int) -> None:
+        """Note that a frame of so many bytes has gone."""
         self._sent_at, self._bytes, self._number = time.monotonic(), size, self._number + 1
         self._sent.value = self._number

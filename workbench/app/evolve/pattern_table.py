@@ -70,7 +70,7 @@ def _differences(other: Run, other_name: str, run: Run) -> str:
     return f"{other_name}, at generation {other.generations:,}, has {', '.join(changes) or 'the same settings'}."
 
 
-class Patterns:
+class PatternTable:
     """They cost a third as much as a small generation, so they are not found for every frame."""
 
     def __init__(self, view: View) -> None:

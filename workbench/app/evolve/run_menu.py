@@ -8,7 +8,7 @@ from workbench.app.components import elements
 from workbench.app.components.view import View
 from workbench.app.evolve.question import Question
 from workbench.app.evolve.scenario_controls import ScenarioControls
-from workbench.app.session.run_list import GENERATIONS, Contents, ListedRun
+from workbench.app.session.run_list import GENERATIONS, ListedRun, RunContents
 
 NO_RUN = 0
 LIST = """
@@ -50,7 +50,7 @@ class RunMenu:
         session.compare(None, None)
         if entry := self._entry(self._compared.value):
 
-            def compare(contents: Contents) -> None:
+            def compare(contents: RunContents) -> None:
                 if entry in session.runs.entries and entry is not session.listed:
                     session.compare(entry, contents.run)
 

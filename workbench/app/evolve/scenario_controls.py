@@ -10,10 +10,10 @@ import panel as pn
 from workbench.app.components import elements
 from workbench.app.components.view import View
 from workbench.app.evolve.question import Question
-from workbench.app.evolve.scenario_form import Settings, options_of
+from workbench.app.evolve.scenario_form import ScenarioForm, options_of
 from workbench.app.session import uploads
 from workbench.app.session.map_files import files_of, upload_checksum
-from workbench.app.session.run_list import GENERATIONS, Contents, ListedRun, differences, origin_of
+from workbench.app.session.run_list import GENERATIONS, ListedRun, RunContents, differences, origin_of
 from workbench.runs import Run
 from workbench.scenario import PRESETS, Scenario
 from workbench.utils.errors import WorkbenchError
@@ -27,10 +27,10 @@ class ScenarioControls:
     """The scenario's controls. Any change that matters adds a run to the list, and none takes one from it unasked."""
 
     def __init__(self, view: View, question: Question) -> None:
-        self._view, self._question, self._session, host = view, question, view.session, view.session.host
+        self._view, self._question, self._session, setup = view, question, view.session, view.session.setup
         self._sources: dict[str, Scenario | Run] = {name: Scenario.preset(name) for name in PRESETS}
-        self._sources[host.name] = host.source
-        self._settings = Settings(view, question, Scenario().updated(self._session.listed.settings), self._edited)
+        self._sources[setup.name] = setup.source
+        self._settings = ScenarioForm(view, question, Scenario().updated(self._session.listed.settings), self._edited)
         self._name = view.control(pn.widgets.Select(label="Scenario", sizing_mode="stretch_width"), self._picked)
         self._origin = self._session.listed.origin  # of what is in the form
         self.is_applied = True  # whether the form describes the run on the page
@@ -71,14 +71,14 @@ class ScenarioControls:
     def _open(self, source: Scenario | Run) -> None:
         origin = self._origin
 
-        def prepare() -> tuple[Contents, list[str]]:
+        def prepare() -> tuple[RunContents, list[str]]:
             try:
                 return self._session.prepared(source)
             except Exception as error:
                 self._refusal = self._session.explained(error)
                 raise
 
-        def opened(found: tuple[Contents, list[str]]) -> None:
+        def opened(found: tuple[RunContents, list[str]]) -> None:
             self._session.open(*found, origin)
             self.is_applied = True
             self._rename(bool(self._session.listed.changes))
@@ -188,13 +188,13 @@ class ScenarioControls:
     def show(self, entry: ListedRun) -> None:
         """Put a listed run on the page. If it cannot be read, offer to delete it."""
 
-        def read() -> Contents | WorkbenchError:
+        def read() -> RunContents | WorkbenchError:
             try:
                 return self._session.contents_of(entry)
             except WorkbenchError as error:
                 return error
 
-        def shown(found: Contents | WorkbenchError) -> None:
+        def shown(found: RunContents | WorkbenchError) -> None:
             if isinstance(found, WorkbenchError):
                 delete = {f"Delete {entry.title}": functools.partial(self._session.delete, entry)}
                 self._question.ask(str(found), delete, refusal="Keep it")
@@ -211,19 +211,19 @@ class ScenarioControls:
         if entry is not session.listed:
             return session.delete(entry)
 
-        def successor() -> tuple[ListedRun, Contents] | None:
+        def successor() -> tuple[ListedRun, RunContents] | None:
             for other in reversed(session.runs.entries):
                 with contextlib.suppress(WorkbenchError):
                     if other is not entry:
                         return other, session.contents_of(other)
             return None
 
-        def replace(found: tuple[ListedRun, Contents] | None) -> None:
+        def replace(found: tuple[ListedRun, RunContents] | None) -> None:
             if found:
                 session.show(*found)
             else:
                 session.open(
-                    *session.prepared(session.host.source.copy()), origin_of(session.host.name, session.host.source)
+                    *session.prepared(session.setup.source.copy()), origin_of(session.setup.name, session.setup.source)
                 )
             session.delete(entry)
             self._show_listed()

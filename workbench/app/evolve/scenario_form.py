@@ -42,7 +42,7 @@ def _fold(name: str) -> str:
     return OWN_MAPS if group == "landscape" and DECLARED[name].metadata["source"] == YOURS else group.capitalize()
 
 
-class Settings:
+class ScenarioForm:
     """A field for each parameter, which is disabled while it has no effect. A file is never typed: it is uploaded.
 
     Parameters

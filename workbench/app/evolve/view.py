@@ -11,8 +11,8 @@ import panel as pn
 
 from workbench import plots
 from workbench.app.components import elements, python_lines
-from workbench.app.components.charts import History
-from workbench.app.components.downloads import Downloads, Offers
+from workbench.app.components.charts import HistoryCharts
+from workbench.app.components.downloads import DownloadOffers, Downloads
 from workbench.app.components.view import View, session_for
 from workbench.app.evolve import pattern_table, status
 from workbench.app.evolve.frame_rate import FrameThrottle
@@ -35,7 +35,7 @@ _VIEWS: "weakref.WeakKeyDictionary[LiveView, str]" = weakref.WeakKeyDictionary()
 
 
 class LiveView(View):
-    """A run, drawn while it evolves.
+    """The Evolve view, which draws a run while it evolves. `wb.live` makes one, shows it and starts it.
 
     Parameters
     ----------
@@ -43,6 +43,12 @@ class LiveView(View):
         What to evolve. A run is copied.
     inspect : callable, optional
         What opens the Inspect view, when an elk is clicked.
+
+    Examples
+    --------
+    >>> view = wb.app.LiveView(wb.Scenario.preset("classroom"))
+    >>> view.run.generations
+    0
     """
 
     def __init__(self, source: Scenario | Run | Session, inspect: Callable[[], object] | None = None) -> None:
@@ -53,7 +59,7 @@ class LiveView(View):
             FrameThrottle(self.session.workers, self.wake),
         )
         self._menu = RunMenu(self, self._scenario_controls, self._question)
-        self._map_controls, self._history = MapControls(self, self._pick), History(self.run)
+        self._map_controls, self._history = MapControls(self, self._pick), HistoryCharts(self.run)
         self._play = elements.button("Run", self.guarded(self._toggle), color="primary", width=70, margin=(5, 3, 5, 10))
         self._step = elements.button("Step", self.guarded(lambda: self.start(1)))
         speed = DAY_BY_DAY if self.session.served else FULL_SPEED
@@ -61,14 +67,14 @@ class LiveView(View):
         self._speed = self.control(speeds, self._pace)
         self._status = elements.words(min_height=40, margin=(0, 10), css_classes=["status"])
         self._caption = elements.words(margin=(2, 10, 4, 10), css_classes=["caption"])
-        self._patterns = pattern_table.Patterns(self)
+        self._patterns = pattern_table.PatternTable(self)
         self._downloads = Downloads(self, {}, width=150)
         self._frame = self.session.background.frame
         self._drawn_history: tuple[Any, ...] = ()
         self._offered: tuple[Any, ...] = ()
         self._reported: Exception | None = None
         self._lay_out()
-        self.complain(self.session.problem)
+        self.show_error(self.session.problem)
         self.session.problem = None
         self.draw()
         self.wake()
@@ -103,7 +109,20 @@ class LiveView(View):
         return self.session.run
 
     def start(self, generations: float = math.inf) -> None:
-        """Evolve to the end, or for this many more generations."""
+        """Start or continue the run in the background, as the Run button does.
+
+        Parameters
+        ----------
+        generations : int, optional
+            How many more to evolve before pausing. By default it goes on to the scenario's last.
+
+        Examples
+        --------
+        >>> view = wb.app.LiveView(wb.Scenario.preset("classroom"))
+        >>> view.start(2)
+        >>> view.wait().generations
+        2
+        """
         if self._scenario_controls.is_opening:  # a field was left by this very click
             return self.ask("start", lambda: None, lambda _: self.start(generations))
         self._scenario_controls.require_applied()
@@ -122,7 +141,13 @@ class LiveView(View):
         self.wake()
 
     def pause(self) -> None:
-        """Stop within a moment, until `start`."""
+        """Pause the run within a moment, as the Pause button does.
+
+        Examples
+        --------
+        >>> view = wb.live(wb.Scenario.preset("classroom"))
+        >>> view.pause()
+        """
         self.forget("start")
         self.session.background.pause()
         self._describe()
@@ -131,12 +156,35 @@ class LiveView(View):
         """Start again from the scenario or run that was opened. An unset seed is drawn anew.
 
         The run so far stays in the view's list of runs.
+
+        Examples
+        --------
+        >>> view = wb.app.LiveView(wb.Scenario.preset("classroom"))
+        >>> view.start(1)
+        >>> _ = view.wait()
+        >>> view.reset()
+        >>> view.run.generations
+        0
         """
         self._scenario_controls.reopen()
         self.wake()
 
     def wait(self) -> Run:
-        """Block until the run is finished or paused. In a notebook, nothing is drawn meanwhile."""
+        """Block until the run is finished or paused.
+
+        In a notebook, nothing is drawn meanwhile, so write ``await view`` there.
+
+        Returns
+        -------
+        Run
+            The run so far.
+
+        Examples
+        --------
+        >>> scenario = wb.Scenario.preset("classroom").updated({"evolution.generations": 2})
+        >>> wb.live(scenario).wait().generations
+        2
+        """
         with self._paused_if_interrupted():
             return self.session.background.wait()
 
@@ -162,13 +210,23 @@ class LiveView(View):
         return self.wait()
 
     def close(self) -> None:
+        """Pause the run, and stop drawing.
+
+        Examples
+        --------
+        >>> view = wb.app.LiveView(wb.Scenario.preset("classroom"))
+        >>> view.close()
+        """
         if not self._closed:  # by now, another page may have the session
             self.session.background.pause()
         super().close()
 
     def _toggle(self) -> None:
         with pn.io.hold():
-            self.pause() if self.session.background.running else self.start()
+            if self.session.background.running:
+                self.pause()
+            else:
+                self.start()
 
     def _pace(self) -> None:
         background = self.session.background
@@ -182,6 +240,10 @@ class LiveView(View):
             self._inspect()
 
     def draw(self) -> bool:
+        """Send the latest frame if the browser is ready, and tell whether more will come.
+
+        :meta private:
+        """
         self._scenario_controls.open_next_upload()
         if not self.in_front:
             return False
@@ -206,7 +268,7 @@ class LiveView(View):
         if background.error is not self._reported:
             self._reported = background.error
             if background.error:
-                self.complain(background.error)
+                self.show_error(background.error)
         if self._drawn_history[0] is self.run:
             self._patterns.show(self._frame.generation, running)
         self._describe()
@@ -250,7 +312,7 @@ class LiveView(View):
         fitness = "wb.plots.fitness(run, other)" if other else "wb.plots.fitness(run)"
         return python_lines.script(lines, [season, fitness, "wb.plots.losses(run)"])
 
-    def _offers(self) -> Offers:
+    def _offers(self) -> DownloadOffers:
         session, run = self.session, self.run
         stem = f"run-{session.listed.number}"
 
@@ -263,7 +325,7 @@ class LiveView(View):
             )
             return table.rename_axis("pattern")
 
-        offers: Offers = {
+        offers: DownloadOffers = {
             "Run (.nc)": (f"{stem}.nc", lambda: run.to_bytes(names_only=True)),
             "Scenario (.toml)": (f"{stem}.toml", lambda: run.world.scenario.to_toml(names_only=True)),
             "Fitness (.csv)": (f"{stem}-fitness.csv", lambda: run.fitness),
@@ -292,7 +354,27 @@ def _pause_the_cells_last_view(view: LiveView) -> None:
 
 
 def live(source: Scenario | Run, start: bool = True) -> LiveView:
-    """Evolve a scenario, or a copy of a run, in the background. In a notebook it is drawn in the cell as it goes."""
+    """Evolve elk in the background, and draw the run in a notebook's cell as it goes.
+
+    Parameters
+    ----------
+    source : Scenario or Run
+        What to evolve. A run is copied, and the copy goes on.
+    start : bool, default True
+        Whether to start at once, or wait for the Run button.
+
+    Returns
+    -------
+    LiveView
+        Its ``run`` is the run so far, and ``await view`` waits for the end.
+
+    Examples
+    --------
+    >>> scenario = wb.Scenario.preset("classroom").updated({"evolution.generations": 2})
+    >>> view = wb.live(scenario)
+    >>> len(view.wait().fitness)
+    2
+    """
     view = LiveView(source)
     if in_notebook():
         view._ipython_display_()

@@ -43,7 +43,7 @@ def _maps(replay: Replay, blind: Replay, sense: str, layer: str) -> list[Any]:
     return [plots.season(each, layer=layer, size=230).opts(title=title, show_legend=False) for title, each in seasons]
 
 
-class Trials(NamedTuple):
+class BlindedSeasons(NamedTuple):
     """The senses that a herd has been blinded to, and the last of them, whose season is mapped on a layer."""
 
     seasons: dict[str, Generation]
@@ -73,7 +73,7 @@ class SenseWorth:
         self._view, self._layer = view, layer
         self._replay: Replay
         self._wanted: str | None = None  # the sense whose button was last pressed
-        self.trials: Trials | None = None  # those on the page
+        self.trials: BlindedSeasons | None = None  # those on the page
         self._results = pn.Column(sizing_mode="stretch_width")
         senses = (
             elements.button(one.capitalize(), view.guarded(functools.partial(self._blind, one))) for one in BLINDABLE
@@ -97,9 +97,9 @@ class SenseWorth:
         replay, layer = self._replay, self._layer()
         earlier = self.trials.seasons if self.trials else {}
 
-        def rerun() -> tuple[Trials, pd.DataFrame, list[Any]]:
+        def rerun() -> tuple[BlindedSeasons, pd.DataFrame, list[Any]]:
             blind = replay.blinded(sense)
-            trials = Trials(earlier | {sense: blind.end}, sense, layer)
+            trials = BlindedSeasons(earlier | {sense: blind.end}, sense, layer)
             panels = [panel for figure in _maps(replay, blind, sense, layer) for panel in rendered(figure)]
             return trials, _in_words(worth(replay.end, trials.seasons)), panels
 
@@ -107,7 +107,7 @@ class SenseWorth:
         results.mark_old(self._results, True)
         self._view.ask("blind", rerun, lambda found: self._show(*found))
 
-    def _show(self, trials: Trials, table: pd.DataFrame, panels: list[Any]) -> None:
+    def _show(self, trials: BlindedSeasons, table: pd.DataFrame, panels: list[Any]) -> None:
         self.trials = trials
         self._results.objects = [results.table(table, css_classes=["worth"]), results.figures(panels)]
         results.mark_old(self._results, False)

@@ -11,7 +11,7 @@ import panel as pn
 from workbench import plots
 from workbench.app.components import elements, python_lines, results
 from workbench.app.components.charts import Map
-from workbench.app.components.downloads import Downloads, Offers
+from workbench.app.components.downloads import DownloadOffers, Downloads
 from workbench.app.components.view import View, Work, session_for
 from workbench.app.evolve.map_controls import LAYERS
 from workbench.app.inspect.sense_worth import SenseWorth
@@ -64,7 +64,22 @@ def _senses(decision: Decision, sizes: Any) -> str:
 
 
 class InspectView(View):
-    """Of a run's last generation, or another. It starts on the fittest elk, unless told."""
+    """The Inspect view, which shows one elk's season, its decisions, and what each sense is worth.
+
+    Parameters
+    ----------
+    run : Run
+        The run to look into.
+    generation : int, optional
+        Which to show first, counting from 1. The default is the last.
+    elk : int, optional
+        Which to show first, counting from 0. The default is the fittest.
+
+    Examples
+    --------
+    >>> run = wb.evolve(wb.Scenario.preset("classroom").updated({"seed": 1}), generations=2, progress=False)
+    >>> view = wb.app.InspectView(run, generation=1, elk=3)
+    """
 
     def __init__(self, run: Run | Session, generation: int | None = None, elk: int | None = None) -> None:
         super().__init__(session_for(run))
@@ -89,12 +104,12 @@ class InspectView(View):
             elements.words(css_classes=["elk"]),
             elements.words(css_classes=["decision"], height=44),
         )
-        self._season, self._minds = (pn.Column(sizing_mode="stretch_width") for _ in range(2))
+        self._season, self._networks = (pn.Column(sizing_mode="stretch_width") for _ in range(2))
         self._senses = SenseWorth(self, lambda: self._layer.value)
         self._tabs = elements.Tabs(
             {
                 "Its season": [self._season],
-                "One decision": [results.wrapping(self._day, self._bout), self._choice, self._minds],
+                "One decision": [results.wrapping(self._day, self._bout), self._choice, self._networks],
                 "What a sense is worth": self._senses.contents,
             },
             self.wake,
@@ -129,8 +144,12 @@ class InspectView(View):
             self._open(self.session.run.last.number if generation is None else generation, elk)
 
     def opened(self) -> None:
-        """The worker's latest frame can be later than the one that was clicked, so the look comes first."""
+        """Follow the generation and the elk that were chosen in Evolve.
+
+        :meta private:
+        """
         run, background = self.session.run, self.session.background
+        # The worker's latest frame can be later than the one that was clicked.
         number = background.look.generation or background.frame.number
         clicked, self.session.elk = self.session.elk, None
         self._empty.visible = not number
@@ -158,14 +177,17 @@ class InspectView(View):
         self.ask("season", lambda: run.replay(number), functools.partial(self._show_herd, run, elk))
 
     def ask(self, topic: str, work: Work, then: Callable[[Any], None]) -> None:
-        """As for any view. What the answer will replace is marked as old meanwhile."""
+        """Ask as any view does, and meanwhile mark what the answer will replace as old.
+
+        :meta private:
+        """
         super().ask(topic, work, then)
         self._mark_old()
 
     def _mark_old(self) -> None:
         self._working.visible = self.asking()
         results.mark_old(self._shown, self.asking("season") or self.asking("elk"))
-        for part in self._choice, self._minds:
+        for part in self._choice, self._networks:
             results.mark_old(part, self.asking("day") or self.asking("decision"))
         is_ready = self._body.visible and not any(map(self.asking, (*OF_THE_ELK, "blind")))
         self._downloads.offer(self._offers() if is_ready else {})
@@ -218,6 +240,10 @@ class InspectView(View):
         self._map.show(replay.world, frame, self._marks)
 
     def draw(self) -> bool:
+        """Redraw the map if it has been moved, and mark what is old.
+
+        :meta private:
+        """
         if self._frame and not self.asking():
             replay, look = self._replay, self._look._replace(layer=self._layer.value, window=self._map.window())
             if look != self._look:
@@ -240,7 +266,7 @@ class InspectView(View):
             return self._to_bout()
         self.forget("decision")
         self._choice.object = elements.quiet("It made no decision on this day.")
-        self._minds.clear()
+        self._networks.clear()
         self._marks.pop("This decision", None)
         self._map.feed(self._marks, ["This decision"])
 
@@ -257,7 +283,7 @@ class InspectView(View):
     def _show_bout(self, decision: Decision, panels: list[Any], senses: str) -> None:
         self._choice.object = f'<div style="font-size: 15px">{html.escape(repr(decision))}</div>'
         self._decision = decision
-        self._minds.objects = [results.figures(panels), results.text(senses, css_classes=["senses"])]
+        self._networks.objects = [results.figures(panels), results.text(senses, css_classes=["senses"])]
         self._marks["This decision"] = decision.bout[["x"]].to_numpy(), decision.bout[["y"]].to_numpy()
         self._map.feed(self._marks, ["This decision"])
 
@@ -277,7 +303,7 @@ class InspectView(View):
             lines, figures = lines + more_lines, figures + more_figures
         return python_lines.script(lines, figures)
 
-    def _offers(self) -> Offers:
+    def _offers(self) -> DownloadOffers:
         """Of what is on the page now, whatever is chosen while a file is being made."""
         elk, layer, decision, trials = self._elk.value, self._layer.value, self._decision, self._senses.trials
         # A download does not wait its turn for the view's own replay.
@@ -291,7 +317,7 @@ class InspectView(View):
                 drawn += [repr(decision), plots.decision(decision)]
             return drawn + (trials.figures(replay) if trials else [])
 
-        offers: Offers = {
+        offers: DownloadOffers = {
             "Its days (.csv)": (f"elk-{elk}-days.csv", lambda: again().diary(elk)),
             "Its bouts (.csv)": (f"elk-{elk}-bouts.csv", lambda: again().bouts(elk)),
         }

@@ -89,6 +89,7 @@ class PrefixRouter(Router):
         self._application, self._prefix = application, prefix
 
     def find_handler(self, request: HTTPServerRequest, **options: Any) -> HTTPMessageDelegate:
+        """Give the handler for a request, as Tornado asks of a router."""
         if request.path == self._prefix:  # the page's addresses are relative, so its own must end in a slash
             target = {"url": f"{self._prefix}/", "permanent": False}
             return self._application.get_handler_delegate(request, RedirectHandler, target)

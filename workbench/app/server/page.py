@@ -34,7 +34,7 @@ class Page:
         self._document: Any = pn.state.curdoc
         self._token = token_from(pn.state.cookies.get(COOKIE))
         self._views: dict[str, View] = {}
-        self._session = visitors.seat(self._token, self._give_way)
+        self._session = visitors.admit(self._token, self._hand_over)
         pn.state.on_session_destroyed(self._destroyed)
         self._tabs = pn.widgets.RadioButtonGroup(options=["Evolve", *VIEWS], margin=0, stylesheets=[ON_DARK])
         self._tabs.param.watch(self._switch, "value")
@@ -46,10 +46,11 @@ class Page:
         self._shown = pn.Column(
             self._moved, self._views["Evolve"].layout, sizing_mode="stretch_width", stylesheets=[elements.SHRINKS]
         )
-        if self._session.is_new and self._session.host.name in PRESETS:  # a study of one's own waits for Run
+        if self._session.is_new and self._session.setup.name in PRESETS:  # a study of one's own waits for Run
             pn.state.onload(evolve.guarded(lambda: evolve.start() if self._session.is_new else None))
 
     def template(self) -> pn.Template:
+        """Put the tabs and the views in the page's HTML."""
         page = pn.Template(resources.files(__package__).joinpath("page.html").read_text(encoding="utf-8"))
         page.add_panel("tabs", self._tabs)
         page.add_panel("views", self._shown)
@@ -69,7 +70,7 @@ class Page:
             view = self._views[event.new]
             view.guarded(view.opened)()
 
-    def _give_way(self) -> None:
+    def _hand_over(self) -> None:
         for view in self._views.values():
             view.close()
         self._document.add_next_tick_callback(lambda: self._moved.param.update(value=True))
@@ -77,7 +78,7 @@ class Page:
     def _destroyed(self, session_context: Any) -> None:
         for view in self._views.values():
             view.close()
-        self._visitors.left(self._token, self._give_way)
+        self._visitors.left(self._token, self._hand_over)
 
 
 def page(visitors: Visitors, hosts: list[str] | None) -> Any:

@@ -23,7 +23,7 @@ from workbench.app.server import addresses
 from workbench.app.server.page import page
 from workbench.app.server.visitors import Visitors
 from workbench.app.session.limits import Limits
-from workbench.app.session.session import Host
+from workbench.app.session.session import Setup
 from workbench.app.session.uploads import confine_gdal
 from workbench.app.session.workers import Workers
 from workbench.runs import Run
@@ -117,7 +117,7 @@ def serve(
     limits = dataclasses.replace(limits, **{name: cap for name, cap in caps.items() if cap})  # type: ignore[arg-type]
     limits.check(scenario, cells)
     place = _runs_folder(folder, port)
-    visitors = Visitors(Host(source, name, limits, Workers(workers), first, tuple(map(str, given))), place)
+    visitors = Visitors(Setup(source, name, limits, Workers(workers), first, tuple(map(str, given))), place)
 
     address = addresses.EVERY_INTERFACE if share else addresses.LOOPBACK
     port = _free(address, port)
@@ -168,7 +168,7 @@ def serve(
     if access:
         print(f"Access code: {access['basic_auth'][:4]} {access['basic_auth'][4:]}")
     print(f"Visitors' runs are kept in {place}", flush=True)
-    threading.Thread(target=visitors.keep_house, daemon=True).start()
+    threading.Thread(target=visitors.save_regularly, daemon=True).start()
     signal.signal(signal.SIGTERM, signal.getsignal(signal.SIGINT))
     gc.freeze()  # or each sweep for garbage, which stops every page, goes through all that was imported
     server.start()

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from workbench.app.session.session import Host, Session
+from workbench.app.session.session import Session, Setup
 from workbench.utils.errors import WorkbenchError
 
 SAVE_SECONDS = 30  # between saves of a run that is going on
@@ -24,7 +24,7 @@ def token_from(cookie: str | None) -> str:
 
 
 @dataclass
-class _Seat:
+class _Visitor:
     session: Session
     leave: Callable[[], None] | None = None  # closes the page that has it
     saved_at: float = field(default_factory=time.monotonic)  # when the run on the page was last all on disk
@@ -35,39 +35,39 @@ class Visitors:
 
     Parameters
     ----------
-    host : Host
+    setup : Setup
     folder : Path
         It gets a folder for each visitor who does anything.
     """
 
-    def __init__(self, host: Host, folder: Path) -> None:
-        self.host, self._folder = host, folder
+    def __init__(self, setup: Setup, folder: Path) -> None:
+        self.setup, self._folder = setup, folder
         self._closing = False
-        self._seats: dict[str, _Seat] = {}
-        self._seating, self._saving = threading.Lock(), threading.Lock()
+        self._present: dict[str, _Visitor] = {}
+        self._admitting, self._saving = threading.Lock(), threading.Lock()
 
     def _folder_of(self, token: str) -> Path:
         """Not named for the token itself, which is all that a visitor needs to show."""
         return self._folder / f"visitor-{hashlib.sha256(token.encode()).hexdigest()[:32]}"
 
-    def seat(self, token: str, leave: Callable[[], None]) -> Session:
+    def admit(self, token: str, leave: Callable[[], None]) -> Session:
         """Give a visitor's session to their newest page, and tell any page that had it to `leave`."""
-        with self._seating:
-            if token not in self._seats:
-                if sum(bool(seat.leave) for seat in self._seats.values()) >= self.host.limits.visitors:
-                    raise WorkbenchError(f"All {self.host.limits.visitors} places are taken. Try again in a while.")
-                self._seats[token] = _Seat(Session(self.host, self._folder_of(token)))
-            seat = self._seats[token]
-            earlier, seat.leave = seat.leave, leave
+        with self._admitting:
+            if token not in self._present:
+                if sum(bool(visitor.leave) for visitor in self._present.values()) >= self.setup.limits.visitors:
+                    raise WorkbenchError(f"All {self.setup.limits.visitors} places are taken. Try again in a while.")
+                self._present[token] = _Visitor(Session(self.setup, self._folder_of(token)))
+            visitor = self._present[token]
+            earlier, visitor.leave = visitor.leave, leave
         if earlier:
             earlier()
-        return seat.session
+        return visitor.session
 
     def left(self, token: str, leave: Callable[[], None]) -> None:
         """Pause the run of a page that has gone, unless a newer page has its session."""
-        if (seat := self._seats.get(token)) and seat.leave == leave:
-            seat.session.background.pause()
-            seat.leave = None
+        if (visitor := self._present.get(token)) and visitor.leave == leave:
+            visitor.session.background.pause()
+            visitor.leave = None
 
     def save(self, everything: bool = False) -> None:
         """Save what is due, and let go of the sessions of those who have left. An unsaved one stays in memory.
@@ -79,16 +79,16 @@ class Visitors:
         """
         self._closing |= everything
         with self._saving:
-            for token, seat in list(self._seats.items()):
-                gone = not seat.leave and not seat.session.background.busy
-                if self._save(seat, everything) and gone:
-                    with self._seating:
-                        if not seat.leave:
-                            del self._seats[token]
+            for token, visitor in list(self._present.items()):
+                gone = not visitor.leave and not visitor.session.background.busy
+                if self._save(visitor, everything) and gone:
+                    with self._admitting:
+                        if not visitor.leave:
+                            del self._present[token]
 
-    def _save(self, seat: _Seat, everything: bool) -> bool:
-        session = seat.session
-        due = everything or not session.background.running or time.monotonic() > seat.saved_at + SAVE_SECONDS
+    def _save(self, visitor: _Visitor, everything: bool) -> bool:
+        session = visitor.session
+        due = everything or not session.background.running or time.monotonic() > visitor.saved_at + SAVE_SECONDS
         try:
             wrote_a_run = session.save(under_way=due)
         except Exception as error:  # which would otherwise end all saving
@@ -98,12 +98,12 @@ class Visitors:
             return False
         session.unsaved = False
         if due:
-            seat.saved_at = time.monotonic()
-        if wrote_a_run and self.host.workers.tasks > 1 and not self._closing:
+            visitor.saved_at = time.monotonic()
+        if wrote_a_run and self.setup.workers.tasks > 1 and not self._closing:
             time.sleep(BETWEEN_SAVES)
         return True
 
-    def keep_house(self) -> None:
+    def save_regularly(self) -> None:
         """Save for ever, in a thread of its own."""
         while True:
             time.sleep(1)

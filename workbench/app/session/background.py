@@ -52,6 +52,7 @@ class Background:
 
     @property
     def running(self) -> bool:
+        """Whether there are generations still to evolve before the next pause."""
         return self.run.generations < min(self._goal, self.run.world.scenario.evolution.generations)
 
     def start(self, generations: float = math.inf) -> None:

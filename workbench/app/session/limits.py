@@ -12,7 +12,7 @@ BOUTS_A_DAY = 5_000_000  # of a herd, in a class: a worker cannot be taken from 
 
 @dataclass(frozen=True)
 class Limits:
-    """As they stand, these are the product's own."""
+    """The caps on one visitor. The defaults are the workbench's own limits."""
 
     elk: int = MAX_ELK
     generations: int = 100_000
@@ -24,17 +24,18 @@ class Limits:
 
     @classmethod
     def for_class(cls, scenario: Scenario, cells: int) -> "Limits":
-        """Room for the paper's runs, and for the teacher's."""
+        """Make limits with room for the paper's runs, and for the teacher's."""
         herd = scenario.evolution
         sizes = max(500, herd.elk), max(2000, herd.generations), max(1_000_000, cells)
         return cls(*sizes, upload=50, runs=20, networks=network_sizes(scenario))
 
     @property
     def run_bytes(self) -> int:
-        """Of a saved run, unpacked."""
+        """The most bytes that a saved run may take once it is unpacked."""
         return 32 * self.cells + 100_000 * self.elk * (2 + self.generations // 250)
 
     def check(self, scenario: Scenario, cells: int | None = None) -> None:
+        """Refuse a scenario that is past these limits. Give `cells` if its map comes from files."""
         land, herd = scenario.landscape, scenario.evolution
         if cells is None:
             cells = 0 if any(getattr(land, layer) for layer in LAYERS) else land.rows * land.columns

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.app.session.map_files import MapFiles, files_of
-from workbench.app.session.run_list import GENERATIONS, Contents, ListedRun, Origin, RunList, origin_of
+from workbench.app.session.run_list import GENERATIONS, ListedRun, Origin, RunContents, RunList, origin_of
 from workbench.runs import Run, store
 from workbench.scenario import Scenario
 from workbench.scenario.groups import MAX_CELLS
@@ -74,10 +74,10 @@ class RunFolder:
         world, lineage = store.read(file, file.parent)
         world.scenario = self._maps.located_for(world, MAX_CELLS)
         run, preset = Run(world, lineage), world.scenario.nearest_preset()
-        entry = runs.add(Contents(run.scenario, run), origin_of(preset, Scenario.preset(preset)), [])
+        entry = runs.add(RunContents(run.scenario, run), origin_of(preset, Scenario.preset(preset)), [])
         entry.file, entry.saved = file.name, run.generations
 
-    def load(self, entry: ListedRun) -> Contents:
+    def load(self, entry: ListedRun) -> RunContents:
         """Read a run that has started. A server's caps never stop it from being seen and downloaded."""
         source: Scenario | Run = Scenario().updated(entry.settings)
         if entry.opened_from:
@@ -87,7 +87,7 @@ class RunFolder:
         else:
             run = self._run_in(self._path / entry.file, entry)
         run.aim_for(max(entry.settings[GENERATIONS], run.generations))
-        return Contents(source, run)
+        return RunContents(source, run)
 
     def _run_in(self, file: Path, entry: ListedRun) -> Run:
         world, lineage = store.read(file, file.parent)

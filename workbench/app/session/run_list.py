@@ -20,7 +20,7 @@ class Origin(NamedTuple):
     values: dict[str, Any]
 
 
-class Contents(NamedTuple):
+class RunContents(NamedTuple):
     """What was opened, to which Reset returns, and the run that came of it."""
 
     source: Scenario | Run
@@ -70,7 +70,7 @@ class ListedRun:
     opened_from: str | None = None  # the fingerprint of the saved run that it continues
     opened_at: int = 0  # the generations of that run
     saved: int = 0  # the generations that are on disk
-    contents: Contents | None = None
+    contents: RunContents | None = None
 
     @property
     def generations(self) -> int:
@@ -105,12 +105,12 @@ class RunList:
         """Those that have lived a generation."""
         return [entry for entry in self.entries if entry.generations]
 
-    def add(self, contents: Contents, origin: Origin, warnings: list[str]) -> ListedRun:
+    def add(self, contents: RunContents, origin: Origin, warnings: list[str]) -> ListedRun:
         """List a run, in place of any that was never started.
 
         Parameters
         ----------
-        contents : Contents
+        contents : RunContents
         origin : Origin
         warnings : list of str
             What was said when its maps were read.
@@ -140,7 +140,7 @@ class RunList:
         same = (entry for entry in self.entries if entry.opened_from == wanted)
         return next((entry for entry in same if entry.generations == entry.opened_at), None)
 
-    def show(self, entry: ListedRun, contents: Contents) -> None:
+    def show(self, entry: ListedRun, contents: RunContents) -> None:
         """Make this the run on the page."""
         with self._lock:
             entry.contents, self.shown = contents, entry

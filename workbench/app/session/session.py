@@ -17,9 +17,9 @@ from workbench.app.session.map_files import MapFiles, files_of
 from workbench.app.session.run_folder import RunFolder
 from workbench.app.session.run_list import (
     GENERATIONS,
-    Contents,
     ListedRun,
     Origin,
+    RunContents,
     RunList,
     fingerprint,
     origin_of,
@@ -37,7 +37,7 @@ FRAME_SIDE = 300  # cells; a browser falls behind on many more
 
 
 @dataclass(frozen=True)
-class Host:
+class Setup:
     """What the teacher set, or the notebook's user."""
 
     source: Scenario | Run
@@ -57,21 +57,21 @@ class Session:
 
     Parameters
     ----------
-    host : Host
+    setup : Setup
     folder : Path, optional
         Where all this is kept, and is found again. A notebook has none.
     """
 
     background: Background
 
-    def __init__(self, host: Host, folder: Path | None = None) -> None:
-        self.host, self.limits, self.workers, self._folder = host, host.limits, host.workers, folder
+    def __init__(self, setup: Setup, folder: Path | None = None) -> None:
+        self.setup, self.limits, self.workers, self._folder = setup, setup.limits, setup.workers, folder
         self.served = folder is not None
         self.elk: int | None = None  # one that was clicked, until Inspect takes it
         self.compared: Run | None = None  # the run of `runs.compared`
         self.problem: WorkbenchError | None = None  # why the run that was last shown is not
         self.unsaved = False  # whether the last try to write to disk failed
-        self._disk = RunFolder(folder, self.maps, fingerprint(host.source)) if folder else None
+        self._disk = RunFolder(folder, self.maps, fingerprint(setup.source)) if folder else None
         self.runs = self._disk.read() if self._disk else RunList()
         self.is_new = not self.runs.entries  # until anything is done here
         self._restore()
@@ -125,7 +125,7 @@ class Session:
     @functools.cached_property
     def maps(self) -> MapFiles:
         """The files that this visitor's scenarios can name."""
-        return MapFiles(self.uploads, scenario_of(self.host.source))
+        return MapFiles(self.uploads, scenario_of(self.setup.source))
 
     def begun(self, source: Scenario | Run, like: Run | None = None) -> Run:
         """Make a run of one's own from a source, within the caps.
@@ -146,21 +146,21 @@ class Session:
         self.limits.check(source)
         if like and _same_maps(source, like):
             return Run.start(source, maps=like.maps)
-        uploads.require_confined(source, scenario_of(self.host.source))
+        uploads.require_confined(source, scenario_of(self.setup.source))
         return Run.start(source, maps=landscapes.build(source, self.limits.cells))
 
-    def prepared(self, source: Scenario | Run) -> tuple[Contents, list[str]]:
+    def prepared(self, source: Scenario | Run) -> tuple[RunContents, list[str]]:
         """Make a run for `open`, with the warnings about its maps. It may be slow, and changes nothing here."""
-        known = [(self.host.first, list(self.host.warnings))]
+        known = [(self.setup.first, list(self.setup.warnings))]
         if (shown := self.runs.shown) and (contents := shown.contents):
             known.insert(0, (contents.run, shown.warnings))
         for run, said in known:
             if run and _same_maps(scenario_of(source), run):
-                return Contents(source, self.begun(source, run)), said
+                return RunContents(source, self.begun(source, run)), said
         with collected_warnings() as warnings:
-            return Contents(source, self.begun(source)), list(map(str, warnings))
+            return RunContents(source, self.begun(source)), list(map(str, warnings))
 
-    def open(self, contents: Contents, warnings: list[str], origin: Origin) -> None:
+    def open(self, contents: RunContents, warnings: list[str], origin: Origin) -> None:
         """Add a run to the list, and show it. The one that it follows stays in the list.
 
         Parameters
@@ -175,13 +175,13 @@ class Session:
 
     def open_offered(self) -> None:
         """Show what the server offers."""
-        source = self.host.source
+        source = self.setup.source
         if listed := self.runs.untouched(source):
             with contextlib.suppress(WorkbenchError):
                 return self.show(listed, self.contents_of(listed))
-        self.open(*self.prepared(source.copy()), origin_of(self.host.name, source))
+        self.open(*self.prepared(source.copy()), origin_of(self.setup.name, source))
 
-    def contents_of(self, entry: ListedRun) -> Contents:
+    def contents_of(self, entry: ListedRun) -> RunContents:
         """Give a listed run, from memory or from disk. It may be slow, and changes nothing here."""
         if contents := entry.contents:
             return contents
@@ -189,11 +189,11 @@ class Session:
             if self._disk and entry.saved:
                 return self._disk.load(entry)
             settings = Scenario().updated(entry.settings)
-            return Contents(settings, self.prepared(settings.updated({"seed": entry.seed}))[0].run)
+            return RunContents(settings, self.prepared(settings.updated({"seed": entry.seed}))[0].run)
         except WorkbenchError as error:
             raise WorkbenchError(f"{entry.title} cannot be opened. {self.explained(error)}") from error
 
-    def show(self, entry: ListedRun, contents: Contents) -> None:
+    def show(self, entry: ListedRun, contents: RunContents) -> None:
         """Put a listed run on the page, paused. If it was the compared one, the two change places."""
         before = self._put_away()
         if entry is self.runs.compared and self.runs.shown and before and before.generations:
@@ -211,7 +211,7 @@ class Session:
             return None
         self.is_new = False
         self.background.pause()
-        shown.contents = Contents(self.source, self.run.copy())
+        shown.contents = RunContents(self.source, self.run.copy())
         return shown.contents.run
 
     def compare(self, entry: ListedRun | None, run: Run | None) -> None:
@@ -232,7 +232,7 @@ class Session:
             self.run.aim_for(generations)
         self.listed.settings, self.is_new = settings.to_dict(), False
         if isinstance(self.source, Scenario):
-            self.listed.contents = Contents(settings, self.run)
+            self.listed.contents = RunContents(settings, self.run)
 
     def save(self, under_way: bool = True) -> bool:
         """Write what has changed, but a run that is going on only if `under_way`. Says if any run was written."""

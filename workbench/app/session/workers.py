@@ -22,7 +22,7 @@ class _QueueEntry:
 
 
 class Workers:
-    """The task that has had least goes next, and a new one goes first."""
+    """A pool of threads, in which the task that has had the least time goes next."""
 
     def __init__(self, count: int | None = None) -> None:
         self.count = count or usable_cores()
@@ -32,6 +32,7 @@ class Workers:
         self._changed = threading.Condition()
 
     def submit(self, turn: Turn) -> None:
+        """Add a task, which takes turns until it returns None."""
         with self._changed:
             self.tasks += 1
             self._waiting.insert(0, _QueueEntry(turn, self._clock))

@@ -11,7 +11,7 @@ import panel as pn
 
 from workbench import plots, walks
 from workbench.app.components import elements, python_lines, results
-from workbench.app.components.downloads import Downloads, Offers
+from workbench.app.components.downloads import DownloadOffers, Downloads
 from workbench.app.components.view import View, session_for
 from workbench.app.session.session import Session
 from workbench.report.page import rendered
@@ -71,7 +71,7 @@ IDLE_WHEN = {
 }
 
 
-class Shown(NamedTuple):
+class WalkResults(NamedTuple):
     """What a walk or a race puts on the page, and offers to download."""
 
     tables: dict[str, Callable[[], Any]]
@@ -81,7 +81,7 @@ class Shown(NamedTuple):
     about: str = ""
 
 
-def walk_shown(name: str, arguments: dict[str, Any]) -> Shown:
+def walk_shown(name: str, arguments: dict[str, Any]) -> WalkResults:
     """Simulate the walk of this name."""
     walk = walks.WALKS[name](**arguments)
     figures = [
@@ -92,10 +92,10 @@ def walk_shown(name: str, arguments: dict[str, Any]) -> Shown:
     tables = {"Spread": lambda: spread_with_band(walk), "Paths": lambda: walk}
     lines = ["walk = " + python_lines.call(f"wb.walks.{name}", **arguments)]
     has_band = any(isinstance(layer, hv.Area) for layer in figures[1])
-    return Shown(tables, figures, lines, drawing, BAND if has_band else "")
+    return WalkResults(tables, figures, lines, drawing, BAND if has_band else "")
 
 
-def race_shown(prey: str, seed: int, mu: float, giving_up: float, **rules: Any) -> Shown:
+def race_shown(prey: str, seed: int, mu: float, giving_up: float, **rules: Any) -> WalkResults:
     """Race the searchers among prey of this kind."""
     rules["renewal"] = rules["renewal"] or None
     own: dict[str, Any] = {"levy": {"mu": mu}, "truncated_levy": {"mu": mu}, "cue_driven": {"giving_up": giving_up}}
@@ -110,11 +110,23 @@ def race_shown(prey: str, seed: int, mu: float, giving_up: float, **rules: Any) 
     figures = [plots.walks.efficiency(race).opts(frame_width=800), plots.walks.search_maps(race, size=245)]
     drawing = ["wb.plots.walks.efficiency(race)", "wb.plots.walks.search_maps(race)"]
     tables = {"Efficiency": lambda: race.efficiency, "Paths": lambda: race.tracks}
-    return Shown(tables, figures, [f"searchers = [{entrants}]", f"race = {search}"], drawing)
+    return WalkResults(tables, figures, [f"searchers = [{entrants}]", f"race = {search}"], drawing)
 
 
 class WalksView(View):
-    """Each walk's sliders are its function's arguments."""
+    """The Walks view, which has sliders over the random walks and the race between searchers.
+
+    Each walk's sliders are its function's arguments.
+
+    Parameters
+    ----------
+    session : Session, optional
+        The served dashboard passes its visitor's. Leave it out in a notebook.
+
+    Examples
+    --------
+    >>> view = wb.app.WalksView()
+    """
 
     def __init__(self, session: Session | None = None) -> None:
         super().__init__(session_for(session))
@@ -150,12 +162,18 @@ class WalksView(View):
         self._to_walk()
 
     def worded(self, error: Exception) -> str:
-        """Put a message in the page's words, with the sliders' labels for arguments."""
+        """Put a message in the page's words, with the sliders' labels for arguments.
+
+        :meta private:
+        """
         message = in_page_words(super().worded(error))
         return re.sub(r"\b[a-z]+_[a-z_]+\b", lambda name: f"“{SLIDERS.get(name[0], [name[0]])[0]}”", message)
 
     def draw(self) -> bool:
-        """Show whether work is under way. If it has ended with no figures to match the sliders, show none."""
+        """Show whether work is under way. If it has ended with no figures to match the sliders, show none.
+
+        :meta private:
+        """
         self._working.visible = self.asking()
         if self._is_old and not self.asking():
             self._figures.clear()
@@ -199,7 +217,7 @@ class WalksView(View):
         given["seed"] = self._seed
         title = "The race between searchers" if racing else next(label for label in WALKS if WALKS[label] == name)
 
-        def work() -> tuple[Shown, list[Any]]:
+        def work() -> tuple[WalkResults, list[Any]]:
             shown = race_shown(**given) if racing else walk_shown(name, given)
             return shown, [panel for figure in shown.figures for panel in rendered(figure)]
 
@@ -215,11 +233,13 @@ class WalksView(View):
         self._is_old = self._working.visible = is_old
         results.mark_old(self._figures, is_old)
 
-    def _show(self, title: str, shown: Shown, panels: list[Any]) -> None:
+    def _show(self, title: str, shown: WalkResults, panels: list[Any]) -> None:
         self._describe(title, shown.about)
         self._figures.objects = [results.figures(panels)]
         self._mark(is_old=False)
-        offers: Offers = {f"{name} (.csv)": (f"{name.lower()}.csv", make) for name, make in shown.tables.items()}
+        offers: DownloadOffers = {
+            f"{name} (.csv)": (f"{name.lower()}.csv", make) for name, make in shown.tables.items()
+        }
         offers["Figures (.html)"] = "figures.html", shown.figures.copy
         offers["Python (.py)"] = "remake.py", lambda: python_lines.script(shown.lines, shown.drawing)
         self._downloads.offer(offers)
