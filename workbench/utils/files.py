@@ -14,7 +14,7 @@ from typing import NamedTuple
 from workbench.utils.errors import WorkbenchError, require
 
 # A file under one of these would be opened by a program that cannot read it, or may be one part of an input.
-OTHERS_ENDINGS = (
+FOREIGN_SUFFIXES = (
     r"\.(csv|txt|xlsx|docx|pdf|png|jpg|svg|tif|gpkg|shp|parquet|json|pkl|toml|html|nc|zip"
     r"|dbf|shx|prj|cpg|xml|tfw|hdr|bil|bip|bsq|flt|img|grd|gri|sgrd|sdat|rdc|rst|adf)"
 )
@@ -27,17 +27,19 @@ class UnavailableFileError(WorkbenchError):
 
 
 def full_path(path: PathLike) -> Path:
+    """Check that an argument is a path, and make it absolute, with ``~`` and links resolved."""
     require(path, "path", str | os.PathLike, "the path of a file or folder")
     return Path(path).expanduser().resolve()
 
 
 def file_name(path: str) -> str:
-    """The last part of a path from any system, as a name that stays inside whatever folder it is put in."""
+    """Turn the last part of a path from any system into a name that stays inside the folder it is put in."""
     name = re.sub(r'[\x00-\x1f<>:"|?*]', "_", PureWindowsPath(path).name).strip(" .")
     return f"_{name}" if not name or re.match(r"(?i)(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", name) else name
 
 
 def existing_file(path: PathLike) -> Path:
+    """Return the absolute path of a file, and refuse a path at which there is no file."""
     found = full_path(path)
     if not found.is_file():
         raise WorkbenchError(f"There is no file {str(path)!r}.")
@@ -45,17 +47,27 @@ def existing_file(path: PathLike) -> Path:
 
 
 class Kind(NamedTuple):
-    """Of file that may take the place of another like it."""
+    """A kind of file that may replace an earlier file of the same kind without being asked to.
+
+    Attributes
+    ----------
+    name : str
+        The kind in words, for messages.
+    ending : str
+        Its usual suffix, with the dot.
+    recognises : callable
+        Tells whether the file at a path is of this kind.
+    """
 
     name: str
     ending: str
     recognises: Callable[[Path], object]
 
 
-def _is_one_of(place: Path, others: Iterable[PathLike | None]) -> bool:
+def _is_one_of(path: Path, others: Iterable[PathLike | None]) -> bool:
     for other in filter(None, others):
         with contextlib.suppress(OSError):
-            if place.samefile(full_path(other)):
+            if path.samefile(full_path(other)):
                 return True
     return False
 
@@ -107,37 +119,37 @@ def place_for(path: PathLike, overwrite: bool, kind: Kind | None = None, inputs:
     pathlib.Path
         The full path.
     """
-    place = full_path(path)
-    if place.is_dir() or not place.parent.is_dir():
+    target = full_path(path)
+    if target.is_dir() or not target.parent.is_dir():
         raise WorkbenchError(f"Cannot write {path}: it is a folder, or its folder does not exist.")
-    _require_not_read_only(place)
-    is_free = not place.exists() or (overwrite and not _is_one_of(place, inputs))
-    if not is_free and not (kind and _is_of_kind(place, kind)):
+    _require_not_read_only(target)
+    is_free = not target.exists() or (overwrite and not _is_one_of(target, inputs))
+    if not is_free and not (kind and _is_of_kind(target, kind)):
         require_not_input(path, inputs)
         other = f", and is not {kind.name}" if kind else ""
         raise WorkbenchError(f"{path} already exists{other}. Choose another name, or give overwrite=True.")
-    if kind and place.suffix.lower() != kind.ending and re.fullmatch(OTHERS_ENDINGS, place.suffix.lower()):
-        raise WorkbenchError(f"This is written as {kind.ending}, so its name cannot end in {place.suffix}.")
-    return place
+    if kind and target.suffix.lower() != kind.ending and re.fullmatch(FOREIGN_SUFFIXES, target.suffix.lower()):
+        raise WorkbenchError(f"This is written as {kind.ending}, so its name cannot end in {target.suffix}.")
+    return target
 
 
-def _copy_permissions(path: Path, part: Path) -> None:
+def _copy_permissions(path: Path, temporary: Path) -> None:
     """There may be no earlier file, some disks have no permissions, and not everyone may give a file away."""
     with contextlib.suppress(OSError):
-        shutil.copymode(path, part)
+        shutil.copymode(path, temporary)
         if hasattr(os, "chown"):
-            os.chown(part, -1, path.stat().st_gid)
-            os.chown(part, path.stat().st_uid, -1)
+            os.chown(temporary, -1, path.stat().st_gid)
+            os.chown(temporary, path.stat().st_uid, -1)
 
 
-def _replace(part: Path, path: Path) -> None:
+def _replace(temporary: Path, path: Path) -> None:
     """Windows refuses while a virus scanner or a sync client has the file open, which is usually brief."""
     for _ in range(10):
         with contextlib.suppress(PermissionError):
-            part.replace(path)
+            temporary.replace(path)
             return
         time.sleep(0.2)
-    part.replace(path)
+    temporary.replace(path)
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -150,16 +162,16 @@ def write_atomically(path: Path, content: bytes) -> None:
     content : bytes
     """
     _require_not_read_only(path)
-    part = path.with_name(f".{uuid.uuid4().hex}.part")
+    temporary = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
-        with part.open("xb") as file:
-            _copy_permissions(path, part)
+        with temporary.open("xb") as file:
+            _copy_permissions(path, temporary)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        _replace(part, path)
+        _replace(temporary, path)
     except OSError as error:
         raise WorkbenchError(f"Could not write {path}: {error.strerror}. No earlier file was changed.") from error
     finally:
-        if part.exists():
-            part.unlink()
+        if temporary.exists():
+            temporary.unlink()

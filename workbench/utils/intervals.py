@@ -49,7 +49,7 @@ def pooled_student(sizes: np.ndarray) -> Any:
 
 
 def margin(sd: Any, count: Any) -> Any:
-    """Half the width of a mean's interval. NaN with fewer than two values."""
+    """Return half the width of Student's interval for a mean, or NaN with fewer than two values."""
     return stdtrit(count - 1, 1 - TAIL) * sd / np.sqrt(count)
 
 
@@ -71,13 +71,13 @@ def jackknife(statistic: Callable[..., Any], *totals: np.ndarray, log: bool = Fa
         The error is NaN if there are too few animals.
     """
     count = totals[0].shape[-1]
-    value = statistic(*(each.sum(axis=-1) for each in totals))
+    value = statistic(*(total.sum(axis=-1) for total in totals))
     if count < FEWEST:
         return value, value * np.nan
-    without = statistic(*(each.sum(axis=-1, keepdims=True) - each for each in totals))
-    if log and (without > 0).all():
-        return value, np.sqrt((count - 1) * np.log(without).var(axis=-1))
-    error = np.sqrt((count - 1) * without.var(axis=-1))
+    leave_one_out = statistic(*(total.sum(axis=-1, keepdims=True) - total for total in totals))
+    if log and (leave_one_out > 0).all():
+        return value, np.sqrt((count - 1) * np.log(leave_one_out).var(axis=-1))
+    error = np.sqrt((count - 1) * leave_one_out.var(axis=-1))
     return value, ratio(error, value) if log else error
 
 

@@ -47,13 +47,13 @@ def compiled(function: Callable[..., Any], layout: object = None, **options: Any
         It releases the GIL.
     """
     digest = hashlib.sha256(f"{_sources_digest(function.__module__)} {layout!r}".encode()).hexdigest()[:12]
-    named = FunctionType(function.__code__, function.__globals__, argdefs=function.__defaults__)
-    named.__qualname__ = f"{function.__name__}_{digest}"
+    renamed = FunctionType(function.__code__, function.__globals__, argdefs=function.__defaults__)
+    renamed.__qualname__ = f"{function.__name__}_{digest}"
     try:
-        return njit(cache=True, nogil=True, **options)(named)
+        return njit(cache=True, nogil=True, **options)(renamed)
     except RuntimeError:  # numba can write neither beside the package nor in the user's cache
         _warn_of_no_cache()
-        return njit(nogil=True, **options)(named)
+        return njit(nogil=True, **options)(renamed)
 
 
 @functools.cache
@@ -67,7 +67,7 @@ def _warn_of_no_cache() -> None:
 
 @functools.cache
 def _source(module: str) -> str:
-    """Empty for a name that is no module."""
+    """Read a module's source, or give an empty string for a name that is no module."""
     path = ROOT.joinpath(*module.split("."))
     for file in path.with_suffix(".py"), path / "__init__.py":
         if file.is_file():
@@ -77,7 +77,7 @@ def _source(module: str) -> str:
 
 @functools.cache
 def _imported(module: str) -> set[str]:
-    """The modules that its top level imports from, and the names that it imports, which may be modules too."""
+    """List the modules that a module's top level imports from, and the names, which may be modules too."""
     found = set()
     for parent, names in IMPORT.findall(_source(module)):
         found |= {parent, *(f"{parent}.{name}" for name in re.findall(r"\w+", names))}
@@ -89,5 +89,5 @@ def _sources_digest(module: str) -> str:
     reached, waiting = set[str](), {module}
     while waiting:
         reached |= waiting
-        waiting = {other for one in waiting for other in _imported(one)} - reached
+        waiting = {imported for importer in waiting for imported in _imported(importer)} - reached
     return hashlib.sha256("".join(map(_source, sorted(reached))).encode()).hexdigest()

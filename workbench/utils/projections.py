@@ -22,6 +22,7 @@ _PYPROJ_SETTING, _GDAL_SETTING = threading.Lock(), threading.Lock()
 
 
 def parse_crs(text: object, parameter: str) -> pyproj.CRS:
+    """Turn the argument called `parameter` into a CRS, and refuse anything that pyproj cannot read as one."""
     try:
         return pyproj.CRS.from_user_input(text)
     except pyproj.exceptions.CRSError as error:
@@ -29,14 +30,14 @@ def parse_crs(text: object, parameter: str) -> pyproj.CRS:
 
 
 def crs_name(crs: object) -> str:
-    """Its code, such as EPSG:26911, if it has one."""
+    """Name a CRS for a reader: by its code, such as EPSG:26911, if it has one."""
     crs = pyproj.CRS(crs)
     code = ("EPSG", "4326") if crs.equals("EPSG:4326", ignore_axis_order=True) else crs.to_authority()
     return ":".join(code) if code else crs.name
 
 
 def crs_text(crs: pyproj.CRS) -> str:
-    """One short line that `parse_crs` takes: its code, or else its PROJ string."""
+    """Write a CRS as one short line that `parse_crs` reads back: its code, or else its PROJ string."""
     if code := crs.to_authority(min_confidence=100):
         return ":".join(code)
     with warnings.catch_warnings(action="ignore", category=UserWarning):
@@ -45,7 +46,7 @@ def crs_text(crs: pyproj.CRS) -> str:
 
 @functools.lru_cache(128)
 def _transformer(source: Any, target: Any, _thread: threading.Thread) -> pyproj.Transformer:
-    """Kept, since making one takes as long as moving 50,000 points. In another thread, pyproj would make it anew."""
+    """Make a transformer once for each thread, since that takes as long as moving 50,000 points."""
     with _PYPROJ_SETTING:
         users_setting = pyproj.network.is_network_enabled()
         pyproj.network.set_network_enabled(False)
@@ -114,7 +115,7 @@ def moved_shapes(shapes: Any, source: Any, target: Any) -> Any:
 
 
 def moved(x: Any, y: Any, source: Any, target: Any) -> tuple[Any, Any]:
-    """From one CRS to another."""
+    """Transform x and y from the `source` CRS to the `target`. Either both or neither may be None."""
     if source is target or source == target:
         return x, y
     if source is None or target is None:
@@ -123,18 +124,19 @@ def moved(x: Any, y: Any, source: Any, target: Any) -> tuple[Any, Any]:
 
 
 def reprojected(xy: np.ndarray, old: Any, new: Any) -> np.ndarray:
-    """Move many points, as [x or y, point], from one CRS to another."""
+    """Transform many points, as [x or y, point], from the `old` CRS to the `new`."""
     if old == new or not xy.size:
         return xy
-    found, move = np.array(xy, float, order="C"), transformer(old, new)
-    if "proj=utm" in move.definition:  # twice as fast: PROJ uses its series where that is within 0.1 mm
-        move = pyproj.Transformer.from_pipeline(move.definition.replace("=utm", "=utm algo=auto"))
-    move.transform(found[0], found[1], inplace=True)
-    return found
+    result = np.array(xy, float, order="C")
+    transformation = transformer(old, new)
+    if "proj=utm" in transformation.definition:  # twice as fast: PROJ uses its series where that is within 0.1 mm
+        transformation = pyproj.Transformer.from_pipeline(transformation.definition.replace("=utm", "=utm algo=auto"))
+    transformation.transform(result[0], result[1], inplace=True)
+    return result
 
 
 def _is_true_to_scale(crs: pyproj.CRS, lon: np.ndarray, lat: np.ndarray) -> bool:
-    """Web Mercator's metres, for one, are not metres on the ground."""
+    """Tell whether a CRS's metres are metres on the ground at these places, as Web Mercator's are not."""
     if not crs.is_projected or crs.axis_info[0].unit_conversion_factor != 1:
         return False
     factors = pyproj.Proj(crs).get_factors(lon, lat)
@@ -143,7 +145,21 @@ def _is_true_to_scale(crs: pyproj.CRS, lon: np.ndarray, lat: np.ndarray) -> bool
 
 
 def metric_crs(preferred: list[pyproj.CRS], lon: np.ndarray, lat: np.ndarray) -> pyproj.CRS:
-    """The first that is true to scale at these places; failing that, UTM, or one centred on the first place."""
+    """Choose a CRS whose metres are true at some places.
+
+    Parameters
+    ----------
+    preferred : list of pyproj.CRS
+        The ones to try first, in order.
+    lon, lat : numpy.ndarray
+        The places, in degrees, with their centre first.
+
+    Returns
+    -------
+    pyproj.CRS
+        The first of `preferred` that is true to scale, or else the centre's UTM zone, or else an azimuthal
+        equidistant projection around the centre.
+    """
     utm = pyproj.CRS.from_epsg((32601 if lat[0] >= 0 else 32701) + int((lon[0] + 180) % 360 // 6))
     one_side = (np.cos(np.radians(lon - lon[0])) > 0).all()  # UTM is true again behind the pole, but upside down
     for crs in [*preferred, utm] if one_side else preferred:
@@ -153,5 +169,5 @@ def metric_crs(preferred: list[pyproj.CRS], lon: np.ndarray, lat: np.ndarray) ->
 
 
 def is_centred(crs: pyproj.CRS | None) -> bool:
-    """The last resort of `metric_crs`, which is true only from its centre."""
+    """Tell whether a CRS is the last resort of `metric_crs`, in which only distances from the centre are true."""
     return bool(crs and crs.coordinate_operation and "Azimuthal Equidistant" in crs.coordinate_operation.method_name)

@@ -45,12 +45,12 @@ def collected_warnings() -> Iterator[list[Warning]]:
     list of Warning
         It fills as they are given.
     """
-    thread, found = threading.get_ident(), list[Warning]()
+    thread, collected = threading.get_ident(), list[Warning]()
     with _LOCK:
-        _collecting.setdefault(thread, []).append(found)
+        _collecting.setdefault(thread, []).append(collected)
         _listen()
     try:
-        yield found
+        yield collected
     finally:
         with _LOCK:
             _collecting[thread].pop()

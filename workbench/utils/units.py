@@ -17,7 +17,22 @@ Duration = float | str | datetime.timedelta | np.timedelta64
 
 
 def seconds(duration: Duration, name: str, zero: bool = False) -> float:
-    """From a number of seconds, a timedelta, or text with a unit such as "3h"."""
+    """Convert a duration to seconds, and refuse anything that is not a positive duration.
+
+    Parameters
+    ----------
+    duration : float, str or timedelta
+        A number of seconds, a timedelta, or text with a unit such as "3h".
+    name : str
+        The argument's name, for the message.
+    zero : bool, default False
+        Whether a duration of zero is allowed.
+
+    Returns
+    -------
+    float
+        Seconds. They may be infinite.
+    """
     try:
         if isinstance(duration, Real) and not isinstance(duration, bool | np.timedelta64):
             value = float(duration)
@@ -38,6 +53,7 @@ def seconds(duration: Duration, name: str, zero: bool = False) -> float:
 
 
 def metres(length: object, name: str, zero: bool = False) -> float:
+    """Return the length called `name` as a float, and refuse it unless it is positive, or `zero` is allowed."""
     if (
         isinstance(length, bool)
         or not isinstance(length, Real)
@@ -48,13 +64,13 @@ def metres(length: object, name: str, zero: bool = False) -> float:
 
 
 def several(values: Any) -> list[Any]:
-    """An argument that takes one value, or any number of them."""
+    """Turn an argument that takes one value, or any number of them, into a list."""
     values = values.tolist() if isinstance(values, np.ndarray) and not values.ndim else values
     return list(values) if np.iterable(values) and not isinstance(values, str) else [values]
 
 
 def numbers(values: Any, name: str) -> np.ndarray:
-    """As floats, in any shape. Dates and durations are no numbers."""
+    """Convert the argument called `name` to an array of floats, of any shape. Dates and durations are refused."""
     with contextlib.suppress(TypeError, ValueError):
         if (given := np.asarray(values)).dtype.kind in "iufO":
             return given.astype(float, copy=False)
@@ -62,6 +78,7 @@ def numbers(values: Any, name: str) -> np.ndarray:
 
 
 def rectangle(edges: Any, name: str) -> tuple[float, float, float, float]:
+    """Check the argument called `name`, and return it as (west, south, east, north)."""
     given = several(edges)
     finite = [float(edge) for edge in given if isinstance(edge, Real) and math.isfinite(edge)]
     if not len(finite) == len(given) == 4 or not (finite[0] < finite[2] and finite[1] < finite[3]):
@@ -70,7 +87,24 @@ def rectangle(edges: Any, name: str) -> tuple[float, float, float, float]:
 
 
 def moment(value: Any, name: str, zone: datetime.tzinfo | None, end: bool) -> np.datetime64:
-    """The start or the `end` of a period, in UTC. With no value, the period is open there."""
+    """Convert the start or the end of a period to a time in UTC.
+
+    Parameters
+    ----------
+    value : str, datetime or None
+        A date or a time. With None, the period is open on that side.
+    name : str
+        The argument's name, for the message.
+    zone : datetime.tzinfo or None
+        The zone of a value that names none. None is UTC.
+    end : bool
+        Whether this is the end, at which a date includes its whole day.
+
+    Returns
+    -------
+    numpy.datetime64
+        In microseconds.
+    """
     if pd.isna(value) is True:
         return np.datetime64("9999" if end else "0001", "us")
     try:
@@ -89,6 +123,8 @@ def moment(value: Any, name: str, zone: datetime.tzinfo | None, end: bool) -> np
 
 
 def in_words(duration: float) -> str:
-    """Seconds, in the largest unit that leaves at least one."""
-    unit, size = next(((u, s) for u, s in (("d", 86_400), ("h", 3600), ("min", 60)) if duration >= s), ("s", 1))
-    return f"{duration / size:.6g} {unit}"
+    """Write a number of seconds in the largest unit that leaves at least one, such as "1.5 h"."""
+    for unit, size in ("d", 86_400), ("h", 3600), ("min", 60):
+        if duration >= size:
+            return f"{duration / size:.6g} {unit}"
+    return f"{duration:.6g} s"
