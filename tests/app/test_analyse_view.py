@@ -27,7 +27,7 @@ def view(tmp_path):
 
 
 def drop(view, name, content):
-    view.guarded(view._form._received, given=True)(name, content)
+    view.receiving(view._form._received)(name, content)
     return settled(view)
 
 
@@ -48,6 +48,12 @@ def test_a_wrong_file_loses_neither_the_good_one_nor_its_settings(view, name):
     assert months(view) == {"a": [4, 4]} and "No columns are named" in view.alert.object
     assert "read_tracks('good.csv', dayfirst=True)" in offered(view, "Python (.py)")[1]
     assert months(remove(view, 1)) == {"a": [4, 4]} and not view.alert.visible
+
+
+def test_a_refused_file_is_still_named_after_the_next_one_arrives(view):
+    drop(drop(view, "junk.gpkg", b"junk"), "a.csv", PLAIN)
+    assert months(view) == {"b": [4, 4]} and "junk.gpkg" in view.warnings.object
+    assert not remove(view, 0).warnings.visible
 
 
 def test_of_files_dropped_together_only_the_wrong_ones_are_left_out(view):

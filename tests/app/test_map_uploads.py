@@ -39,6 +39,7 @@ def test_a_new_raster_of_the_same_name_changes_no_old_run_and_no_old_python(serv
     with pytest.raises(wb.WorkbenchError, match="not the one that the run used"):
         exec(lines, {})
     view = server.restart()
+    assert ["risk.tif that came with Run 2" in name for name in listed(view)] == [False, True]
     show(view, 1)
     assert download(view, "Python (.py)") == lines
     view._menu._compared.value = 2

@@ -50,6 +50,7 @@ def test_a_compared_run_is_kept_and_changes_places_when_it_is_shown(tmp_path):
     view = server.restart()
     assert_same(view.session.compared, first)
     assert "Run 1, at generation 2, has Season 8 days." in view._patterns.pane.object
+    assert "wb.paths.patterns(other.tracks())" in view._recipe()
     show(view, 1)
     assert_same(view.session.compared, second)
     assert delete(view).session.compared is None and listed(server.restart()) == listed(view)
@@ -138,12 +139,15 @@ def test_a_failed_save_is_shown_and_does_not_stop_the_others(tmp_path):
     assert "cannot write" in settled(server.view).warnings.object and not settled(other).warnings.visible
 
 
-def test_saved_runs_that_are_dropped_together_are_all_listed(tmp_path, run):
+@pytest.mark.parametrize("at_once", [True, False])
+def test_saved_runs_that_are_dropped_together_are_all_listed(tmp_path, run, at_once):
     view = Server(tmp_path).view
     for name, content in ("a.nc", run.to_bytes()), ("b.nc", b"damaged"), ("c.nc", evolved({"seed": 2}).to_bytes()):
-        view._scenario_controls._received(name, content)
+        view.receiving(view._scenario_controls._received)(name, content)
+        if not at_once:
+            settled(view)
     assert [name.partition("\n")[0] for name in listed(view)] == ["Run 1: a.nc", "Run 2: c.nc"]
-    assert "b.nc is not a saved run" in view.alert.object
+    assert "b.nc is not a saved run" in (view.alert if at_once else view.warnings).object
 
 
 @settings(max_examples=2)

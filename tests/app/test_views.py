@@ -156,3 +156,9 @@ def test_a_reloaded_page_still_says_why_its_collar_file_is_not_read(live):
     assert "as a code" in settled(again).alert.object
     (live.session.uploads / ".collars.json").write_text("")
     assert AnalyseView(live.session)._form.paths == []
+
+
+def test_inspects_python_lines_run_for_the_elk_that_it_chose_itself(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(settled(InspectView(run))._recipe(), {})
+    assert (tmp_path / "figures.html").exists()

@@ -94,7 +94,7 @@ class CollarForm:
         self._consent = elements.button(
             "Use the same settings", view.guarded(self._admit), visible=False, align="start", margin=(4, 10)
         )
-        dropper = uploads.dropper(LABEL, view.session.limits.upload, view.guarded(self._received, given=True))
+        dropper = uploads.dropper(LABEL, view.session.limits.upload, view.receiving(self._received))
         self.dropper = pn.Column(dropper, self._files.layout, self._consent, sizing_mode="stretch_width")
         self.settings = pn.Column(self._fold, self.screening.layout, sizing_mode="stretch_width")
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from workbench.app.session.map_files import upload_checksum
 from workbench.runs import Run
 from workbench.scenario import FILES, Scenario
@@ -10,7 +12,8 @@ from workbench.utils.files import file_name
 
 def call(function: str, *arguments: str, **named: Any) -> str:
     """Write a call of a function, leaving out any named argument that is None."""
-    given = (f"{name}={value!r}" for name, value in named.items() if value is not None)
+    plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in named.items()}
+    given = [f"{name}={value!r}" for name, value in plain.items() if value is not None]
     return f"{function}({', '.join([*arguments, *given])})"
 
 

@@ -22,6 +22,7 @@ from workbench.utils.thread_warnings import collected_warnings
 
 Work = Callable[[], Any] | Iterator[Any]
 TICK_MS, CROWDED_TICK_MS = 60, 200
+REFUSED_FILES = "refused files"
 LAST_CONTROL = "last control"  # the topic of warnings that are given on the page's own thread
 
 
@@ -50,6 +51,7 @@ class View:
         self.alert = elements.words(visible=False, margin=(4, 10))
         self.warnings = elements.words(visible=False, margin=(4, 10), css_classes=["warnings"])
         self._warned: dict[str, list[str]] = {}  # by topic
+        self._refused: dict[str, Warning] = {}  # why, by name, since any other control was used
         self.in_front = True
         self._asked: dict[str, tuple[Work, Callable[[Any], None]]] = {}
         self._task: tuple[str, Task, Callable[[Any], None]] | None = None
@@ -141,6 +143,8 @@ class View:
         def callback(*arguments: Any) -> None:
             if self._closed:
                 return
+            self._refused = {}
+            self.warn(REFUSED_FILES, [])
             self.show_error(None)
             with collected_warnings() as warnings:
                 try:
@@ -154,6 +158,29 @@ class View:
             self.wake()
 
         return callback
+
+    def receiving(self, take: Callable[[str, bytes], None]) -> Callable[[str, bytes], None]:
+        """Wrap what takes a dropped file. Files arrive one by one, so the next must not hide that one was refused."""
+
+        def attempt(name: str, content: bytes, earlier: dict[str, Warning]) -> None:
+            self._refused = earlier
+            self.warn(REFUSED_FILES, earlier.values())
+            try:
+                take(name, content)
+            except WorkbenchError as error:
+                self.refuse_file(name, error)
+
+        def callback(name: str, content: bytes) -> None:
+            earlier = {other: why for other, why in self._refused.items() if other != name}
+            self.guarded(attempt, given=True)(name, content, earlier)
+
+        return callback
+
+    def refuse_file(self, name: str, error: WorkbenchError) -> None:
+        """Show why a dropped file was not taken, with any that were refused before it."""
+        self.warn(REFUSED_FILES, self._refused.values())
+        self._refused[name] = UserWarning(self.worded(error))
+        self.show_error(error)
 
     def control(self, widget: Any, action: Callable[[], None]) -> Any:
         """Give a widget an action for when a user changes it, and return the widget."""

@@ -37,7 +37,7 @@ class ScenarioControls:
         self._refusal = ""  # if not, why its settings could not be opened
         self._uploads: list[tuple[str, bytes]] = []
         self._rename(bool(self._session.listed.changes))
-        received = view.guarded(self._received, given=True)
+        received = view.receiving(self._received)
         saved = elements.folded(
             "Open a saved run or scenario",
             lambda: [uploads.dropper("A run (.nc) or a scenario (.toml)", self._session.limits.upload, received)],
@@ -161,11 +161,23 @@ class ScenarioControls:
 
     def open_next_upload(self) -> None:
         """Of files that were dropped together, open the next, once the one before it has been dealt with."""
-        if self._uploads and not self.is_opening and not self._question.layout.visible:
-            name, content = self._uploads.pop(0)
-            self._view.ask(
-                "upload", lambda: self._session.read(name, content), functools.partial(self._open_whole, name)
-            )
+        if not self._uploads or self.is_opening or self._question.layout.visible:
+            return
+        name, content = self._uploads.pop(0)
+
+        def read() -> Scenario | Run | WorkbenchError:
+            try:
+                return self._session.read(name, content)
+            except WorkbenchError as error:
+                return error
+
+        def opened(found: Scenario | Run | WorkbenchError) -> None:
+            if isinstance(found, WorkbenchError):
+                self._view.refuse_file(name, found)
+            else:
+                self._open_whole(name, found)
+
+        self._view.ask("upload", read, opened)
 
     def reopen(self) -> None:
         """Go back to what the run on the page was opened from, as a new run."""

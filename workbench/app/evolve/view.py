@@ -308,6 +308,8 @@ class LiveView(View):
         lines = [*(python_lines.run_lines(other, "other") if other else []), *python_lines.run_lines(run)]
         if shown and (shown.outcome["fate"] == ALIVE).any():
             lines.append(f"print(wb.paths.patterns(run.tracks(generation={number})))")
+        if other and other.fitness["survivors"].iloc[-1]:
+            lines.append("print(wb.paths.patterns(other.tracks()))")
         season = python_lines.call("wb.plots.season", "run", str(number), **self._map_options())
         fitness = "wb.plots.fitness(run, other)" if other else "wb.plots.fitness(run)"
         return python_lines.script(lines, [season, fitness, "wb.plots.losses(run)"])

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from workbench.app.components import wording
+from workbench.app.session.map_files import files_of
 from workbench.runs import Run
 from workbench.scenario import FILES, Scenario
 from workbench.scenario.applicability import effective_changes
+from workbench.utils.files import file_name
 
 GENERATIONS = "evolution.generations"
 
@@ -127,12 +129,24 @@ class RunList:
             self.last_number += 1
         number, settings = self.last_number, scenario_of(source)
         changes = differences(settings, Scenario().updated(origin.values))
+        changes += self._namesakes(settings.to_dict(), number)
         seed, file = run.world.scenario.seed, f"run-{number}.nc"
         entry = ListedRun(number, origin, changes, settings.to_dict(), seed, file, warnings, contents=contents)
         if isinstance(source, Run) and source.generations:
             entry.opened_from, entry.opened_at = fingerprint(source), source.generations
         self.entries += (entry,)
         return entry
+
+    def _namesakes(self, values: dict[str, Any], number: int) -> list[str]:
+        """What tells a run's files from others of the same names that earlier runs used."""
+        phrases = []
+        for name, path in files_of(values).items():
+            earlier = [(entry.number, files_of(entry.settings).get(name)) for entry in self.entries]
+            namesakes = [(at, used) for at, used in earlier if used and file_name(used) == file_name(path)]
+            if namesakes and namesakes[0][1] != path:
+                first = next((at for at, used in namesakes if used == path), number)
+                phrases.append(f"with the {file_name(path)} that came with Run {first}")
+        return phrases
 
     def untouched(self, source: Scenario | Run) -> ListedRun | None:
         """Find a saved run that is listed already, just as it was opened."""
