@@ -219,7 +219,7 @@ def test_a_collar_file_cannot_point_to_another(run, tmp_path):
     )
     code = """import workbench as wb
 print(wb.read_tracks('window.gpkg'))
-wb.app.uploads.confine_gdal()
+wb.app.session.uploads.confine_gdal()
 print(wb.read_tracks('private.gpkg'))
 wb.read_tracks('window.gpkg')"""
     done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=False)

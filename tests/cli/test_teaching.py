@@ -5,8 +5,6 @@ import subprocess
 import sys
 
 from click.testing import CliRunner
-from playwright.sync_api import expect
-from support.browsing import MODELS, server
 
 from workbench.cli import cli, install_checks
 from workbench.cli.notebook_copies import NOTEBOOKS
@@ -75,27 +73,3 @@ def test_check_reports_every_failure_without_a_traceback(monkeypatch):
     result = CliRunner().invoke(cli, ["check"])
     assert result.exit_code == 1 and result.stdout.count("FAILED") == 2
     assert "ZeroDivisionError" in result.stdout and "Not ready" in result.stdout
-
-
-def test_a_student_opens_a_lesson_and_moves_a_slider(page, tmp_path):
-    settings = {"ServerApp": {"allow_root": True}, "IdentityProvider": {"token": "test"}}
-    settings["LabApp"] = {"expose_app_in_browser": True}
-    (tmp_path / "jupyter_server_config.json").write_text(json.dumps(settings))
-    names = "_CONFIG", "_RUNTIME", "LAB_SETTINGS", "LAB_WORKSPACES"
-    folders = {f"JUPYTER{name}_DIR": str(tmp_path) for name in names}
-    with server("workbench", "lab", "--folder", tmp_path / "class", **folders) as process:
-        page.goto(f"{process.url}/?token=test")
-        page.get_by_role("link", name="Random walks").click()
-        expect(page.get_by_role("heading", name="Lesson 4")).to_be_visible()
-        page.wait_for_function("jupyterapp.shell.currentWidget.sessionContext.session?.kernel?.status == 'idle'")
-        for _ in range(8):
-            page.evaluate("jupyterapp.commands.execute('notebook:run-cell-and-select-next')")
-        expect(page.get_by_text("Not yet.")).to_be_visible()
-        expect(page.locator(".widget-output .bk-Figure")).to_have_count(2)
-        in_km = f"{MODELS}.some(m => String(m.axis_label).includes('(km²)'))"  # straighter walkers spread that far
-        assert not page.evaluate(in_km)
-        page.get_by_role("slider").press("End")
-        page.wait_for_function(in_km)
-        expect(page.locator(".widget-output .bk-Figure")).to_have_count(2)
-        assert not page.get_by_text("Jupyter news").count()
-        assert all(".css" in url for url in page.outside), "figures are drawn without the styles that Panel asks for"

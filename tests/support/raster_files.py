@@ -12,6 +12,7 @@ from workbench.landscapes import build
 
 WEST, NORTH, CELL, CRS = 581_460, 5_740_540, 30, "EPSG:32611"
 SLOPE = np.arange(100, 700, dtype="f4").reshape(20, 30)  # no two cells alike, so any turn or shift shows
+SURFER_BLANK = 1.701410009187828e38
 DRIVERS = {
     "a.img": "HFA",
     "envi.img": "ENVI",
@@ -52,10 +53,13 @@ def write_format(path, values, **options):
     """In the format that DRIVERS gives for its name."""
     source = geotiff(path.with_name("source.tif"), values, **options)
     plain = path.with_suffix("") if path.suffix == ".gz" else path
-    rasterio.shutil.copy(source, plain, driver=DRIVERS[path.name])
-    source.unlink()
-    if DRIVERS[path.name] == "GS7BG":
+    if DRIVERS[path.name] == "GS7BG":  # GDAL 3.12 can copy only a square raster to this format
+        blanked = np.where(values == options.get("nodata"), SURFER_BLANK, values.astype(float))
+        write_raster(plain, blanked, cell=CELL, crs=None, driver="GS7BG", dtype="float64")
         path.with_suffix(".prj").write_text(pyproj.CRS(CRS).to_wkt("WKT1_ESRI"))
+    else:
+        rasterio.shutil.copy(source, plain, driver=DRIVERS[path.name])
+    source.unlink()
     if plain != path:
         path.write_bytes(gzip.compress(plain.read_bytes()))
         plain.unlink()
