@@ -29,7 +29,7 @@ def scenario(preset, generations, seed=1, **changes):
     return wb.Scenario.preset(preset).updated({"seed": seed, "evolution.generations": generations} | changes)
 
 
-def timed(scenario, population=None):
+def timed_run(scenario, population=None):
     """The run, and its CPU seconds: breeding and bookkeeping included, building the maps and compiling left out."""
     run = wb.Run.start(scenario, population)
     run.world.compile()
@@ -39,15 +39,15 @@ def timed(scenario, population=None):
     return run, time.process_time() - began
 
 
-def nanoseconds(scenario, population=None):
-    run, seconds = timed(scenario, population)
+def ns_per_decision(scenario, population=None):
+    run, seconds = timed_run(scenario, population)
     return 1e9 * seconds / run.fitness["decisions"].sum()
 
 
 def twin():
     for preset in GENERATIONS:
-        home, _ = timed(scenario(preset, 30))
-        ours = nanoseconds(scenario(preset, 20), home)
+        home, _ = timed_run(scenario(preset, 30))
+        ours = ns_per_decision(scenario(preset, 20), home)
         brief = scenario(preset, 1, season__days=10)
         starts = np.random.default_rng(1).integers(282, 598, (100, 2))
         naive = Twin(brief, home.maps, home.genomes(), starts)
@@ -65,7 +65,7 @@ def baseline():
         for seed in SEEDS:
             command = [sys.executable, BASELINE, preset, str(generations), str(seed)]
             theirs = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-            run, seconds = timed(scenario(preset, generations, seed))
+            run, seconds = timed_run(scenario(preset, generations, seed))
             decisions = run.fitness["decisions"].sum()
             totals += seconds, decisions, theirs["cpu_seconds"], theirs["decisions"]
             ours = 1e9 * seconds / decisions
@@ -81,7 +81,7 @@ def baseline():
 
 def behaviours():
     """Evolved elk, with their switch networks wired to one behaviour."""
-    home, _ = timed(scenario("patchy", 40))
+    home, _ = timed_run(scenario("patchy", 40))
     world = wb.Run.start(scenario("patchy", 1, landscape__edge="barrier")).world
     season = world.new_season()
     cases = {"foraging": (0, 150, False), "exploring": (1, 8, False), "exploring, no answer reused": (1, 8, True)}
@@ -103,11 +103,11 @@ def behaviours():
 def scaling():
     """The same evolved elk, on ten times the land with the same density of patches, and ten of each."""
     for preset, generations in GENERATIONS.items():
-        home, _ = timed(scenario(preset, generations))
+        home, _ = timed_run(scenario(preset, generations))
         patches = {"landscape__patches": 300, "landscape__territories": 10 * home.scenario.landscape.territories}
         wide = {"landscape__rows": 2783, "landscape__columns": 2783, **patches}
         usual, cells, elk = (
-            min(nanoseconds(scenario(preset, generations // part, 2, **changes), home) for _ in range(3))
+            min(ns_per_decision(scenario(preset, generations // part, 2, **changes), home) for _ in range(3))
             for part, changes in ((2, {}), (2, wide), (10, {"evolution__elk": 1000}))
         )
         print(f"{preset}: {usual:.0f} ns; ten times the cells {cells / usual:.2f}, ten times the elk {elk / usual:.2f}")
@@ -127,12 +127,12 @@ def command(*args, **env):
 
 def start():
     with tempfile.TemporaryDirectory() as folder:
-        one = "--generations", 1, "--seed", 1, "--out", Path(folder) / "run.nc", "--overwrite"
+        options = "--generations", 1, "--seed", 1, "--out", Path(folder) / "run.nc", "--overwrite"
         for state in "compiling", "compiled":
-            seconds, peak = command("evolve", "patchy", *one, NUMBA_CACHE_DIR=folder)
+            seconds, peak = command("evolve", "patchy", *options, NUMBA_CACHE_DIR=folder)
             print(f"one patchy generation, saved, {state}: {seconds:.1f} s, {peak:.0f} MB")
     print(f"--help: {command('--help')[0]:.2f} s")
-    seconds = [timed(scenario("classroom", 200, seed))[1] for seed in SEEDS]
+    seconds = [timed_run(scenario("classroom", 200, seed))[1] for seed in SEEDS]
     print(f"classroom: {min(seconds):.1f} to {max(seconds):.1f} s")
 
 

@@ -6,22 +6,26 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 from numba import njit
 from numba.core import event
 from support.scenarios import SMALL, evolved, small
 
 from workbench.engine import jit, networks, state
 from workbench.engine.lanes import store
-from workbench.engine.terrain import lay_terrain
+from workbench.engine.terrain import build_terrain
 from workbench.runs.world import network_sizes
 
 
 def test_the_networks_compile_to_vector_instructions():
     @njit(**jit.OPTIONS)
-    def explore(genome, mind):
-        store(mind.move_sums, networks.think(mind.explore_senses, genome.explore_hidden, genome.explore_output))
+    def explore(genome, activations):
+        store(
+            activations.move_sums,
+            networks.forward_pass(activations.explore_senses, genome.explore_hidden, genome.explore_output),
+        )
 
-    explore(np.zeros(1, networks.genome_layout(**network_sizes(small())))[0], np.zeros(1, state.MIND)[0])
+    explore(np.zeros(1, networks.genome_layout(**network_sizes(small())))[0], np.zeros(1, state.ACTIVATIONS)[0])
     (assembly,) = explore.inspect_asm().values()
     packed = re.findall(r"\b(?:v?mulps|vfmadd\d+ps|fmla\b.*4s|fmul\b.*4s)", assembly)  # x86, or Arm
     scalar = re.findall(r"\b(?:v?mulss|vfmadd\d+ss|fmadd\s+s|fmul\s+s)", assembly)
@@ -39,6 +43,7 @@ def test_changing_a_value_never_compiles(run):
     assert not compilations.buffer
 
 
+@pytest.mark.slow
 def test_it_says_when_it_compiles_and_cached_sizes_do_not_mix(tmp_path):
     def fresh_process(*sizes):
         code = f"""
@@ -58,10 +63,11 @@ for size in {sizes}:
 
 def test_on_a_3_by_3_map_with_a_barrier_cells_have_3_5_or_8_neighbours():
     flat = np.ones((3, 3), np.float32)
-    ways = lay_terrain(flat, flat, flat, barrier_edge=True).ground
+    ways = build_terrain(flat, flat, flat, barrier_edge=True).ground
     assert list(np.bitwise_count(ways["open"][ways["on_map"]])) == [3, 5, 3, 5, 8, 5, 3, 5, 3]
 
 
+@pytest.mark.slow
 def test_computing_imports_no_plotting_library():
     code = f"""
 import sys, workbench as wb

@@ -31,7 +31,7 @@ def an_elk(**fields):
 
 def awake():
     elk = an_elk()
-    call(body.wake, elk, 1.0, P)
+    call(body.start_day, elk, 1.0, P)
     return elk
 
 
@@ -118,7 +118,7 @@ def test_appendix_1(γ, encounters, handled, rate):
 @njit
 def meal(elk, grass, hours, p, γ=(1.0, 1.0, 1.0)):
     grams = feeding.meal_size(elk, lanes(grass), lanes(γ), hours, p)
-    feeding.swallow(elk, grams, p)
+    feeding.add_to_gut(elk, grams, p)
     return lane(grams, 0), lane(grams, 1), lane(grams, 2)
 
 
@@ -160,7 +160,7 @@ def test_eq3_follows_the_fibre_of_a_meal_as_it_is_eaten(gut, fibre, grass, grams
 
 def test_eq3_holds_when_young_grass_runs_out_and_leaves_a_more_fibrous_meal():
     calf = an_elk(lean=25, fat=5)
-    call(body.wake, calf, 1.0, P)
+    call(body.start_day, calf, 1.0, P)
     # A diet that is a fifth young grass would fill the gut at 519 g, but the cell has only 8 g of it.
     young, _, mature = meal(calf, (0.01, 0.0, 0.6), 10.0, P, (1.0, 1.0, 0.15))
     assert young + mature == pytest.approx(3802.3 - 49 * (35 * young + 75 * mature) / (young + mature), abs=0.2)
@@ -169,7 +169,7 @@ def test_eq3_holds_when_young_grass_runs_out_and_leaves_a_more_fibrous_meal():
 def test_fig2_network():
     net = np.zeros(1, [("senses", "f4", 2), ("hidden", "f4", (2, 2)), ("output", "f4", (2, 1))])[0]
     net["senses"], net["hidden"], net["output"] = [1, 0.5], [[1, -1], [2, 1]], [[1], [2]]
-    output = njit(lambda n: lane(networks.output_sigmoid(networks.think(n.senses, n.hidden, n.output)), 0))(net)
+    output = njit(lambda n: lane(networks.output_sigmoid(networks.forward_pass(n.senses, n.hidden, n.output)), 0))(net)
     # tanh 2 = 0.964028 and tanh −0.5 = −0.462117, so the sum is 0.039793
     assert output == pytest.approx(0.519886, abs=1e-6)
 
@@ -193,7 +193,7 @@ def test_saturated_outputs_tie_evenly_and_barred_ways_are_never_taken():
     @njit
     def choices(elk, p):
         best = networks.best_outputs(lanes((13.0, 11.9, 30.0, 0.0, 50.0, 12.1, -9.0, 1.0)), 0b11101111, p)
-        return np.array([networks.choose(best, elk) for _ in range(30_000)])
+        return np.array([networks.choose_direction(best, elk) for _ in range(30_000)])
 
     shares = np.bincount(choices(an_elk(), P), minlength=8) / 30_000
     assert shares == pytest.approx([1 / 3, 0, 1 / 3, 0, 0, 1 / 3, 0, 0], abs=0.01)

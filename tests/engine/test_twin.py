@@ -70,7 +70,7 @@ class Lockstep:
         self.release_time = bouts["time"].min()
         self.seen = Counter()
 
-    def think(self, elk, bout, name, shaky=False):
+    def check_network(self, elk, bout, name, shaky=False):
         """Checks a network's inputs and outputs, and returns the engine's."""
         expected = getattr(self.twin, f"{name}_senses")(elk)
         senses, sums = np.split(self.networks[elk.id][name].loc[bout.turn].to_numpy(float), [len(expected)])
@@ -82,7 +82,7 @@ class Lockstep:
         return senses, sums
 
     def step(self, elk, bout, name):
-        _, sums = self.think(elk, bout, name)
+        _, sums = self.check_network(elk, bout, name)
         way = None if pd.isna(bout.direction) else bout.direction
         best = self.twin.best(sums, STEPS, self.twin.open_ways(elk), 1e-6)
         assert way in (best or [None])
@@ -96,7 +96,7 @@ class Lockstep:
         assert (bout.time - self.release_time).total_seconds() / 3600 == pytest.approx(
             24 * twin.day + elk.clock, abs=1e-6
         )
-        senses, sums = self.think(elk, bout, "switch")
+        senses, sums = self.check_network(elk, bout, "switch")
         choice = "forage" if bout.behaviour == "idle" else bout.behaviour
         assert choice in twin.best(sums, *[("forage", "explore")] * 2, 1e-6)
         hours = bout.duration / 3600
@@ -104,7 +104,9 @@ class Lockstep:
             assert hours == pytest.approx(twin.foraging_hours(elk, sigmoid(sums[2])), abs=5e-6)
             grass = senses[4:7] * twin.s.networks.food_scale
             # In a cell eaten bare, the classes' shares are shares of rounding.
-            _, diet = self.think(elk, bout, "diet", shaky=0 < twin.q[:, elk.row, elk.column].sum() + grass.sum() < 0.05)
+            _, diet = self.check_network(
+                elk, bout, "diet", shaky=0 < twin.q[:, elk.row, elk.column].sum() + grass.sum() < 0.05
+            )
             meal = np.array([bout.young, bout.medium, bout.mature], float)
             np.testing.assert_allclose(meal, twin.meal(elk, grass, sigmoid(diet), hours), rtol=2e-5, atol=5e-3)
             assert meal.any() == (bout.behaviour == "forage")
@@ -126,7 +128,7 @@ class Lockstep:
         for day in range(self.twin.s.season.days):
             self.same_grass()
             for elk in self.twin.alive():
-                self.twin.wake(elk)
+                self.twin.start_day(elk)
             for bout in self.bouts[(self.bouts["day"] == day) & (self.bouts["behaviour"] != "rest")].itertuples():
                 self.decision(bout)
             assert not self.twin.due()
@@ -134,7 +136,12 @@ class Lockstep:
         self.same_grass()
 
 
-@pytest.mark.parametrize("case", CASES)
+COMPILES = {"other networks"}  # other sizes of network need an engine of their own
+
+
+@pytest.mark.parametrize(
+    "case", [pytest.param(case, marks=pytest.mark.slow) if case in COMPILES else case for case in CASES]
+)
 def test_the_twin_agrees(case, tmp_path):
     run = evolved(CROWDED | rough_country(tmp_path) | CASES[case])
     lockstep = Lockstep(run)

@@ -114,7 +114,7 @@ def test_a_decision_shows_the_map_as_it_is_and_the_step_that_was_taken(replay):
 def test_a_blinded_sense_is_held_at_its_mean_and_the_networks_get_that(replay, sense, inputs):
     def pooled(replay):
         tables = [replay.networks(elk) for elk in range(20)]
-        return {name: pd.concat([each[name] for each in tables], keys=range(20)) for name in tables[0]}
+        return {name: pd.concat([by_network[name] for by_network in tables], keys=range(20)) for name in tables[0]}
 
     sighted, blind, held = pooled(replay), pooled(replay.blinded(sense)), 0
     for name, table in blind.items():
@@ -154,7 +154,7 @@ def test_a_long_season_is_shown_unfinished_but_never_at_rest(run, monkeypatch):
     assert (frame.number, frame.under_way.number, frame.day) == (1, 2, 3)
     expected = run.replay(2).snapshot(Viewport(day=3))
     np.testing.assert_array_equal(frame.values, expected.values)
-    np.testing.assert_array_equal(*(herd_marks(run.world, each, "behaviour")["Elk"] for each in (frame, expected)))
+    np.testing.assert_array_equal(*(herd_marks(run.world, shown, "behaviour")["Elk"] for shown in (frame, expected)))
     watched.pause()
     assert turns[0]() is None and watched.frame.under_way is None and watched.frame.day == 8
 
@@ -179,6 +179,7 @@ def test_the_table_and_the_picture_of_a_decision_agree_on_the_grass(replay):
     assert wb.plots.decision(decision).values()[0].Rectangles.I["food"][0] == pytest.approx(here.sum(), rel=1e-4)
 
 
+@pytest.mark.slow
 def test_inspect_offers_only_what_its_controls_show_and_its_lines_make_all_of_it(run, tmp_path, monkeypatch):
     view = settled(wb.app.InspectView(run))
     view._generation.value = 99

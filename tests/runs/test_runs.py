@@ -12,6 +12,7 @@ from workbench.runs import lineage
 from workbench.runs.snapshot import Viewport
 
 
+@pytest.mark.slow
 def test_the_class_sees_elk_learn():
     scenario = wb.Scenario.preset("classroom").updated({"seed": 1, "evolution.generations": 60})
     fitness = wb.evolve(scenario, progress=False).fitness

@@ -130,6 +130,7 @@ def test_a_scenario_is_not_saved_over_a_run(run, path):
     assert_same(wb.load_run(path), run)
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_result(path):
     code = f"""
 import sys, workbench as wb, workbench.runs.run

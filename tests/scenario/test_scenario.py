@@ -44,9 +44,9 @@ def test_any_numbers_round_trip_exactly(values):
 
 
 def test_scenarios_share_nothing():
-    one = wb.Scenario.preset("patchy")
-    copy = one.copy()
-    one.grass.maturing = 0.9
+    original = wb.Scenario.preset("patchy")
+    copy = original.copy()
+    original.grass.maturing = 0.9
     assert copy.grass.maturing == wb.Scenario().grass.maturing == 0.25
 
 

@@ -114,7 +114,7 @@ class Twin:
             return self.day / self.s.season.days
         return self.julian_date() / 365
 
-    def wake(self, elk):
+    def start_day(self, elk):
         b, mass = self.s.body, elk.lean + elk.fat
         julday = self.julian_date(later=182 if self.southern else 0)
         cycl = b.appetite_mean + b.appetite_swing * math.cos(b.appetite_frequency * (julday - b.appetite_peak) / 365)
@@ -276,7 +276,7 @@ class Twin:
 
         while self.day < self.s.season.days:
             for elk in self.alive():
-                self.wake(elk)
+                self.start_day(elk)
             while due := self.due():
                 elk, decisions = due[0], decisions + 1
                 sums = network(self.switch_senses(elk), elk.weights["switch"])

@@ -11,13 +11,13 @@ from workbench.engine.state import ALIVE, STARVED, Constants, Elk
 
 @kernel
 def appetite_eq4(day_of_year: int, p: Constants) -> float:
-    """CYCL."""
+    """Return the seasonal multiplier of appetite, which the paper calls CYCL."""
     return p.appetite_mean + p.appetite_swing * math.cos(p.appetite_frequency * (day_of_year - p.appetite_peak) / 365)
 
 
 @kernel
 def potential_growth_eq5(appetite: float, mass: float, p: Constants) -> float:
-    """PG, in kg a day."""
+    """Return the potential growth in kg a day, which the paper calls PG."""
     if p.tapering_growth:
         growth = appetite * (p.growth_base - p.growth_per_mass * mass)
     else:
@@ -27,31 +27,32 @@ def potential_growth_eq5(appetite: float, mass: float, p: Constants) -> float:
 
 @kernel
 def tissue_per_kj(p: Constants) -> tuple[float, float]:
-    """The kg of fat and of protein in which one kJ is stored."""
+    """Return the kg of fat and of protein in which one kJ is stored."""
     return p.fat_share / p.fat_energy, (1 - p.fat_share) / p.protein_energy
 
 
 @kernel
 def maintenance_cost(mass: float, p: Constants) -> float:
-    """kJ a day."""
+    """Return the cost of maintenance in kJ a day, for a body mass in kg."""
     return p.maintenance * mass**p.maintenance_exponent
 
 
 @kernel
 def walking_cost(mass: float, p: Constants) -> float:
-    """kJ a km, on level ground."""
+    """Return the cost of walking on level ground in kJ a km, for a body mass in kg."""
     return p.locomotion * mass**p.locomotion_exponent
 
 
 @kernel
 def step_cost(elk: Elk, metres: float, rise: float, p: Constants) -> float:
-    """kJ. No descent is steep enough to feed an elk."""
+    """Return the cost of a step in kJ. It is never negative, so no descent feeds an elk."""
     climbing = p.uphill_cost * max(rise, 0.0) + p.downhill_saving * min(rise, 0.0)
     return max(0.0, 0.001 * (elk.walking_cost * metres + (elk.lean + elk.fat) * climbing))
 
 
 @kernel
-def wake(elk: Elk, appetite: float, p: Constants) -> None:
+def start_day(elk: Elk, appetite: float, p: Constants) -> None:
+    """Empty an elk's gut, reset its clock, and work out the day's needs from its mass that morning."""
     mass = elk.lean + elk.fat
     fat, protein = tissue_per_kj(p)
     elk.clock = elk.gut = elk.eaten = 0.0
@@ -76,10 +77,10 @@ def energy_balance_eq6(elk: Elk, p: Constants) -> None:
 
 
 def survival(elk: np.ndarray, hazard: float) -> np.ndarray:
-    """Each elk's chance of having escaped predators."""
+    """Return each elk's chance of having escaped predators."""
     return np.exp(-hazard * elk["exposure"])
 
 
 def fitness(elk: np.ndarray, hazard: float) -> np.ndarray:
-    """Fat (kg) × survival, and 0 for the lost."""
+    """Return each elk's fat in kg times its survival, or 0 if it starved or left the map."""
     return np.where(elk["fate"] == ALIVE, elk["fat"] * survival(elk, hazard), 0.0)

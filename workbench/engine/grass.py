@@ -7,47 +7,50 @@ the deficit left by grazing, on which each day acts as a 3 × 3 matrix.
 import numpy as np
 
 from workbench.engine.jit import kernel
-from workbench.engine.lanes import Lanes, load, maximum, prefetch, store, weigh
+from workbench.engine.lanes import Lanes, load, maximum, prefetch, store, weighted_sums
 from workbench.engine.state import GROWTH, MARGIN, REGION, Constants, Elk, Grazing, Growth, Pasture
-from workbench.engine.terrain import cell_at, without_dust
+from workbench.engine.terrain import cell_at, flush_to_zero
 
 
 def regrowth_eq2(maturing: float, regrowth: float) -> np.ndarray:
-    """One night, as a matrix that takes (Q1, Q2, Q3, Qmax) to the next day's."""
+    """Return one night's growth, as a matrix that takes (Q1, Q2, Q3, Qmax) to the next day's values."""
     d, r = maturing, regrowth
     return np.array([[1 - d - r, -r, -r, r], [d, 1 - d, 0, 0], [0, d, 1, 0], [0, 0, 0, 1]])
 
 
 def growth_table(maturing: float, regrowth: float, head_start: int, days: int) -> np.ndarray:
-    """A GROWTH record for each day, then one of zeros, which is what becomes of grazing from past seasons."""
+    """Return a GROWTH record for each day, and a last one of zeros, which erases the grazing of past seasons."""
     night = regrowth_eq2(maturing, regrowth)
     at_release = np.linalg.matrix_power(night, head_start)[:, 3]
-    table, nights = np.zeros(days + 2, GROWTH), np.eye(4)
+    table = np.zeros(days + 2, GROWTH)
+    nights = np.eye(4)
     for day in range(days + 1):
-        table[day] = without_dust(nights @ at_release)[:3], without_dust(nights[:3, :3].T)
+        table[day] = flush_to_zero(nights @ at_release)[:3], flush_to_zero(nights[:3, :3].T)
         nights = night @ nights
     return table
 
 
 @kernel
 def growth_since(pasture: Pasture, stamp: int) -> Growth:
+    """Return the GROWTH record for the number of days that have passed since a day's stamp."""
     return pasture.growth[np.uint64(min(pasture.today.stamp - stamp, pasture.growth.size - 1))]
 
 
 @kernel
 def deficit(pasture: Pasture, grazing: Grazing) -> Lanes:
-    """What is left today of a cell's past grazing."""
-    return weigh(grazing.deficit, growth_since(pasture, grazing.stamp).recovery)
+    """Return what is left today of a cell's past grazing, in g/m² by class."""
+    return weighted_sums(grazing.deficit, growth_since(pasture, grazing.stamp).recovery)
 
 
 @kernel
 def grass_given(pasture: Pasture, capacity: float, deficit: Lanes) -> Lanes:
-    """g/m² by class. Rounding never makes it negative."""
+    """Return today's grass in g/m² by class, from a capacity and a deficit. Rounding never makes it negative."""
     return maximum(capacity * load(pasture.today.ungrazed) + deficit, 0.0)
 
 
 @kernel
 def standing_grass(pasture: Pasture, cell: np.uint64) -> Lanes:
+    """Return today's grass in a cell, in g/m² by class."""
     return grass_given(pasture, pasture.ground[cell].capacity, deficit(pasture, pasture.grazing[cell]))
 
 
@@ -67,6 +70,7 @@ def graze(pasture: Pasture, elk: Elk, bite: Lanes, p: Constants) -> None:
 
 @kernel
 def set_day(pasture: Pasture, day: int) -> None:
+    """Move the pasture on to a day of the season."""
     today = pasture.today
     today.stamp += day - today.day
     today.day = day

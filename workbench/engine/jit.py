@@ -22,17 +22,17 @@ compiling = threading.Event()
 
 
 def kernel(function: F) -> F:
-    """A function for other kernels to call. It costs nothing: the compiler writes it into its caller."""
+    """Compile a function for other kernels to call. It is inlined into its caller, so the call costs nothing."""
     return cast(F, njit(**INLINE)(function))
 
 
 @functools.cache
 def entry_point(function: Callable[..., Any], *layout: object) -> Any:
-    """The function compiled for Python to call, cached on disk under a name of its own for each layout."""
+    """Compile a function for Python to call, and cache it on disk under a name of its own for each layout."""
     return compiled(function, layout, **OPTIONS)
 
 
-class _Notice(event.Listener):
+class _CompilingNotice(event.Listener):
     """Explains the wait. Numba reports only real compiling here, not loading from its cache."""
 
     def on_start(self, started: Any) -> None:
@@ -49,4 +49,4 @@ class _Notice(event.Listener):
         return bool(compilation.data["dispatcher"].py_func.__qualname__.startswith("live_days_"))
 
 
-event.register("numba:compile", _Notice())
+event.register("numba:compile", _CompilingNotice())

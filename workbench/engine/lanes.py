@@ -26,6 +26,8 @@ LN2 = math.log(2)
 
 
 class LanesType(types.Type):
+    """Numba's type for a vector of a fixed number of float32 values."""
+
     def __init__(self, count: int) -> None:
         self.count = count
         super().__init__(f"Lanes{count}")
@@ -45,8 +47,8 @@ def _vector(builder: Any, scalars: list[Any]) -> Any:
 
 
 def _repeat(builder: Any, scalar: Any, count: int) -> Any:
-    one = _vector(builder, [scalar])
-    return builder.shuffle_vector(one, one, ir.Constant(ir.VectorType(INT, count), None))
+    single = _vector(builder, [scalar])
+    return builder.shuffle_vector(single, single, ir.Constant(ir.VectorType(INT, count), None))
 
 
 def _as_lanes(context: Any, builder: Any, value: Any, kind: Any, count: int) -> Any:
@@ -88,7 +90,7 @@ def _pairwise(builder: Any, terms: list[Any]) -> Any:
 
 @intrinsic
 def lanes(_: Any, numbers: Any) -> Any:
-    """A tuple of numbers as lanes."""
+    """Turn a tuple of numbers into lanes."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         scalars = [builder.extract_value(args[0], lane) for lane in range(len(numbers))]
@@ -99,7 +101,7 @@ def lanes(_: Any, numbers: Any) -> Any:
 
 @intrinsic
 def load(_: Any, field: Any) -> Any:
-    """A record's float32 field as lanes."""
+    """Read a record's float32 field as lanes."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return _load(builder, _address(context, builder, args[0], field), field.shape[0])
@@ -120,8 +122,8 @@ def store(_: Any, array: Any, values: Any) -> Any:
 
 
 @intrinsic
-def weigh(_: Any, inputs: Any, weights: Any) -> Any:
-    """`inputs @ weights`, for a record's matrix, and lanes or a record's field."""
+def weighted_sums(_: Any, inputs: Any, weights: Any) -> Any:
+    """Return `inputs @ weights`, for a record's matrix of weights, and inputs as lanes or as a record's field."""
     rows, count = weights.shape
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -145,7 +147,7 @@ def weigh(_: Any, inputs: Any, weights: Any) -> Any:
 
 @intrinsic
 def where(_: Any, bits: Any, values: Any, otherwise: Any) -> Any:
-    """The values in the lanes whose bit is set, and `otherwise` in the rest."""
+    """Return the values in the lanes whose bit is set, and `otherwise` in the rest."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         mask = builder.trunc(context.cast(builder, args[0], bits, types.int64), ir.IntType(values.count))
@@ -157,6 +159,7 @@ def where(_: Any, bits: Any, values: Any, otherwise: Any) -> Any:
 
 @intrinsic
 def lane(_: Any, values: Any, index: Any) -> Any:
+    """Return the value in one lane."""
     return types.float32(values, index), lambda context, builder, signature, args: builder.extract_element(*args)
 
 
@@ -174,7 +177,7 @@ def prefetch(_: Any, record: Any) -> Any:
 
 @intrinsic
 def lowest_bit(_: Any, bits: Any) -> Any:
-    """The place of the lowest bit that is set."""
+    """Return the position of the lowest bit that is set."""
     return bits(bits), lambda context, builder, signature, args: builder.cttz(args[0], ir.IntType(1)(0))
 
 
@@ -218,7 +221,7 @@ def _total(builder: Any, vector: Any) -> Any:
     return _pairwise(builder, [builder.extract_element(vector, INT(lane)) for lane in range(vector.type.count)])
 
 
-def _two_to_the(builder: Any, whole: Any) -> Any:
+def _power_of_two(builder: Any, whole: Any) -> Any:
     integers = ir.VectorType(INT, whole.type.count)
     exponent = builder.add(builder.fptosi(whole, integers), ir.Constant(integers, 127))
     return builder.bitcast(builder.shl(exponent, ir.Constant(integers, 23)), whole.type)
@@ -233,26 +236,27 @@ minimum = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered("<",
 maximum = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 sqrt = _unary(lambda builder, a: _llvm(builder, "sqrt", a))
 nearest_whole = _unary(lambda builder, a: _llvm(builder, "rint", a))
-two_to_the = _unary(_two_to_the)
+power_of_two = _unary(_power_of_two)
 largest = _unary(lambda builder, a: _llvm(builder, "vector.reduce.fmax", a, FLOAT), types.float32)
 total = _unary(_total, types.float32)
-across = _unary(lambda builder, a: _repeat(builder, _total(builder, a), a.type.count))  # the total, in every lane
+# The total, in every lane.
+broadcast_sum = _unary(lambda builder, a: _repeat(builder, _total(builder, a), a.type.count))
 
 
 @kernel
 def exp(power: Lanes) -> Lanes:
-    """To single precision, for powers within ±40: a power of two, times the series of what remains."""
+    """Return the exponential to single precision, for powers within ±40, as a power of two times a series."""
     power = minimum(maximum(power, -40.0), 40.0)
     doublings = nearest_whole(power * (1 / LN2))
     x = power - doublings * LN2
     x2 = x * x
     series = (1.0 + x) + x2 * (1 / 2 + x * (1 / 6)) + (x2 * x2) * (1 / 24 + x * (1 / 120) + x2 * (1 / 720))
-    return series * two_to_the(doublings)
+    return series * power_of_two(doublings)
 
 
 @kernel
 def tanh(x: Lanes) -> Lanes:
-    """To single precision, as a ratio of polynomials fitted for the least greatest error up to ±8.4."""
+    """Return tanh to single precision, as a ratio of polynomials fitted for the least greatest error up to ±8.4."""
     x = minimum(maximum(x, -8.4), 8.4)
     x2 = x * x
     x4 = x2 * x2
@@ -262,7 +266,7 @@ def tanh(x: Lanes) -> Lanes:
 
 
 def aligned_zeros(shape: int | tuple[int, ...], dtype: np.dtype) -> np.ndarray:
-    """An array that starts on a cache line, so that no vector straddles two."""
+    """Return an array of zeros that starts on a cache line, so that no vector straddles two."""
     size = math.prod(shape if isinstance(shape, tuple) else (shape,)) * dtype.itemsize
     raw = np.zeros(size + 64, np.uint8)
     start = -raw.ctypes.data % 64

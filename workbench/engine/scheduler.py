@@ -14,6 +14,7 @@ NEVER = 2**63 - 1
 
 
 def empty_queue(elk: int) -> np.ndarray:
+    """Return a queue with room for this many elk, none of which is due."""
     return np.full(2 << (elk - 1).bit_length(), NEVER, np.int64)
 
 
@@ -21,7 +22,8 @@ def empty_queue(elk: int) -> np.ndarray:
 def schedule(queue: np.ndarray, index: int, clock: float, due: bool) -> None:
     """Enter an elk's next decision, or take it out of the queue if none is due today."""
     entry = (int(clock * TICKS_AN_HOUR) << ELK_BITS | index) if due else NEVER
-    node, one = np.uint64(queue.size // 2 + index), np.uint64(1)
+    node = np.uint64(queue.size // 2 + index)
+    one = np.uint64(1)
     queue[node] = entry
     while node > one:
         entry = min(entry, queue[node ^ one])
@@ -31,9 +33,11 @@ def schedule(queue: np.ndarray, index: int, clock: float, due: bool) -> None:
 
 @kernel
 def anyone_due(queue: np.ndarray) -> bool:
+    """Tell whether any elk still has a decision to make today."""
     return queue[1] != NEVER
 
 
 @kernel
 def next_elk(queue: np.ndarray) -> int:
+    """Return the number of the elk that acts next."""
     return queue[1] & ((1 << ELK_BITS) - 1)

@@ -18,7 +18,7 @@ DECISIONS_A_CALL = 300_000  # Python hears Ctrl-C and Pause only between calls
 
 
 def constants_record(values: Mapping[str, Any]) -> state.Constants:
-    """Named values as one record. Only their names and types are compiled in, never the values."""
+    """Pack named values into the record that kernels read as `p`. Only names and types are compiled in, not values."""
     kinds = {bool: "?", int: "i8", float: "f8", tuple: "3f4"}
     layout = _layout(tuple((name, kinds[type(value)]) for name, value in values.items()))
     return np.array([tuple(values.values())], layout)[0]
@@ -51,25 +51,39 @@ class Season:
             np.zeros(1, state.TODAY)[0],
         )
 
-    def release(self, genomes: np.ndarray, rows: np.ndarray, columns: np.ndarray, dice: np.ndarray) -> None:
-        p, today, count = self.p, self.pasture.today, len(genomes)
+    def release(self, genomes: np.ndarray, rows: np.ndarray, columns: np.ndarray, rng_state: np.ndarray) -> None:
+        """Start a new season on fresh grass, with a genome, a cell and a random state for each elk."""
+        p = self.p
+        today = self.pasture.today
+        count = len(genomes)
         elk = np.zeros(count, state.ELK)
-        elk["row"], elk["column"], elk["dice"] = rows + MARGIN, columns + MARGIN, dice
-        elk["lean"], elk["fat"] = p["start_lean"], p["start_fat"]
-        mind, blindfold = aligned_zeros(1, state.MIND)[0], np.zeros(1, state.MIND)[0]
-        self.herd = Herd(elk, genomes, np.zeros((count, 8, 8), state.HABIT), empty_queue(count), mind, blindfold)
-        mornings = np.full((p["days"] + 1, count), -1, np.int32)
-        mornings[0] = elk["row"] * p["stride"] + elk["column"]
+        elk["row"] = rows + MARGIN
+        elk["column"] = columns + MARGIN
+        elk["rng_state"] = rng_state
+        elk["lean"] = p["start_lean"]
+        elk["fat"] = p["start_fat"]
+        activations = aligned_zeros(1, state.ACTIVATIONS)[0]
+        blindfold = np.zeros(1, state.ACTIVATIONS)[0]
+        decision_cache = np.zeros((count, 8, 8), state.CACHED_DECISION)
+        self.herd = Herd(elk, genomes, decision_cache, empty_queue(count), activations, blindfold)
+        morning_cells = np.full((p["days"] + 1, count), -1, np.int32)
+        morning_cells[0] = elk["row"] * p["stride"] + elk["column"]
         fed = np.zeros((p["days"], count), bool)
-        self.log = Log(mornings, np.zeros_like(mornings), fed, np.zeros(0, state.BOUT), np.zeros(0, state.MIND))
+        self.log = Log(
+            morning_cells, np.zeros_like(morning_cells), fed, np.zeros(0, state.BOUT), np.zeros(0, state.ACTIVATIONS)
+        )
         self.pasture.bites.view(np.uint8).fill(0)
         today["stamp"] += len(self.pasture.growth)
-        today["day"], today["bouts"], today["ungrazed"] = 0, 0, self.pasture.growth["ungrazed"][0]
+        today["day"] = 0
+        today["bouts"] = 0
+        today["ungrazed"] = self.pasture.growth["ungrazed"][0]
 
-    def watch(self, elk: np.ndarray, bouts: int, minds: bool = False) -> None:
-        """Log the next so many bouts of these elk, and with `minds` all that their networks perceive and put out."""
-        self.herd.elk["watched"][elk], self.pasture.today["bouts"] = True, 0
-        self.log = self.log._replace(bouts=np.zeros(bouts, state.BOUT), minds=np.zeros(bouts * minds, state.MIND))
+    def watch(self, elk: np.ndarray, bouts: int, activations: bool = False) -> None:
+        """Log so many of these elk's next bouts, and with `activations` also their networks' inputs and outputs."""
+        self.herd.elk["watched"][elk] = True
+        self.pasture.today["bouts"] = 0
+        logged = np.zeros(bouts if activations else 0, state.ACTIVATIONS)
+        self.log = self.log._replace(bouts=np.zeros(bouts, state.BOUT), activations=logged)
 
     def blindfold(self, held: Mapping[str, np.ndarray]) -> None:
         """For the switch and move networks, hold each input that is not NaN at this value."""
@@ -79,30 +93,34 @@ class Season:
 
     @property
     def day(self) -> int:
+        """The day of the season, counted from 0 at the release."""
         return int(self.pasture.today["day"])
 
     def advance(self, until: int) -> int:
-        """Live towards the morning of this day, but come back within a moment. Returns the day reached."""
+        """Simulate towards the morning of a day, for no more than a moment, and return the day that was reached."""
         kernel = entry_point(live_days, self.herd.genomes.dtype, self.p.dtype)
         kernel(self.pasture, self.herd, self.log, self.p, int(until), DECISIONS_A_CALL)
         return self.day
 
     def live(self, until: int) -> None:
+        """Simulate up to the morning of a day."""
         while self.advance(until) < until:
             pass
 
     def bouts(self) -> np.ndarray:
+        """Return the BOUT records that have been logged for the watched elk."""
         return self.log.bouts[: self.pasture.today["bouts"]]
 
     def grass(self, cells: tuple[slice, slice]) -> np.ndarray:
-        """This morning's grass in g/m², as [row, column, class]."""
-        rows, columns = np.arange(self.p["rows"])[cells[0]].copy(), np.arange(self.p["columns"])[cells[1]].copy()
+        """Return this morning's grass in g/m², as [row, column, class]."""
+        rows = np.arange(self.p["rows"])[cells[0]].copy()
+        columns = np.arange(self.p["columns"])[cells[1]].copy()
         out = np.empty((len(rows), len(columns), 3), np.float32)
         entry_point(map_grass, self.p.dtype)(self.pasture, rows, columns, self.p, out)
         return out
 
     def rows_and_columns(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """On the map, of logged cells. Both are −1 where an elk was lost."""
+        """Return the map's rows and columns of logged cells. Both are −1 where an elk was lost."""
         stride = int(self.p["stride"])
         rows = cells // stride
         return np.maximum(rows - MARGIN, -1), np.where(cells < 0, -1, cells - rows * stride - MARGIN)

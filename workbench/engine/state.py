@@ -7,7 +7,7 @@ import numpy as np
 # In annotations, each of these is one record of the dtype of that name.
 Elk = Any
 Genome = Any
-Mind = Any
+Activations = Any
 Grazing = Any
 Growth = Any
 Tile = Any
@@ -26,12 +26,13 @@ ROW_STEP = np.array([0, 1, 1, 1, 0, -1, -1, -1])
 STEP_LENGTH = tuple(np.hypot(COLUMN_STEP, ROW_STEP))  # in cells
 BLOCKS = (1, 3, 9)  # side of the blocks at each scale of perception, and the distance to their centres
 SIGHT = 13  # cells from an elk to the far side of the widest block
-MARGIN = SIGHT  # added around the map, so that no look needs a bounds check
+MARGIN = SIGHT  # added around the map, so that no sense needs a bounds check
 TILE = 4  # side of the squares of block centres that are updated together
 REGION = 32  # side of the squares in which bites are counted: what an elk sees fits in 2 × 2 of them
 
 
 def record(*fields: tuple[Any, ...]) -> np.dtype:
+    """Return the dtype of a record with these fields, aligned as a C struct is."""
     return np.dtype(list(fields), align=True)
 
 
@@ -77,7 +78,7 @@ ELK = record(
     ("days", "i4"),  # lived to their end
     ("decisions", "i8"),
     ("explorations", "i8"),
-    ("dice", "u8"),
+    ("rng_state", "u8"),  # of its own random stream, which settles ties
     ("lean", "f8"),  # kg
     ("fat", "f8"),  # kg
     ("exposure", "f8"),  # Σ risk × hours
@@ -92,7 +93,7 @@ ELK = record(
     ("body_intake", "f8"),
     ("walking_cost", "f8"),
 )
-MIND = record(  # what the networks were given and put out (as sums) in one decision
+ACTIVATIONS = record(  # what the networks were given and put out (as sums) in one decision
     ("explore_senses", "f4", 108),
     ("forage_senses", "f4", 27),
     ("switch_senses", "f4", 8),
@@ -101,7 +102,8 @@ MIND = record(  # what the networks were given and put out (as sums) in one deci
     ("diet_sums", "f4", 3),
     ("move_sums", "f4", 8),
 )
-HABIT = record(("cell", "i4"), ("stamp", "i4"), ("bites", "i4"), ("best", "i4"))
+# An exploring elk's best directions from a cell, and the day and the count of bites for which they hold.
+CACHED_DECISION = record(("cell", "i4"), ("stamp", "i4"), ("bites", "i4"), ("best", "i4"))
 BOUT = record(
     ("elk", "i2"),
     ("day", "i2"),
@@ -137,17 +139,21 @@ class Pasture(NamedTuple):
 
 
 class Herd(NamedTuple):
+    """The elk, their genomes, and the working memory of their decisions."""
+
     elk: Records
     genomes: Records
-    habits: Records  # [elk, 8, 8]
+    decision_cache: Records  # [elk, row % 8, column % 8]
     queue: np.ndarray
-    mind: Mind
-    blindfold: Mind  # the value at which each input of a blindfolded elk is held, or NaN
+    activations: Activations
+    blindfold: Activations  # the value at which each input of a blindfolded elk is held, or NaN
 
 
 class Log(NamedTuple):
-    mornings: np.ndarray  # [day, elk]: the cell, or −1 once lost
-    explorers: np.ndarray  # [day, elk]: exploring bouts less the others, up to that morning
+    """What is recorded while a season is simulated."""
+
+    morning_cells: np.ndarray  # [day, elk]: the cell, or −1 once lost
+    net_explorations: np.ndarray  # [day, elk]: exploring bouts less the others, up to that morning
     fed: np.ndarray  # [day, elk]: whether it had a meal that day
     bouts: Records  # of the watched elk
-    minds: Records  # one for each bout, or none
+    activations: Records  # one for each bout, or none

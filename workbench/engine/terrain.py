@@ -21,13 +21,13 @@ from workbench.engine.state import (
 )
 
 
-def without_dust(values: np.ndarray) -> np.ndarray:
-    """Zero in place of values so small that arithmetic on them underflows, which some processors do very slowly."""
+def flush_to_zero(values: np.ndarray) -> np.ndarray:
+    """Replace by zero any value so small that arithmetic on it underflows, which some processors do very slowly."""
     return np.where(np.abs(values) < 1e-15, 0, values)
 
 
-def lay_terrain(capacity: np.ndarray, risk: np.ndarray, elevation: np.ndarray, barrier_edge: bool) -> Terrain:
-    """Each cell and the blocks around it, margin included.
+def build_terrain(capacity: np.ndarray, risk: np.ndarray, elevation: np.ndarray, barrier_edge: bool) -> Terrain:
+    """Lay out each cell of the map, and the means of the blocks around it, with a margin on every side.
 
     A cell with NaN in any layer is barred, and looks bare and safe. So does all beyond a barrier edge. Beyond an
     open edge, the land seems to go on as it is at the edge.
@@ -42,13 +42,13 @@ def lay_terrain(capacity: np.ndarray, risk: np.ndarray, elevation: np.ndarray, b
     ground = aligned_zeros(passable.shape, GROUND)
     blocks = aligned_zeros((len(BLOCKS) - 1, *(side // TILE + 1 for side in ground.shape), TILE * TILE), BLOCK)
     for name, layer in ("capacity", extended(capacity)), ("risk", extended(risk)):
-        ground[name] = without_dust(layer)
+        ground[name] = flush_to_zero(layer)
         for means, side in zip(blocks[name], BLOCKS[1:], strict=True):
-            means[:] = _in_tiles(without_dust(uniform_filter(layer, side).clip(0)))
+            means[:] = _in_tiles(flush_to_zero(uniform_filter(layer, side).clip(0)))
     ground["elevation"] = extended(elevation)
     ground["on_map"] = np.pad(known, MARGIN)
     steps = enumerate(zip(ROW_STEP, COLUMN_STEP, strict=True))
-    ground["open"] = sum(np.roll(passable, (-down, -right), (0, 1)) << way for way, (down, right) in steps)
+    ground["open"] = sum(np.roll(passable, (-down, -right), (0, 1)) << direction for direction, (down, right) in steps)
     return Terrain(ground.reshape(-1), blocks)
 
 
@@ -60,22 +60,23 @@ def _in_tiles(layer: np.ndarray) -> np.ndarray:
 
 @kernel
 def cell_at(row: int, column: int, p: Constants) -> np.uint64:
-    """Unsigned, which spares numba its test for negative indices."""
+    """Return a cell's index in the flat maps. It is unsigned, which spares numba its test for negative indices."""
     return np.uint64(row * p.stride + column)
 
 
 @kernel
-def cell_towards(elk: Elk, way: int, p: Constants) -> np.uint64:
-    return cell_at(elk.row + ROW_STEP[way], elk.column + COLUMN_STEP[way], p)
+def cell_towards(elk: Elk, direction: int, p: Constants) -> np.uint64:
+    """Return the index of the cell next to an elk in one direction."""
+    return cell_at(elk.row + ROW_STEP[direction], elk.column + COLUMN_STEP[direction], p)
 
 
 @kernel
 def slopes(ground: Records, elk: Elk, p: Constants) -> Lanes:
-    """Rise over run in each direction; level where the way is barred."""
+    """Return the rise over run in each direction from an elk, or 0 where that direction is barred."""
     here = ground[cell_at(elk.row, elk.column, p)]
 
-    def height(way: int) -> float:
-        return ground[cell_towards(elk, way, p)].elevation
+    def height(direction: int) -> float:
+        return ground[cell_towards(elk, direction, p)].elevation
 
     heights = lanes((height(0), height(1), height(2), height(3), height(4), height(5), height(6), height(7)))
     return where(here.open, (heights - here.elevation) / (lanes(STEP_LENGTH) * p.cell_size), 0.0)

@@ -10,12 +10,12 @@ from workbench.landscapes.grid import Grid
 from workbench.landscapes.release import release_sites
 from workbench.scenario import LAYERS, Scenario, require_scenario
 from workbench.scenario.groups import MAX_CELLS
-from workbench.utils.errors import WorkbenchError
+from workbench.utils.errors import WorkbenchError, whole_number
 
 if TYPE_CHECKING:
     import xarray as xr
 
-__all__ = ["Grid", "build", "origins"]
+__all__ = ["build"]
 
 ABOUT = {
     "forage": {"long_name": "peak forage", "units": "g m-2"},
@@ -31,16 +31,25 @@ def build(scenario: Scenario, max_cells: int = MAX_CELLS) -> "xr.Dataset":
     Parameters
     ----------
     scenario : Scenario
-    max_cells : int
-        The most cells that the rasters may cover.
+        Its ``landscape`` and ``release`` parameters describe the maps.
+    max_cells : int, default 25,000,000
+        The most cells that the rasters may cover. It can only be lowered.
 
     Returns
     -------
     xarray.Dataset
-        `forage` (g/m²), `elevation` (m) and `risk`, all NaN where any has no data, and the `release` sites. A layer's
-        attributes give its `source`, and the unit that it was `converted_from`, if any.
+        ``forage`` (g/m²), ``elevation`` (m) and ``risk``, which are all NaN where any has no data, and the number of
+        ``release`` sites in each cell. The coordinates ``y`` and ``x`` are in metres. A layer's attributes give its
+        ``source``, and the unit that it was ``converted_from``, if any.
+
+    Examples
+    --------
+    >>> maps = wb.landscapes.build(wb.Scenario.preset("classroom"))
+    >>> maps["forage"].shape, maps["forage"].attrs["source"]
+    ((200, 200), 'synthetic (patchy)')
     """
     require_scenario(scenario)
+    max_cells = whole_number(max_cells, "max_cells", 1, MAX_CELLS)
     scenario.check()
     land = scenario.landscape
     grid = Grid(0, land.rows * land.cell_size, land.cell_size, land.rows, land.columns)

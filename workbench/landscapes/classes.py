@@ -121,10 +121,10 @@ def _has_unit_of_quantity(band: Band) -> bool:
 def _texture(values: np.ndarray) -> Texture | None:
     """From evenly spaced rows and columns. None unless they hold whole numbers."""
     lines = [grid[:: math.ceil(len(grid) / SAMPLED_LINES)] for grid in (values, values.T)]
-    sample = np.concatenate([each[np.isfinite(each)] for each in lines])
+    sample = np.concatenate([line[np.isfinite(line)] for line in lines])
     if not sample.size or (sample != np.rint(sample)).any():
         return None
     with np.errstate(invalid="ignore"):
-        steps = np.concatenate([np.abs(np.diff(each)).ravel() for each in lines])
+        steps = np.concatenate([np.abs(np.diff(line)).ravel() for line in lines])
     same, changes, leaps = (steps == 0).sum(), (steps > 0).sum(), (steps > 1).sum()
     return Texture([int(code) for code in np.unique(sample)], bool(same > changes), bool(leaps > changes / 4))

@@ -48,7 +48,7 @@ def axis_of(data: xr.Dataset, axis: str, name: str) -> xr.DataArray:
     xarray.DataArray
         Of one dimension.
     """
-    lines = [data[key] for key, each in data.variables.items() if each.ndim == 1 and each.dtype.kind in "iuf"]
+    lines = [data[key] for key, array in data.variables.items() if array.ndim == 1 and array.dtype.kind in "iuf"]
     found = [line for line in lines if _is(line, PLANE[axis]) or _is(line, DEGREES[axis])]
     found = [line for line in found if line.name in line.dims] or found
     if not found:
@@ -155,7 +155,7 @@ def _declared_crs(data: xr.Dataset, grid: xr.DataArray, in_kilometres: bool, nam
 
 def _crs_in(attributes: Mapping[str, Any], in_kilometres: bool, name: str) -> pyproj.CRS | None:
     texts = [str(attributes[key]).strip() for key in CRS_ATTRIBUTES if key in attributes]
-    text = next((each for each in texts if each not in ("", "NA")), None)
+    text = next((text for text in texts if text not in ("", "NA")), None)
     if text is None and "grid_mapping_name" not in attributes:
         return None
     for used in [text] if text else map(str, attributes.values()):

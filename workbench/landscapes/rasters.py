@@ -87,9 +87,9 @@ def describe_raster(path: PathLike) -> dict[str, Any]:
                 about |= _value_facts(band, raster.read(band), notes)
 
     for key in bands[0]:
-        each = [band[key] for band in bands]
-        if key in ("unit", "min", "max") or any(value is not None for value in each):
-            facts[key] = each[0] if len(each) == 1 else each
+        by_band = [band[key] for band in bands]
+        if key in ("unit", "min", "max") or any(value is not None for value in by_band):
+            facts[key] = by_band[0] if len(by_band) == 1 else by_band
     return facts | {"notes": list(dict.fromkeys(notes))}
 
 

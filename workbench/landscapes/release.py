@@ -10,12 +10,13 @@ from workbench.utils.errors import WorkbenchError
 
 
 def release_sites(release: Release, grid: Grid, known: np.ndarray) -> np.ndarray:
-    """For each cell, how many release sites it holds. Only cells with data hold any."""
+    """Return how many release sites each cell holds. Only cells with data hold any."""
     sites = np.zeros(grid.shape, np.int32)
     if name := next((name for name in ("points", "polygon", "file") if getattr(release, name)), None):
         _mark_places(sites, _places(release, grid), grid, known, f"release.{name}")
     else:
-        name, side = "square", max(1, round(release.square * min(grid.shape)))
+        name = "square"
+        side = max(1, round(release.square * min(grid.shape)))
         top, left = (grid.rows - side) // 2, (grid.columns - side) // 2
         sites[top : top + side, left : left + side] = 1
     sites *= known

@@ -7,7 +7,7 @@ from workbench.scenario.groups import Landscape
 
 
 def gaussians(shape: tuple[int, int], centres: np.ndarray, sd: float) -> np.ndarray:
-    """A sum of bells of height 1. Centres are (column, row) as shares of the map."""
+    """Return a sum of Gaussian bells of height 1, whose centres are (column, row) as shares of the map."""
     down, across = (
         np.exp(-0.5 * ((np.arange(side) - side * at[:, None]) / sd) ** 2)
         for side, at in zip(shape, centres.T[::-1], strict=True)
@@ -16,7 +16,7 @@ def gaussians(shape: tuple[int, int], centres: np.ndarray, sd: float) -> np.ndar
 
 
 def smooth_noise(shape: tuple[int, int], scale: float, rng: np.random.Generator) -> np.ndarray:
-    """White noise blurred by a Gaussian of `scale` cells, then standardised."""
+    """Return white noise that is blurred by a Gaussian of `scale` cells, and then standardised."""
     from scipy import fft  # slow to import, and only the foothills need it
 
     spectrum = rng.standard_normal(shape, np.float32)
@@ -36,6 +36,7 @@ def _stream(land: Landscape, layer: str) -> np.random.Generator:
 
 
 def elevation(land: Landscape, shape: tuple[int, int]) -> np.ndarray:
+    """Generate elevation in metres: hills for the foothills, and flat ground for the other kinds."""
     if land.kind != "foothills":
         return np.zeros(shape)
     rng = _stream(land, "elevation")
@@ -44,6 +45,7 @@ def elevation(land: Landscape, shape: tuple[int, int]) -> np.ndarray:
 
 
 def forage(land: Landscape, heights: np.ndarray) -> np.ndarray:
+    """Generate peak forage in g/m²: even, in Gaussian patches, or in meadows that favour low ground."""
     if land.kind == "homogeneous":
         return np.full(heights.shape, land.peak_forage)
     if land.kind == "patchy":
@@ -56,5 +58,6 @@ def forage(land: Landscape, heights: np.ndarray) -> np.ndarray:
 
 
 def risk(land: Landscape, shape: tuple[int, int]) -> np.ndarray:
+    """Generate predation risk as a sum of Gaussian wolf territories, scaled to peak at `peak_risk`."""
     territories = gaussians(shape, _stream(land, "risk").random((land.territories, 2)), land.territory_sd)
     return land.peak_risk * territories / (territories.max() or 1)

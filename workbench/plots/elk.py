@@ -29,7 +29,8 @@ def _by_day(layers: list[Any], title: str, y: str, days: pd.Index) -> hv.Overlay
 
 
 def _stacked(table: pd.DataFrame, parts: dict[str, tuple[str, str]]) -> list[hv.Rectangles]:
-    tops, day = table[list(parts)].cumsum(axis=1), table.index
+    tops = table[list(parts)].cumsum(axis=1)
+    day = table.index
     return [
         hv.Rectangles((day, tops[name] - table[name], day + 1, tops[name]), label=label).opts(
             color=colour, line_color=colour, line_width=0.5, show_legend=True
@@ -39,7 +40,24 @@ def _stacked(table: pd.DataFrame, parts: dict[str, tuple[str, str]]) -> list[hv.
 
 
 def diary(table: pd.DataFrame) -> hv.Layout:
-    """Fat, gut, diet and time budget by day, from `replay.diary(elk)`."""
+    """Draw one elk's fat, gut contents, diet and time budget through its season.
+
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        The table from ``replay.diary(elk)``.
+
+    Returns
+    -------
+    holoviews.Layout
+        Four panels by day, with masses in kg and time in hours.
+
+    Examples
+    --------
+    >>> scenario = wb.Scenario.preset("classroom").updated({"seed": 1})
+    >>> run = wb.evolve(scenario, generations=2, progress=False)
+    >>> figure = wb.plots.diary(run.replay().diary(3))
+    """
     require_table(table, ["fat", "gut", *DIET, *BUDGET], "replay.diary(elk)")
 
     def line(values: pd.Series) -> list[Any]:
@@ -55,11 +73,11 @@ def diary(table: pd.DataFrame) -> hv.Layout:
     return hv.Layout(panels).cols(2).opts(shared_axes=False)
 
 
-def _surroundings(squares: pd.DataFrame, what: str, title: str, colours: list[str]) -> hv.Overlay:
+def _surroundings(squares: pd.DataFrame, column: str, title: str, colours: list[str]) -> hv.Overlay:
     east, north, half = squares["east"], squares["north"], squares["side"] / 2
-    low, high = squares[what].min(), squares[what].max()
-    seen = hv.Rectangles((east - half, north - half, east + half, north + half, squares[what]), vdims=what).opts(
-        color=what,
+    low, high = squares[column].min(), squares[column].max()
+    seen = hv.Rectangles((east - half, north - half, east + half, north + half, squares[column]), vdims=column).opts(
+        color=column,
         cmap=ramp(*colours),
         clim=(low, high) if low < high else (0, high or 1),
         line_color="white",
@@ -67,7 +85,8 @@ def _surroundings(squares: pd.DataFrame, what: str, title: str, colours: list[st
         clabel="",
         colorbar_opts=COLOUR_BAR,
     )
-    elk, reach = hv.Scatter([(0, 0)], "x0", "y0").opts(color=INK, size=5), (east + half).max()
+    elk = hv.Scatter([(0, 0)], "x0", "y0").opts(color=INK, size=5)
+    reach = (east + half).max()
     frame = {"frame_width": 120, "frame_height": 120, "xlim": (-reach, reach), "ylim": (-reach, reach)}
     ticks = dict.fromkeys(("xticks", "yticks"), (-9, -3, 0, 3, 9) if reach > 2 else (-1, 0, 1))
     labels = {"title": title, "xlabel": "East (cells)", "ylabel": "North (cells)"}
@@ -82,22 +101,25 @@ def _ties(outputs: pd.DataFrame) -> list[pd.Index]:
 
 
 def _outputs(outputs: pd.DataFrame) -> hv.Overlay:
-    place, chosen = -np.arange(len(outputs)), outputs["chosen"].to_numpy()
-    lengths, words = outputs["sum"].copy(), []
+    place = -np.arange(len(outputs))
+    chosen = outputs["chosen"].to_numpy()
+    lengths = outputs["sum"].copy()
+    tie_labels = []
     for tie in _ties(outputs):
         lengths[tie] = lengths[tie].min()
-        words += [(0, -outputs.index.get_loc(node), f" tied ({number(outputs['sum'][node])})") for node in tie]
+        tie_labels += [(0, -outputs.index.get_loc(node), f" tied ({number(outputs['sum'][node])})") for node in tie]
     bars = np.column_stack([0 * place, place - 0.38, lengths, place + 0.38])
     layers = [
         hv.Rectangles(bars[rows], label=label).opts(color=colour, line_alpha=0, show_legend=True)
         for label, rows, colour in (("Chosen", chosen, "#f0a060"), ("Others", ~chosen, "#8fb8d4"))
     ]
-    if words:
-        labels = hv.Labels(words, ["x0", "y0"], "text")
+    if tie_labels:
+        labels = hv.Labels(tie_labels, ["x0", "y0"], "text")
         layers.append(labels.opts(text_align="left", text_font_size="8pt", text_color=INK))
     names = [(at, f"{NETWORKS[network]}: {node}") for at, (network, node) in zip(place, outputs.index, strict=True)]
     low, high = min(lengths.min(), 0), max(lengths.max(), 0)
-    high = max(high, -0.7 * low) if words else high  # room for the words
+    if tie_labels:
+        high = max(high, -0.7 * low)  # room for the labels
     margin = 0.03 * (high - low) or 1
     return own_axes([*layers, hv.VLine(0).opts(color=GREY, line_width=1)], "Outputs").opts(
         xlim=(low - margin, high + margin),
@@ -114,18 +136,24 @@ def _outputs(outputs: pd.DataFrame) -> hv.Overlay:
 
 
 def decision(decision: Decision) -> hv.Layout:
-    """Draw the grass and the risk that an elk saw, and its networks' outputs.
+    """Draw the grass and the risk that an elk saw at one decision, and its networks' outputs.
 
     Parameters
     ----------
     decision : Decision
-        One of `replay.decisions(elk, day)`.
+        One of ``replay.decisions(elk, day)``.
 
     Returns
     -------
     holoviews.Layout
-        Rival outputs whose sums pass `networks.saturation` are tied. Their bars are all as long as the shortest, and
-        each is labelled with its own sum.
+        Two small maps, and a bar for the sum at each output node. Rival outputs whose sums pass ``networks.saturation``
+        are tied. Their bars are all as long as the shortest, and each is labelled with its own sum.
+
+    Examples
+    --------
+    >>> scenario = wb.Scenario.preset("classroom").updated({"seed": 1})
+    >>> run = wb.evolve(scenario, generations=2, progress=False)
+    >>> figure = wb.plots.decision(run.replay().decisions(3, day=0)[0])
     """
     require(decision, "decision", Decision, "one decision, such as replay.decisions(elk, day)[0]")
     food = _surroundings(decision.surroundings, "food", "Grass (g/m²)", GRASS)
@@ -134,7 +162,24 @@ def decision(decision: Decision) -> hv.Layout:
 
 
 def worth(table: pd.DataFrame) -> hv.Overlay:
-    """The fitness lost without each sense, with 95% intervals, from `replay.worth()`."""
+    """Draw the mean fitness that a herd loses without each of its senses.
+
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        The table from ``replay.worth()``.
+
+    Returns
+    -------
+    holoviews.Overlay
+        A point for each sense, in kg, with its 95% interval.
+
+    Examples
+    --------
+    >>> scenario = wb.Scenario.preset("classroom").updated({"seed": 1})
+    >>> run = wb.evolve(scenario, generations=2, progress=False)
+    >>> figure = wb.plots.worth(run.replay().worth("risk"))
+    """
     require_table(table, ["worth", "worth_low", "worth_high"], "replay.worth()")
     table = table.drop("none")
     place = -np.arange(len(table))
@@ -143,10 +188,8 @@ def worth(table: pd.DataFrame) -> hv.Overlay:
         hv.Segments((table["worth_low"], place, table["worth_high"], place), ["x", "y", "x1", "y1"]).opts(color=BLUE),
         hv.Scatter((table["worth"], place), "x", "y").opts(color=BLUE, size=8),
     ]
-    low, high = (
-        min(table[["worth", "worth_low"]].min(axis=None), 0),
-        max(table[["worth", "worth_high"]].max(axis=None), 0),
-    )
+    low = min(table[["worth", "worth_low"]].min(axis=None), 0)
+    high = max(table[["worth", "worth_high"]].max(axis=None), 0)
     margin = 0.05 * (high - low) or 1
     return own_axes(layers, "Worth").opts(
         title="What each sense was worth",

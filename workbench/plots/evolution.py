@@ -18,10 +18,11 @@ LOSSES = {
 
 
 def _curve(history: pd.DataFrame, *values: pd.Series) -> tuple[np.ndarray, ...]:
-    return tuple(np.asarray(each, np.float32) for each in (history.index, *values))
+    return tuple(np.asarray(series, np.float32) for series in (history.index, *values))
 
 
 def fitness_curves(history: pd.DataFrame, beside: pd.DataFrame | None) -> Curves:
+    """Return the data of the fitness figure by label, from a run's history and any other run's."""
     mean, sd = history["mean"], history["sd"]
     curves = {
         "± 1 SD": _curve(history, (mean - sd).clip(0), mean + sd),
@@ -32,6 +33,7 @@ def fitness_curves(history: pd.DataFrame, beside: pd.DataFrame | None) -> Curves
 
 
 def loss_curves(history: pd.DataFrame) -> Curves:
+    """Return the percentage of each generation that was lost to each cause, by label."""
     herd = history["survivors"] + history["starved"] + history["left_map"]
     return {label: _curve(history, 100 * history[name] / herd) for label, (name, _) in LOSSES.items()}
 
@@ -41,28 +43,69 @@ def _by_generation(layers: list[hv.Element], last: int) -> hv.Overlay:
 
 
 def fitness(run: Run, beside: Run | None = None) -> hv.Overlay:
-    """Mean and best fitness by generation, as in the paper's Fig. 3. `beside` adds another run's mean."""
+    """Draw a run's mean and best fitness by generation, as in Fig. 3 of Morales et al. (2005).
+
+    Parameters
+    ----------
+    run : Run
+        The run to draw.
+    beside : Run, optional
+        Another run, whose mean is added as a dotted line.
+
+    Returns
+    -------
+    holoviews.Overlay
+        Fitness in kg, with a band of one standard deviation around the mean.
+
+    References
+    ----------
+    Morales JM, Fortin D, Frair JL, Merrill EH (2005). Adaptive models for large herbivore movements in heterogeneous
+    landscapes. Landscape Ecology 20, 301-316.
+
+    Examples
+    --------
+    >>> scenario = wb.Scenario.preset("classroom").updated({"seed": 1})
+    >>> run = wb.evolve(scenario, generations=2, progress=False)
+    >>> figure = wb.plots.fitness(run)
+    """
     require_run(run)
-    require_run(run if beside is None else beside)
+    if beside is not None:
+        require_run(beside, "beside")
     y = hv.Dimension("fitness", label="Fat × survival", unit="kg")
-    looks = {
+    styles = {
         "± 1 SD": {"color": BLUE, "alpha": 0.15, "line_alpha": 0},
         "Best": {"color": "#8a939e", "line_width": 1},
         "Mean": {"color": BLUE, "line_width": 2},
         "Other run": {"color": INK, "line_width": 1.5, "line_dash": "dotted"},
     }
-    layers = [
-        (hv.Area(data, GENERATION, [y, "high"]) if len(data) == 3 else hv.Curve(data, GENERATION, y))
-        .relabel(label)
-        .opts(hooks=named(label), show_legend=True, **looks[label])
-        for label, data in fitness_curves(run.fitness, beside.fitness if beside else None).items()
-    ]
+    layers = []
+    for label, data in fitness_curves(run.fitness, beside.fitness if beside else None).items():
+        is_band = len(data) == 3
+        layer = hv.Area(data, GENERATION, [y, "high"]) if is_band else hv.Curve(data, GENERATION, y)
+        layers.append(layer.relabel(label).opts(hooks=named(label), show_legend=True, **styles[label]))
     last = max(run.world.scenario.evolution.generations, beside.generations if beside else 0)
     return _by_generation(layers, last).opts(title="Fitness", frame_height=400, ylim=(0, None))
 
 
 def losses(run: Run) -> hv.Overlay:
-    """The share of each generation lost to each cause. Predators are a risk, so theirs is an expectation."""
+    """Draw the share of each generation that starved, left the map, or is expected to have been killed.
+
+    Parameters
+    ----------
+    run : Run
+        The run to draw.
+
+    Returns
+    -------
+    holoviews.Overlay
+        A curve for each cause, in per cent of the herd. Predators remove no elk, so theirs is an expectation.
+
+    Examples
+    --------
+    >>> scenario = wb.Scenario.preset("classroom").updated({"seed": 1})
+    >>> run = wb.evolve(scenario, generations=2, progress=False)
+    >>> figure = wb.plots.losses(run)
+    """
     require_run(run)
     y = hv.Dimension("lost", label="Elk", unit="%")
     layers = [

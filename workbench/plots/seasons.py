@@ -1,6 +1,7 @@
 """A season's paths on a layer of the map."""
 
 from collections.abc import Iterable
+from numbers import Real
 from typing import Any
 
 import contourpy
@@ -14,11 +15,12 @@ from workbench.plots.style import GRASS, GREY, INK, PURPLE, VERMILION, named
 from workbench.runs import Replay, Run
 from workbench.runs.snapshot import GRASS_AND_GRAZING, Bounds, Snapshot, Viewport
 from workbench.runs.world import World
-from workbench.utils.errors import one_of, require
+from workbench.utils.errors import WorkbenchError, one_of, require, whole_number
 from workbench.utils.units import rectangle
 
 Marks = dict[str, tuple[np.ndarray, np.ndarray]]  # x and y by label; NaN breaks a line
 MAX_PATHS = 200
+MAX_SIZE = 10_000  # pixels
 MAX_STEPS = 20_000  # of one elk
 GRAZED, GRAZED_COLOUR = "Grazed", "#b5570f"
 # Its opacity over the grass rises steeply at first, so that a single day's bites show.
@@ -77,13 +79,14 @@ def _lines(x: np.ndarray, y: np.ndarray, drawn: np.ndarray) -> tuple[np.ndarray,
 
 
 def places(world: World, frame: Snapshot) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each elk, x and y on the frame's day or where it was last seen, and whether it is still there."""
+    """Return each elk's x and y on the frame's day, or where it was last seen, and whether it is still there."""
     if (generation := frame.under_way or frame.generation) is None:
         return np.empty(0), np.empty(0), np.empty(0, bool)
     rows, columns, outcome = generation.rows, generation.columns, generation.outcome
-    day, elk = (rows[: frame.day + 1] >= 0).sum(0) - 1, np.arange(len(outcome))
-    there = (outcome["fate"] == ALIVE) | (frame.day < outcome["days"]) | (frame.day == 0)
-    return *world.grid.centres(rows[day, elk], columns[day, elk]), there
+    day = (rows[: frame.day + 1] >= 0).sum(0) - 1
+    elk = np.arange(len(outcome))
+    present = (outcome["fate"] == ALIVE) | (frame.day < outcome["days"]) | (frame.day == 0)
+    return *world.grid.centres(rows[day, elk], columns[day, elk]), present
 
 
 def herd_marks(world: World, frame: Snapshot, colour_by: str) -> Marks:
@@ -103,8 +106,8 @@ def herd_marks(world: World, frame: Snapshot, colour_by: str) -> Marks:
         x and y in metres, by label.
     """
     one_of(colour_by, "colour_by", COLOURINGS)
-    at_x, at_y, there = places(world, frame)
-    marks = {"Elk": (at_x[there], at_y[there]), "Lost": (at_x[~there], at_y[~there])}
+    at_x, at_y, present = places(world, frame)
+    marks = {"Elk": (at_x[present], at_y[present]), "Lost": (at_x[~present], at_y[~present])}
     if (generation := frame.under_way or frame.generation) is None:
         return dict.fromkeys(COLOURINGS[colour_by], (at_x, at_y))
     if colour_by == "none":
@@ -121,13 +124,16 @@ def herd_marks(world: World, frame: Snapshot, colour_by: str) -> Marks:
 
 
 def elk_marks(world: World, frame: Snapshot, bouts: pd.DataFrame) -> Marks:
-    """Every step of one elk, among the places of the others."""
-    elk, bouts = bouts["id"].iloc[0], bouts[bouts["behaviour"] != "rest"]
+    """Return every step of one elk by behaviour, and the places of the others."""
+    elk = bouts["id"].iloc[0]
+    bouts = bouts[bouts["behaviour"] != "rest"]
     steps = bouts[["behaviour", "row", "column", "direction"]][:-1]
     fresh = ~steps.duplicated().to_numpy()  # an elk that paces treads the same steps thousands of times
     x, y = bouts[["x"]].to_numpy(), bouts[["y"]].to_numpy()
     if (every := fresh.sum() // MAX_STEPS + 1) > 1:
-        x, y, steps = x[::every], y[::every], bouts[::every][:-1]
+        x = x[::every]
+        y = y[::every]
+        steps = bouts[::every][:-1]
         fresh = np.ones(len(steps), bool)
     paths = {
         label: _lines(x, y, (fresh & (steps["behaviour"] == name).to_numpy())[:, None])
@@ -142,8 +148,9 @@ def elk_marks(world: World, frame: Snapshot, bouts: pd.DataFrame) -> Marks:
 
 
 def risk_marks(world: World) -> Marks:
-    """Contours at a quarter, a half and three quarters of the range of risk, if it has one."""
-    (low, high), risk = world.ranges["risk"], thinned(world.maps["risk"], 120)
+    """Return contours at a quarter, a half and three quarters of the range of risk, or none if risk is even."""
+    low, high = world.ranges["risk"]
+    risk = thinned(world.maps["risk"], 120)
     if not low < high:
         return {}
     contours = contourpy.contour_generator(risk.x.values, risk.y.values, risk.values, line_type="ChunkCombinedNan")
@@ -160,8 +167,11 @@ def grazing_key(frame: Snapshot) -> Marks:
 
 
 def square(bounds: Bounds) -> Bounds:
+    """Return the smallest square that holds these bounds and has the same centre."""
     west, south, east, north = bounds
-    half, x, y = max(east - west, north - south) / 2, (west + east) / 2, (south + north) / 2
+    half = max(east - west, north - south) / 2
+    x = (west + east) / 2
+    y = (south + north) / 2
     return x - half, y - half, x + half, y + half
 
 
@@ -202,9 +212,9 @@ def season_map(world: World, frame: Snapshot, marks: Marks, size: int, spare: It
         images.append(over.opts(cmap=GRAZED_SHADES, clim=(0, 1), colorbar=False, hooks=named("grazing")))
     dots = DOTS | {"Elk": DOTS["Elk"] | elk_look(marks)}
     layers = [
-        kind(marks[label], "x", "y", label=label).opts(hooks=named(label), **look)
-        for kind, looks in ((hv.Curve, LINES), (hv.Scatter, dots))
-        for label, look in looks.items()
+        kind(marks[label], "x", "y", label=label).opts(hooks=named(label), **style)
+        for kind, styles in ((hv.Curve, LINES), (hv.Scatter, dots))
+        for label, style in styles.items()
         if label in marks
     ]
     west, south, east, north = square(frame.look.window or world.grid.bounds)
@@ -224,36 +234,61 @@ def season(
     window: Bounds | None = None,
     size: int = 440,
 ) -> hv.Overlay:
-    """Map a generation's daily paths, or every step of one elk.
+    """Map a generation's daily paths, or every step of one elk, on a layer of the landscape.
 
     Parameters
     ----------
     run : Run or Replay
+        The run, or one season of it.
     generation : int, optional
-        The last unless given.
+        The generation of a run, counted from 1. The default is the last.
     day : int, optional
-        The paths go up to its morning. The season's end unless given.
-    layer : {"grass", "young", "medium", "mature", "grazing", "grass_and_grazing", "risk", "elevation"}
-        Grazing is the grass that has been eaten and has not yet grown back.
-    colour_by : {"behaviour", "fitness", "none"}
-        With "none", the elk are shown without their paths.
+        The paths and the grass are those of this day's morning, counted from 0. The default is the season's end.
+    layer : str, default "grass"
+        One of "grass", "young", "medium", "mature", "grazing", "grass_and_grazing", "risk" and "elevation". Grazing is
+        the grass that has been eaten and has not yet grown back.
+    colour_by : {"behaviour", "fitness", "none"}, default "behaviour"
+        By behaviour, a day is one of exploring if most of its steps were, and otherwise one of foraging, or idle if it
+        had no meal. By fitness, the herd is split into thirds. With "none", the elk are shown without their paths.
     elk : int, optional
-        Draw every step of this elk, in place of the herd's paths.
+        The id of one elk, whose every step is drawn in place of the herd's paths.
     window : tuple of float, optional
-        West, south, east and north, in metres.
-    size : int
-        The map's side, in pixels.
+        The west, south, east and north edges of the part to show, in metres. The default is the whole map.
+    size : int, default 440
+        The side of the map, in pixels.
 
     Returns
     -------
     holoviews.Overlay
+        The map, with contours of wolf risk and the paths of at most 200 elk.
+
+    Examples
+    --------
+    >>> scenario = wb.Scenario.preset("classroom").updated({"seed": 1})
+    >>> run = wb.evolve(scenario, generations=2, progress=False)
+    >>> figure = wb.plots.season(run, layer="grazing", colour_by="fitness")
     """
     require(run, "run", Run | Replay, "a run, or a replay of one")
-    window = None if window is None else rectangle(window, "window")
-    replay = run if isinstance(run, Replay) else run.replay(generation)
-    world, frame = replay.world, replay.snapshot(Viewport(day=day, layer=layer, window=window))
-    marks = herd_marks(world, frame, colour_by) if elk is None else elk_marks(world, frame, replay.bouts(elk))
-    some = f", paths of {MAX_PATHS} elk" if world.scenario.evolution.elk > MAX_PATHS and colour_by != "none" else ""
-    title = f"Generation {replay.generation:,}, day {frame.day}{some if elk is None else f', elk {elk}'}"
+    one_of(colour_by, "colour_by", COLOURINGS)
+    size = whole_number(size, "size", 1, MAX_SIZE)
+    if window is not None:
+        window = rectangle(window, "window")
+    if isinstance(run, Run):
+        replay = run.replay(generation)
+    else:
+        replay = run
+        if generation is not None and not (isinstance(generation, Real) and generation == replay.generation):
+            raise WorkbenchError(f"This replay is of generation {replay.generation:,}. For another, give its run.")
+    world = replay.world
+    frame = replay.snapshot(Viewport(day=day, layer=layer, window=window))
+    title = f"Generation {replay.generation:,}, day {frame.day}"
+    if elk is None:
+        marks = herd_marks(world, frame, colour_by)
+        if world.scenario.evolution.elk > MAX_PATHS and colour_by != "none":
+            title += f", paths of {MAX_PATHS} elk"
+    else:
+        elk = whole_number(elk, "elk", 0, world.scenario.evolution.elk - 1)
+        marks = elk_marks(world, frame, replay.bouts(elk))
+        title += f", elk {elk}"
     drawn = {label: xy for label, xy in marks.items() if len(xy[0])}  # or the legend would have a name with no key
     return season_map(world, frame, drawn, size).opts(title=title, legend_cols=3 if size < 400 else 0)

@@ -25,34 +25,38 @@ MAX_BOUTS_A_DAY = 50_000  # that the means are taken over
 
 
 def mean_senses(season: Season, scenario: Scenario) -> Blindfold:
-    """Lives a season that has just been released, and averages each network's inputs."""
+    """Simulate a season that has just been released, and return the mean of each network's inputs."""
     everyone = np.arange(scenario.evolution.elk)
     totals = {name: np.zeros(len(SENSES[name])) for name in ("switch", "forage", "explore")}
     counts = dict.fromkeys(totals, 0)
-    season.watch(everyone, min(MAX_BOUTS_A_DAY, len(everyone) * most_bouts_a_day(scenario)), minds=True)
+    season.watch(everyone, min(MAX_BOUTS_A_DAY, len(everyone) * most_bouts_a_day(scenario)), activations=True)
     for day in range(scenario.season.days):
         season.pasture.today["bouts"] = 0
         season.live(day + 1)
         behaviour = season.bouts()["behaviour"]
         for name, total in totals.items():
-            ran = np.isin(behaviour, NETWORKS[name][0])
-            total += ran.astype(np.float32) @ season.log.minds[f"{name}_senses"][: len(ran)]
-            counts[name] += ran.sum()
+            was_used = np.isin(behaviour, NETWORKS[name][0])
+            total += was_used.astype(np.float32) @ season.log.activations[f"{name}_senses"][: len(was_used)]
+            counts[name] += was_used.sum()
     return {name: total / max(counts[name], 1) for name, total in totals.items()}
 
 
 def blindfold(sense: str, means: Blindfold, already: Blindfold | None) -> Blindfold:
+    """Return the values at which one sense's inputs are held, on top of any that are held `already`."""
     one_of(sense, "sense", BLINDABLE)
-    covered = {name: [bool(re.fullmatch(BLINDABLE[sense], one)) for one in SENSES[name]] for name in means}
-    return {name: np.where(covered[name], mean, already[name] if already else np.nan) for name, mean in means.items()}
+    is_held = {
+        name: [bool(re.fullmatch(BLINDABLE[sense], input_name)) for input_name in SENSES[name]] for name in means
+    }
+    return {name: np.where(is_held[name], mean, already[name] if already else np.nan) for name, mean in means.items()}
 
 
 def worth(sighted: Generation, blinded: Mapping[str, Generation]) -> pd.DataFrame:
-    """Each elk is compared with itself, from the same release point."""
+    """Tabulate the fitness lost without each sense. Each elk is compared with itself, from the same release point."""
     seasons = {"none": sighted, **blinded}
-    history = np.array([each.history_row() for each in seasons.values()], HISTORY)
+    history = np.array([season.history_row() for season in seasons.values()], HISTORY)
     table = pd.DataFrame(history, pd.Index(seasons, name="blind to"))
-    lost = pd.DataFrame({name: sighted.outcome["fitness"] - each.outcome["fitness"] for name, each in blinded.items()})
+    fitness = sighted.outcome["fitness"]
+    lost = pd.DataFrame({name: fitness - season.outcome["fitness"] for name, season in blinded.items()})
     half = margin(lost.std(), len(lost))
     table = table.assign(worth=lost.mean(), worth_low=lost.mean() - half, worth_high=lost.mean() + half)
     return table[["mean", "worth", "worth_low", "worth_high", "survivors", "starved", "left_map", "predation"]]

@@ -43,11 +43,14 @@ HISTORY = np.dtype([(name, kind) for name, (kind, _) in HISTORY_COLUMNS.items()]
 
 
 def history_table(history: np.ndarray) -> pd.DataFrame:
+    """Turn HISTORY records into the table of `Run.fitness`."""
     return pd.DataFrame(history, pd.RangeIndex(1, len(history) + 1, name="generation")).drop(columns="checksum")
 
 
 @dataclass(frozen=True)
 class Generation:
+    """One generation at the end of its season: its genomes, each elk's outcome, and their daily positions."""
+
     number: int
     genomes: np.ndarray
     outcome: np.ndarray  # an OUTCOME for each elk
@@ -58,38 +61,44 @@ class Generation:
 
     @classmethod
     def at_end_of(cls, season: Season, number: int) -> Self:
-        elk, hazard = season.herd.elk, season.p["hazard"]
+        """Collect the outcome of a season, as far as it has been simulated."""
+        elk = season.herd.elk
+        hazard = season.p["hazard"]
         derived = {"fitness": body.fitness(elk, hazard), "survival": body.survival(elk, hazard)}
         outcome = np.empty(len(elk), OUTCOME)
         for name in ELK_COLUMNS:
             outcome[name] = derived[name] if name in derived else elk[name]
-        explored = np.diff(season.log.explorers, axis=0) > 0
+        explored = np.diff(season.log.net_explorations, axis=0) > 0
         behaviours = np.where(explored, np.uint8(EXPLORE), np.where(season.log.fed, np.uint8(FORAGE), np.uint8(IDLE)))
-        return cls(number, season.herd.genomes, outcome, *season.rows_and_columns(season.log.mornings), behaviours)
+        return cls(number, season.herd.genomes, outcome, *season.rows_and_columns(season.log.morning_cells), behaviours)
 
     def checksum(self) -> int:
-        """Of where each elk was every day, and of its body to single precision."""
+        """Return a checksum of where each elk was every day, and of its fat to single precision."""
         bodies = self.outcome["fat"].astype(np.float32)
         return zlib.crc32(b"".join(part.tobytes() for part in (self.rows, self.columns, bodies)))
 
     def history_row(self) -> tuple[float, ...]:
+        """Return the generation's values for the columns of HISTORY."""
         elk = self.outcome
-        fitness, fates = elk["fitness"], np.bincount(elk["fate"], minlength=len(FATES))
+        fitness = elk["fitness"]
+        fates = np.bincount(elk["fate"], minlength=len(FATES))
         predation = (1 - elk["survival"][elk["fate"] == ALIVE]).sum()
         losses = fates[ALIVE], fates[STARVED], fates[LEFT_MAP], predation
         bouts = elk["decisions"].sum(), elk["explorations"].sum()
         return fitness.mean(), fitness.max(), fitness.std(), *losses, *bouts, self.checksum()
 
     def elk_table(self) -> pd.DataFrame:
+        """Return the table of `Run.elk`."""
         table = pd.DataFrame(self.outcome).rename_axis("id")
         return table.assign(fate=pd.Categorical.from_codes(table["fate"], FATES), delta=self.genomes["delta"])
 
     def positions(self, world: World) -> tuple[np.ndarray, np.ndarray]:
-        """x and y as [day, elk], and NaN once lost."""
+        """Return x and y in metres as [day, elk], with NaN once an elk is lost."""
         x, y = world.grid.centres(self.rows, self.columns)
         return np.where(self.rows < 0, np.nan, x), np.where(self.rows < 0, np.nan, y)
 
     def tracks(self, world: World, survivors_only: bool) -> Tracks:
+        """Return the elk's positions at the start of each day, as tracks."""
         wanted = self.outcome["fate"] == ALIVE if survivors_only else True
         elk, day = np.nonzero(((self.rows >= 0) & wanted).T)
         x, y = world.grid.centres(self.rows[day, elk], self.columns[day, elk])
@@ -97,7 +106,9 @@ class Generation:
         return Tracks(fixes, world.grid.crs, self.elk_table(), self.reading(world, survivors_only))
 
     def reading(self, world: World, survivors_only: bool) -> Reading:
-        elk, lost = len(self.outcome), int((self.outcome["fate"] != ALIVE).sum())
+        """Return the notes that tell a reader of its tracks that they are simulated, and which elk are left out."""
+        elk = len(self.outcome)
+        lost = int((self.outcome["fate"] != ALIVE).sum())
         notes = [f"These elk are simulated, with {origins(world.maps)}."]
         if survivors_only and lost:
             notes.append(f"Only survivors are here: {lost} of {elk} elk ({lost / elk:.0%}) starved or left the map.")

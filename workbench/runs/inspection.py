@@ -1,4 +1,4 @@
-"""One elk's days and decisions, in the terms in which one would ask it why."""
+"""One elk's days and decisions: what it perceived, what its networks put out, and what it chose."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,27 +24,46 @@ CHOICES = {"forage": "forage", "idle": "forage", "explore": "explore"}  # the sw
 
 
 def network_tables(season: Season) -> dict[str, pd.DataFrame]:
-    behaviour, tables = season.bouts()["behaviour"], {}
+    """Return each network's inputs and output sums, for the bouts that a season has logged."""
+    behaviour = season.bouts()["behaviour"]
+    tables = {}
     for name, (behaviours, sums, outputs) in NETWORKS.items():
         bouts = np.flatnonzero(np.isin(behaviour, behaviours))
-        values = np.hstack([season.log.minds[field][bouts] for field in (f"{name}_senses", sums)])
+        values = np.hstack([season.log.activations[field][bouts] for field in (f"{name}_senses", sums)])
         tables[name] = pd.DataFrame(values, bouts, [*SENSES[name], *(f"sum_{output}" for output in outputs)])
     return tables
 
 
 def diary(bouts: pd.DataFrame) -> pd.DataFrame:
-    hours = {name: (bouts["behaviour"] == name) * bouts["duration"] / 3600 for name in BEHAVIOURS}
+    """Sum up one elk's bouts by day, as the table of `Replay.diary`."""
+    hours = {name: bouts["duration"].where(bouts["behaviour"] == name, 0.0) / 3600 for name in BEHAVIOURS}
     rules = {"fat": "first", "gut": "max"} | dict.fromkeys([*CLASSES, *BEHAVIOURS], "sum")
     return bouts.assign(**hours).groupby("day").agg(rules)
 
 
 @dataclass(frozen=True)
 class Decision:
-    bout: pd.Series  # what it did: a row of `Replay.bouts`
-    senses: pd.Series  # every input, by network and name
-    outputs: pd.DataFrame  # by network and name: the node's `sum`, its `output`, and whether it was `chosen`
-    surroundings: pd.DataFrame  # the squares that it saw: cells `east` and `north`, `side`, `food` (g/m²) and `risk`
-    solar_offset: pd.Timedelta | None = None  # of the elk's clock from UTC, if it keeps solar time
+    """One decision of one elk: what it perceived, what its networks put out, and what it did.
+
+    Attributes
+    ----------
+    bout : pandas.Series
+        What it did, as a row of `Replay.bouts`.
+    senses : pandas.Series
+        Every input, by network and name.
+    outputs : pandas.DataFrame
+        By network and node: its ``sum``, its ``output``, and whether it was ``chosen`` and ``tied``.
+    surroundings : pandas.DataFrame
+        The squares that it saw: cells ``east`` and ``north``, their ``side``, ``food`` (g/m²) and ``risk``.
+    solar_offset : pandas.Timedelta or None
+        How far the elk's clock is ahead of UTC, if it keeps solar time.
+    """
+
+    bout: pd.Series
+    senses: pd.Series
+    outputs: pd.DataFrame
+    surroundings: pd.DataFrame
+    solar_offset: pd.Timedelta | None = None
 
     @property
     def choice(self) -> str:
@@ -52,7 +71,8 @@ class Decision:
         return CHOICES[self.bout["behaviour"]]
 
     def __repr__(self) -> str:
-        bout, moves = self.bout, self.outputs.loc[self.choice]
+        bout = self.bout
+        moves = self.outputs.loc[self.choice]
         step = "had nowhere to step" if pd.isna(bout["direction"]) else f"stepped {bout['direction']}"
         if (moves["chosen"] & moves["tied"]).any() and moves["tied"].sum() > 1:
             step += f", drawn from {moves['tied'].sum()} tied directions"
@@ -73,9 +93,12 @@ class Decision:
 
 
 class Decisions(Sequence[Decision]):
+    """One elk's decisions on one day, as a sequence of `Decision` in the order in which they were made."""
+
     def __init__(self, world: World, bouts: pd.DataFrame, networks: dict[str, pd.DataFrame]) -> None:
         self.bouts = bouts[bouts["behaviour"] != "rest"]
-        self._sizes, self._networks = world.scenario.networks, networks
+        self._network_settings = world.scenario.networks
+        self._networks = networks
         self._solar_offset = solar_offset(world)
 
     def __len__(self) -> int:
@@ -89,22 +112,24 @@ class Decisions(Sequence[Decision]):
         outputs = pd.concat(sums, names=["network", "node"]).to_frame("sum")
         choice = CHOICES[bout["behaviour"]]
         chosen = outputs.index.isin([("switch", choice), (choice, bout["direction"])])
-        tied = outputs["sum"] >= self._sizes.saturation
+        tied = outputs["sum"] >= self._network_settings.saturation
         outputs = outputs.assign(output=expit(2 * outputs["sum"]), chosen=chosen, tied=tied)
         return Decision(bout, senses, outputs, self._surroundings(senses), self._solar_offset)
 
     def _surroundings(self, senses: pd.Series) -> pd.DataFrame:
         here = senses["switch"]
         squares = [(0, 0, 1, here[list(CLASSES)].sum(), here["risk"])]
-        for way, east, north in zip(DIRECTIONS, COLUMN_STEP, -ROW_STEP, strict=True):
+        for direction, east, north in zip(DIRECTIONS, COLUMN_STEP, -ROW_STEP, strict=True):
             if "forage" in senses:
-                squares.append((east, north, 1, senses["forage", f"food_{way}"], senses["forage", f"risk_{way}"]))
+                squares.append(
+                    (east, north, 1, senses["forage", f"food_{direction}"], senses["forage", f"risk_{direction}"])
+                )
                 continue
             for side in BLOCKS:
-                *grass, risk = (senses["explore", f"{what}_{way}_{side}"] for what in (*CLASSES, "risk"))
+                *grass, risk = (senses["explore", f"{name}_{direction}_{side}"] for name in (*CLASSES, "risk"))
                 squares.append((east * side, north * side, side, sum(grass), risk))
         table = pd.DataFrame(squares, columns=["east", "north", "side", "food", "risk"])
-        return table.assign(food=table["food"] * self._sizes.food_scale)
+        return table.assign(food=table["food"] * self._network_settings.food_scale)
 
     def __repr__(self) -> str:
         return f"<{len(self):,} decisions>"

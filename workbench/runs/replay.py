@@ -1,4 +1,4 @@
-"""One season lived again, in as much detail as is asked for."""
+"""One generation's season, simulated again in as much detail as is asked for."""
 
 import functools
 from collections.abc import Iterable, Sequence
@@ -12,64 +12,93 @@ from workbench.engine.senses import CLASSES
 from workbench.engine.state import BEHAVIOURS, DIRECTIONS
 from workbench.runs.blinding import BLINDABLE, Blindfold, blindfold, mean_senses, worth
 from workbench.runs.clock import clock_times
-from workbench.runs.collars import as_recorded, scheduled_fixes
+from workbench.runs.collars import as_recorded, checked_collar_errors, scheduled_fixes
 from workbench.runs.generation import Generation
 from workbench.runs.inspection import Decisions, diary, network_tables
 from workbench.runs.snapshot import Snapshot, Viewport, snapshot
 from workbench.runs.world import Stream, World, most_bouts_a_day
 from workbench.tracks import Tracks
 from workbench.utils import display
-from workbench.utils.errors import WorkbenchError, seeded, whole_number
+from workbench.utils.errors import WorkbenchError, one_of, seeded, whole_number
 from workbench.utils.units import Duration, seconds, several
 
 MAX_BOUTS = 20_000_000
 
 
 class Replay:
-    """A generation's season. Nothing but its outcome is stored: each question lives the season again."""
+    """One generation's season, which can be asked about every bout, decision and cell of grass.
+
+    Get one from `Run.replay` or `Run.release`. Only its outcome is stored, and each method simulates the season again.
+
+    Attributes
+    ----------
+    generation : int
+        The number of the generation, counted from 1.
+    elk : pandas.DataFrame
+        How the season ended for each elk.
+
+    Examples
+    --------
+    >>> scenario = wb.Scenario.preset("classroom").updated({"seed": 1})
+    >>> run = wb.evolve(scenario, generations=2, progress=False)
+    >>> replay = run.replay()
+    >>> replay.elk.equals(run.elk)
+    True
+    """
 
     def __init__(self, world: World, number: int, genomes: np.ndarray, blindfold: Blindfold | None = None) -> None:
-        self.world, self._genomes, self.generation, self._blindfold = world, genomes, number, blindfold
+        self.world = world
+        self._genomes = genomes
+        self.generation = number
+        self._blindfold = blindfold
         self._season = world.new_season()
-        self._released().live(self._days)
+        self._restarted().live(self._days)
         self.end = Generation.at_end_of(self._season, number)
 
     @property
     def _days(self) -> int:
         return int(self.world.scenario.season.days)
 
-    def _released(self) -> Season:
+    def _restarted(self) -> Season:
+        """Release the herd again on fresh grass, and return its season."""
         self.world.release(self._season, self.generation, self._genomes)
         if self._blindfold:
             self._season.blindfold(self._blindfold)
         return self._season
 
     def _on_the_morning_of(self, day: int) -> Season:
-        season = self._season if day >= self._season.day else self._released()
+        season = self._season if day >= self._season.day else self._restarted()
         season.live(day)
         return season
 
-    def _watched(self, elk: int | Sequence[int] | None, day: int | None, minds: bool = False) -> Season:
+    def _logged(self, elk: int | Sequence[int] | None, day: int | None, activations: bool = False) -> Season:
+        """Simulate the season, or one day of it, with the bouts of these elk logged."""
         everyone = range(len(self._genomes))
         asked = several(everyone if elk is None else elk)
-        if len(asked) == len(everyone) and all(isinstance(one, bool | np.bool_) for one in asked):
+        if len(asked) == len(everyone) and all(isinstance(value, bool | np.bool_) for value in asked):
             asked = np.flatnonzero(asked).tolist()
-        ids = sorted({whole_number(one, "elk", 0, everyone[-1]) for one in asked})
+        ids = sorted({self._checked_elk(value) for value in asked})
         first = 0 if day is None else whole_number(day, "day", 0, self._days - 1)
         outcome = self.end.outcome[ids]
         count = int(outcome["decisions"].sum() + outcome["days"].sum())
-        count = count if day is None else min(count, len(ids) * most_bouts_a_day(self.world.scenario))
+        if day is not None:
+            count = min(count, len(ids) * most_bouts_a_day(self.world.scenario))
         if count > MAX_BOUTS:
             raise WorkbenchError(f"That is {count:,} bouts, past the limit of {MAX_BOUTS:,}. Ask for fewer, with elk=.")
-        season = self._released()
+        season = self._restarted()
         season.live(first)
-        season.watch(np.array(ids, int), count, minds)
+        season.watch(np.array(ids, int), count, activations)
         season.live(self._days if day is None else first + 1)
         return season
 
     @property
     def elk(self) -> pd.DataFrame:
-        """Each elk's fitness, fate and body at the season's end."""
+        """The herd at the end of the season, as a table with a row for each elk's id.
+
+        The columns are ``fitness`` (kg), ``fate`` ("alive", "starved" or "left_map"), ``fat`` and ``lean`` mass (kg),
+        ``survival`` (the chance of having escaped predators), ``days`` lived, ``decisions`` made, how many of those
+        were ``explorations``, and ``delta`` (h), the gene that scales the length of foraging bouts.
+        """
         return self.end.elk_table()
 
     def tracks(
@@ -81,11 +110,36 @@ class Replay:
         missed: float = 0,
         seed: int | None = None,
     ) -> Tracks:
-        """Virtual collars, from the release on. Each fix keeps its true `behaviour`, `true_x` and `true_y`.
+        """Return what GPS collars would have recorded of this season, beside the truth.
 
-        `gps_error` is a standard deviation on each axis, in metres, and `missed` the chance that a fix fails.
-        Both are drawn from the run's seed, unless another is given.
+        Parameters
+        ----------
+        survivors_only : bool, default True
+            Whether to leave out the elk that starved or left the map.
+        every : str or float, default "1D"
+            The interval between fixes, as text such as "2h" or in seconds. The schedule starts at the release.
+        gps_error : float, default 0
+            The standard deviation of the collar's error on each axis, in metres.
+        missed : float, default 0
+            The chance that a fix fails, from 0 to 0.999.
+        seed : int, optional
+            The seed of the errors and the failures. By default they follow from the run's seed.
+
+        Returns
+        -------
+        Tracks
+            Its ``fixes`` have ``id``, ``time`` (UTC), ``x`` and ``y`` (m), and each fix's true ``behaviour``,
+            ``true_x`` and ``true_y``. Its ``animals`` have the columns of `Replay.elk`.
+
+        Examples
+        --------
+        >>> scenario = wb.Scenario.preset("classroom").updated({"seed": 1})
+        >>> run = wb.evolve(scenario, generations=2, progress=False)
+        >>> fixes = run.replay().tracks(every="6h").fixes
+        >>> bool((fixes["x"] == fixes["true_x"]).all())
+        True
         """
+        gps_error, missed = checked_collar_errors(gps_error, missed)
         elk = self.elk
         bouts = self.bouts(elk["fate"] == "alive" if survivors_only else None)
         rng = self.world.rng(Stream.COLLARS, self.generation) if seed is None else np.random.default_rng(seeded(seed))
@@ -95,23 +149,33 @@ class Replay:
         )
 
     def bouts(self, elk: int | Sequence[int] | None = None, day: int | None = None) -> pd.DataFrame:
-        """List the season's bouts, in the order lived.
+        """List everything that the elk did, with a row for each bout, in the order in which the bouts began.
 
         Parameters
         ----------
-        elk : int, or a list or mask of them, optional
-            Whose bouts. All elk's unless given.
+        elk : int, list of int or mask, optional
+            The ids of the elk whose bouts are wanted, or True or False for each elk. The default is all of them.
         day : int, optional
-            Only this day's. Day 0 is the release.
+            The one day that is wanted, counted from 0 at the release. The default is the whole season.
 
         Returns
         -------
         pandas.DataFrame
-            `id`, `time` (UTC), `day`, `duration` (s), `behaviour`, the cell, the `direction` of the closing step,
-            `intake` (g, and by class), `gut` (g) and `fat` (kg). The behaviour is "forage" only where there was a
-            meal. It is "idle" where the elk chose to forage and ate nothing, and otherwise "explore" or "rest".
+            The columns are the elk's ``id``; the ``time`` (UTC) and ``day`` at which the bout began; its ``duration``
+            (s); its ``behaviour``; its cell, as ``row``, ``column``, ``x`` and ``y`` (m); the ``direction`` of the step
+            that ends it; the ``intake`` (g), and its parts of ``young``, ``medium`` and ``mature`` grass (g); the
+            ``gut`` contents after the meal (g); and that morning's ``fat`` (kg). The behaviour is "forage" only if
+            there was a meal, "idle" if the elk chose to forage and ate nothing, and otherwise "explore" or "rest".
+
+        Examples
+        --------
+        >>> scenario = wb.Scenario.preset("classroom").updated({"seed": 1})
+        >>> run = wb.evolve(scenario, generations=2, progress=False)
+        >>> bouts = run.replay().bouts(elk=3, day=0)
+        >>> list(bouts.columns[:5])
+        ['id', 'time', 'day', 'duration', 'behaviour']
         """
-        return self._bout_table(self._watched(elk, day))
+        return self._bout_table(self._logged(elk, day))
 
     def _bout_table(self, season: Season) -> pd.DataFrame:
         log = season.bouts()
@@ -136,45 +200,181 @@ class Replay:
         return pd.DataFrame(table)
 
     def networks(self, elk: int, day: int | None = None) -> dict[str, pd.DataFrame]:
-        """For each network, what one elk perceived and the sums at its output nodes, indexed like `bouts(elk)`."""
-        return network_tables(self._watched(self._one(elk), day, minds=True))
+        """Return the inputs and outputs of one elk's four networks, at every decision that it made.
 
-    def _one(self, elk: int) -> int:
+        Parameters
+        ----------
+        elk : int
+            The elk's id, counted from 0.
+        day : int, optional
+            The one day that is wanted, counted from 0 at the release. The default is the whole season.
+
+        Returns
+        -------
+        dict of pandas.DataFrame
+            A table for each of "switch", "diet", "forage" and "explore". It has a row for each bout in which that
+            network ran, with the index of ``bouts(elk, day)``. There is a column for each input, as it was sensed, and
+            one such as ``sum_NE`` for the sum at each output node.
+
+        Examples
+        --------
+        >>> scenario = wb.Scenario.preset("classroom").updated({"seed": 1})
+        >>> run = wb.evolve(scenario, generations=2, progress=False)
+        >>> list(run.replay().networks(3, day=0)["switch"].columns[:4])
+        ['gut_fill', 'fat', 'time_of_day', 'date']
+        """
+        return network_tables(self._logged(self._checked_elk(elk), day, activations=True))
+
+    def _checked_elk(self, elk: int) -> int:
         return whole_number(elk, "elk", 0, len(self._genomes) - 1)
 
     def decisions(self, elk: int, day: int) -> Decisions:
-        """One elk's decisions on one day, in order: for each, what it perceived, put out and chose."""
-        season = self._watched(self._one(elk), day, minds=True)
+        """Return one elk's decisions on one day, each with what it perceived and what it chose.
+
+        Parameters
+        ----------
+        elk : int
+            The elk's id, counted from 0.
+        day : int
+            The day, counted from 0 at the release.
+
+        Returns
+        -------
+        sequence of Decision
+            The decisions in order. Each prints as a sentence, is drawn by `workbench.plots.decision`, and has:
+
+            - ``bout``, its row of `Replay.bouts`;
+            - ``choice``, which is "forage" or "explore";
+            - ``senses``, every input, by network and name;
+            - ``outputs``, by network and node: its ``sum``, its ``output`` from 0 to 1, whether it was ``chosen``, and
+              whether it was high enough to be ``tied``;
+            - ``surroundings``, the squares that it saw: how many cells ``east`` and ``north``, their ``side`` in
+              cells, their ``food`` (g/m²) and their ``risk``.
+
+        Examples
+        --------
+        >>> scenario = wb.Scenario.preset("classroom").updated({"seed": 1})
+        >>> run = wb.evolve(scenario, generations=2, progress=False)
+        >>> decision = run.replay().decisions(3, day=0)[0]
+        >>> list(decision.outputs.columns)
+        ['sum', 'output', 'chosen', 'tied']
+        """
+        season = self._logged(self._checked_elk(elk), day, activations=True)
         return Decisions(self.world, self._bout_table(season), network_tables(season))
 
     def diary(self, elk: int) -> pd.DataFrame:
-        """One elk's days: morning fat (kg), evening gut and each class eaten (g), and hours by behaviour."""
-        return diary(self.bouts(self._one(elk)))
+        """Summarise one elk's season, with a row for each day.
+
+        Parameters
+        ----------
+        elk : int
+            The elk's id, counted from 0.
+
+        Returns
+        -------
+        pandas.DataFrame
+            By day: the morning's ``fat`` (kg); the evening's ``gut`` contents (g); the ``young``, ``medium`` and
+            ``mature`` grass eaten (g); and the hours spent in ``forage``, ``explore``, ``rest`` and ``idle`` bouts.
+
+        Examples
+        --------
+        >>> scenario = wb.Scenario.preset("classroom").updated({"seed": 1})
+        >>> run = wb.evolve(scenario, generations=2, progress=False)
+        >>> float(run.replay().diary(3).loc[0, "fat"])
+        20.0
+        """
+        return diary(self.bouts(self._checked_elk(elk)))
 
     @functools.cached_property
     def _mean_senses(self) -> Blindfold:
-        return mean_senses(self._released(), self.world.scenario)
+        return mean_senses(self._restarted(), self.world.scenario)
 
     def blinded(self, sense: str) -> "Replay":
-        """The same season again, with the inputs of one sense held at their means in this one.
+        """Simulate the same season again, with the elk unable to use one sense.
 
-        The senses are "risk", "far vision", "position" and "date".
+        Each input of that sense is held at its mean over this season's decisions. The release points stay the same.
+
+        Parameters
+        ----------
+        sense : {"risk", "far vision", "position", "date"}
+            The sense to take away. Far vision is the 3 × 3 and 9 × 9 blocks, of both grass and risk.
+
+        Returns
+        -------
+        Replay
+            The blinded herd's season, which can be blinded to another sense in turn.
+
+        Examples
+        --------
+        >>> scenario = wb.Scenario.preset("classroom").updated({"seed": 1})
+        >>> run = wb.evolve(scenario, generations=2, progress=False)
+        >>> len(run.replay().blinded("risk").elk)
+        80
         """
         return Replay(self.world, self.generation, self._genomes, blindfold(sense, self._mean_senses, self._blindfold))
 
     def worth(self, senses: str | Iterable[str] = tuple(BLINDABLE)) -> pd.DataFrame:
-        """A row for each sense: how the herd fares without it, and the fitness lost, with a 95% interval."""
-        return worth(self.end, {sense: self.blinded(sense).end for sense in several(senses)})
+        """Measure what each sense is worth, as the mean fitness that the herd loses when blinded to it.
 
-    def snapshot(self, look: Viewport) -> Snapshot:
-        day = self._days if look.day is None else whole_number(look.day, "day", 0, self._days)
-        return snapshot(self.world, look, self.end, self._on_the_morning_of(day))
+        This is what these elk get from a sense in one season, and not what a herd would lose that evolved without it.
+
+        Parameters
+        ----------
+        senses : str or list of str, default all four
+            Any of "risk", "far vision", "position" and "date". They are taken away one at a time.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each sense, after a row "none" for the herd with all its senses. ``mean`` is the mean fitness
+            (kg), and ``worth`` is the fitness lost (kg), with a 95% paired t interval over elk from ``worth_low`` to
+            ``worth_high``. ``survivors``, ``starved``, ``left_map`` and ``predation`` are as in `Run.fitness`.
+
+        Examples
+        --------
+        >>> scenario = wb.Scenario.preset("classroom").updated({"seed": 1})
+        >>> run = wb.evolve(scenario, generations=2, progress=False)
+        >>> list(run.replay().worth(["risk", "date"]).index)
+        ['none', 'risk', 'date']
+        """
+        names = [one_of(sense, "Each sense in senses", BLINDABLE) for sense in several(senses)]
+        return worth(self.end, {sense: self.blinded(sense).end for sense in names})
+
+    def snapshot(self, viewport: Viewport) -> Snapshot:
+        """Return one layer of the map on the morning of the viewport's day.
+
+        :meta private:
+        """
+        day = self._days if viewport.day is None else whole_number(viewport.day, "day", 0, self._days)
+        return snapshot(self.world, viewport, self.end, self._on_the_morning_of(day))
 
     def grass(self, day: int, every: int = 1) -> xr.DataArray:
-        """Usable grass in g/m², by class, on the morning of a day. Day 0 is the release. `every` thins the cells."""
+        """Return the grass that stands on the map on the morning of one day.
+
+        Parameters
+        ----------
+        day : int
+            The day, counted from 0 at the release. The morning after the last day is allowed too.
+        every : int, default 1
+            Keep only one in this many rows and columns, for a smaller map.
+
+        Returns
+        -------
+        xarray.DataArray
+            Usable grass in g/m², by ``grass_class`` ("young", "medium" and "mature"), ``y`` and ``x``. It is NaN where
+            the map has no data.
+
+        Examples
+        --------
+        >>> scenario = wb.Scenario.preset("classroom").updated({"seed": 1})
+        >>> run = wb.evolve(scenario, generations=2, progress=False)
+        >>> run.replay().grass(day=10, every=4).shape
+        (3, 50, 50)
+        """
         season = self._on_the_morning_of(whole_number(day, "day", 0, self._days))
         every = whole_number(every, "every", 1, max(self.world.grid.shape))
-        forage, grass = self.world.maps["forage"][::every, ::every], season.grass(np.s_[::every, ::every])
+        forage = self.world.maps["forage"][::every, ::every]
+        grass = season.grass(np.s_[::every, ::every])
         grass[np.isnan(forage.values)] = np.nan
         about = {name: value for name, value in forage.attrs.items() if name == "grid_mapping"} | {"units": "g m-2"}
         coords = {"grass_class": list(CLASSES), **forage.coords}

@@ -21,6 +21,8 @@ HEAVY_GRAZING = 0.3  # of a typical cell's grass, which tops the scale of grazin
 
 
 class Viewport(NamedTuple):
+    """What a viewer wants to see: a generation, a day, a layer, and a part of the map in some detail."""
+
     generation: int | None = None  # or the latest
     day: int | None = None  # or the season's end
     layer: str = "grass"
@@ -29,7 +31,9 @@ class Viewport(NamedTuple):
 
 
 class Snapshot(NamedTuple):
-    look: Viewport
+    """One layer of the map on one day, with the generation whose paths go with it."""
+
+    look: Viewport  # what was asked for
     generation: Generation | None
     day: int
     values: np.ndarray  # [row, column], north first, with NaN for no data
@@ -40,16 +44,16 @@ class Snapshot(NamedTuple):
 
     @property
     def number(self) -> int:
-        """Of its generation, or 0 before the first."""
+        """The number of its generation, or 0 before the first."""
         return self.generation.number if self.generation else 0
 
 
-def _cells(grid: Grid, look: Viewport) -> tuple[tuple[slice, slice], Bounds]:
+def _cells(grid: Grid, viewport: Viewport) -> tuple[tuple[slice, slice], Bounds]:
     """The middle cell of each block stands for it. Blocks keep their places while the window pans."""
-    west, south, east, north = look.window or grid.bounds
+    west, south, east, north = viewport.window or grid.bounds
     rows, columns = grid.cells(np.array([west, east]), np.array([north, south]))
     spans = np.clip([rows, columns], 0, np.subtract(grid.shape, 1)[:, None]).astype(int)
-    every = min(math.ceil((np.ptp(spans, axis=1).max() + 1) / look.side), min(grid.shape))
+    every = min(math.ceil((np.ptp(spans, axis=1).max() + 1) / viewport.side), min(grid.shape))
     blocks = np.minimum(spans // every, (np.subtract(grid.shape, 1 + every // 2) // every)[:, None])
     (top, bottom), (left, right) = ((blocks + np.array([0, 1])) * every).tolist()
     x, y = grid.centres(np.array([bottom, top]) - 0.5, np.array([left, right]) - 0.5)
@@ -65,13 +69,13 @@ def _typical_forage(world: World) -> float:
     return float(np.nansum(forage**2) / total) if total else world.ranges["forage"][1]
 
 
-def snapshot(world: World, look: Viewport, generation: Generation | None, season: Season | None) -> Snapshot:
+def snapshot(world: World, viewport: Viewport, generation: Generation | None, season: Season | None) -> Snapshot:
     """Take a picture of a season as it stands.
 
     Parameters
     ----------
     world : World
-    look : Viewport
+    viewport : Viewport
         The layer, the part of the map and the detail.
     generation : Generation or None
         Whose paths go with the picture.
@@ -83,26 +87,32 @@ def snapshot(world: World, look: Viewport, generation: Generation | None, season
     Snapshot
         Its limits are the same on every day of every generation, so that any two pictures can be compared.
     """
-    one_of(look.layer, "layer", MAP_LAYERS)
-    cells, bounds = _cells(world.grid, look)
-    day = season.day if season else world.scenario.season.days if look.day is None else look.day
-    if look.layer not in GRASS_LAYERS:
-        return Snapshot(look, generation, day, world.maps[look.layer].values[cells], bounds, world.ranges[look.layer])
+    one_of(viewport.layer, "layer", MAP_LAYERS)
+    cells, bounds = _cells(world.grid, viewport)
+    if season:
+        day = season.day
+    elif viewport.day is None:
+        day = world.scenario.season.days
+    else:
+        day = viewport.day
+    if viewport.layer not in GRASS_LAYERS:
+        values = world.maps[viewport.layer].values[cells]
+        return Snapshot(viewport, generation, day, values, bounds, world.ranges[viewport.layer])
 
     share = np.float32(world.scenario.grass.usable_share)
     capacity = world.maps["forage"].values[cells] * share
-    classes = np.array([look.layer not in CLASSES or look.layer == name for name in CLASSES], np.float32)
+    classes = np.array([viewport.layer not in CLASSES or viewport.layer == name for name in CLASSES], np.float32)
     through_season = world.ungrazed @ classes
     grass = ungrazed = capacity * through_season[day]
     if season:
         grass = np.where(np.isnan(capacity), np.nan, season.grass(cells) @ classes)
     grass_per_forage = float(share * through_season.max())
-    picture = Snapshot(look, generation, day, grass, bounds, (0, world.ranges["forage"][1] * grass_per_forage))
-    if look.layer not in ("grazing", GRASS_AND_GRAZING):
+    picture = Snapshot(viewport, generation, day, grass, bounds, (0, world.ranges["forage"][1] * grass_per_forage))
+    if viewport.layer not in ("grazing", GRASS_AND_GRAZING):
         return picture
 
     eaten = (ungrazed - grass).clip(0)
     heavy = HEAVY_GRAZING * _typical_forage(world) * grass_per_forage
-    if look.layer == "grazing":
+    if viewport.layer == "grazing":
         return picture._replace(values=eaten, limits=(0, heavy))
     return picture._replace(grazing=np.nan_to_num(eaten / (heavy or 1)).clip(0, 1))

@@ -29,6 +29,7 @@ LIBRARIES = ("herbivore-workbench", "numpy", "numba", "llvmlite", "scipy", "rast
 
 @functools.cache
 def versions() -> dict[str, str]:
+    """Return the platform, and the versions of Python and of the libraries on which a run's results depend."""
     here = {"python": platform.python_version(), "platform": f"{platform.system()} {platform.machine()}"}
     return {name: version(name) for name in LIBRARIES} | here
 
@@ -54,7 +55,7 @@ def _as_dataset(world: World, lineage: Lineage, last: Generation, names_only: bo
     data["parents"] = ("generation", "elk"), np.array(lineage.parents[: last.number])
     # Relatives share most genes, so with elk as the last axis these compress to a fraction.
     data["genomes"] = ("gene", "elk"), genes_of(last.genomes).T
-    data["keyframes"] = ("keyframe", "gene", "elk"), np.array([genes_of(each).T for each in keyframes.values()])
+    data["keyframes"] = ("keyframe", "gene", "elk"), np.array([genes_of(genomes).T for genomes in keyframes.values()])
     return data.assign_attrs(
         title=RUN_TITLE,
         format_version=FORMAT,
@@ -64,7 +65,7 @@ def _as_dataset(world: World, lineage: Lineage, last: Generation, names_only: bo
 
 
 def to_bytes(world: World, lineage: Lineage, last: Generation, names_only: bool) -> bytes:
-    """Built in memory, because HDF5 does not recover from a full disk."""
+    """Return a run as the bytes of a NetCDF file, built in memory because HDF5 does not recover from a full disk."""
     data = _as_dataset(world, lineage, last, names_only)
     packed = {"compression": "gzip", "compression_opts": 1, "fletcher32": True}
     encoding = {name: packed | {"shuffle": name in LAYERS} for name in data.data_vars}
@@ -112,7 +113,10 @@ def _checked_scenario(data: xr.Dataset, within: Path | None) -> Scenario:
 
 
 def read(path: Path, within: Path | None = None, max_bytes: float = math.inf) -> tuple[World, Lineage]:
-    """For a file from a stranger: the rasters that it names are taken to be `within` a folder, whatever it says."""
+    """Read a saved run, unless it unpacks to more than `max_bytes`.
+
+    For a file from a stranger, give `within`: the rasters that it names are then taken to be in that folder.
+    """
     with _opened(path) as data:
         if data.nbytes > max_bytes:
             raise WorkbenchError(f"{path} unpacks to {data.nbytes:,} bytes, past the limit of {max_bytes:,}.")
@@ -136,10 +140,11 @@ def read(path: Path, within: Path | None = None, max_bytes: float = math.inf) ->
 
 
 def holds_earlier_state(path: Path, world: World, lineage: Lineage) -> bool:
-    """Whether the file is this same run, no further on, so that writing over it loses nothing."""
+    """Tell whether a file is this same run, no further on, so that writing over it loses nothing."""
     try:
         with _opened(path) as data:
-            scenario, saved = Scenario.from_toml(data.attrs["scenario"]), data["history_checksum"].values
+            scenario = Scenario.from_toml(data.attrs["scenario"])
+            saved = data["history_checksum"].values
     except UnavailableFileError:
         raise
     except WorkbenchError:

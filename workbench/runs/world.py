@@ -13,7 +13,7 @@ from workbench.engine.grass import growth_table
 from workbench.engine.networks import genome_layout
 from workbench.engine.season import Season
 from workbench.engine.state import Terrain
-from workbench.engine.terrain import lay_terrain
+from workbench.engine.terrain import build_terrain
 from workbench.scenario import LAYERS, Scenario, require_scenario
 from workbench.scenario.growing_season import YEAR, hemisphere, season_problems
 from workbench.utils.errors import WorkbenchError, seeded
@@ -21,7 +21,7 @@ from workbench.utils.projections import moved
 
 
 class Stream(enum.IntEnum):
-    """Each generation has one of each, so any can be drawn again without those before it."""
+    """The random streams. Each generation has its own of each, so any can be drawn again without those before it."""
 
     FOUNDERS = 0
     PARENTS = 1
@@ -81,11 +81,12 @@ def with_date_sense_of(home: Scenario, scenario: Scenario) -> Scenario:
 
 
 def network_sizes(scenario: Scenario) -> dict[str, int]:
+    """Return the number of hidden nodes in each network, by the name of its parameter."""
     return {name: value for name, value in scenario.networks.values().items() if name.endswith("_nodes")}
 
 
 def most_bouts_a_day(scenario: Scenario) -> int:
-    """Of one elk, with its rest."""
+    """Return the most bouts that one elk can have in a day, with its rest."""
     shortest = min(scenario.feeding.min_bout, scenario.landscape.cell_size / (1000 * scenario.body.exploring_speed))
     return int(scenario.season.active_hours / shortest) + 3
 
@@ -99,7 +100,7 @@ def _centre_in_degrees(grid: landscapes.Grid) -> tuple[float | None, float | Non
 
 
 class World:
-    """What stays the same from one generation to the next."""
+    """A run's scenario and maps, which stay the same from one generation to the next."""
 
     def __init__(self, scenario: Scenario, maps: xr.Dataset | None = None) -> None:
         require_scenario(scenario)
@@ -119,7 +120,7 @@ class World:
     def _terrain(self) -> Terrain:
         capacity = self.maps["forage"].values * np.float32(self.scenario.grass.usable_share)
         barrier = self.scenario.landscape.edge == "barrier"
-        return lay_terrain(capacity, self.maps["risk"].values, self.maps["elevation"].values, barrier)
+        return build_terrain(capacity, self.maps["risk"].values, self.maps["elevation"].values, barrier)
 
     @functools.cached_property
     def _sites(self) -> np.ndarray:
@@ -128,43 +129,47 @@ class World:
         return cells.repeat(counts[cells])
 
     def rng(self, stream: Stream, generation: int) -> np.random.Generator:
+        """Return a fresh generator of one random stream, for one generation."""
         return np.random.default_rng(np.random.SeedSequence(self.scenario.seed, spawn_key=(stream, generation)))
 
-    def _shared_out(self, count: int, rng: np.random.Generator) -> np.ndarray:
+    def _draw_evenly(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """One of `count` things for each elk, with none given twice until all have been given."""
         elk = self.scenario.evolution.elk
         return np.resize(rng.choice(count, min(count, elk), replace=False), elk)
 
     @functools.cached_property
     def ranges(self) -> dict[str, tuple[float, float]]:
-        """Each layer's lowest and highest value."""
+        """The lowest and the highest value of each layer."""
         return {name: (float(self.maps[name].min()), float(self.maps[name].max())) for name in LAYERS}
 
     @functools.cached_property
     def ungrazed(self) -> np.ndarray:
-        """[day, class]: grass over Qmax where no elk has fed."""
+        """The grass over Qmax where no elk has fed, as [day, class]."""
         grass = self.scenario.grass
         return growth_table(grass.maturing, grass.regrowth, grass.head_start, self.scenario.season.days)["ungrazed"]
 
     def new_season(self) -> Season:
+        """Return a season on these maps, in which no herd has been released yet."""
         return Season(self._terrain, self.grid.shape, model_constants(self.scenario, self.latitude))
 
     def compile(self) -> None:
+        """Compile the kernels for this world's network sizes, or load them from the cache."""
         season = self.new_season()
         season.release(genetics.genomes_from(np.zeros((1, 1)), self.layout), np.zeros(1), np.zeros(1), np.zeros(1))
         season.advance(0)
         season.grass(np.s_[:1, :1])
 
     def copy(self) -> "World":
-        """The same maps, without the engine's larger form of them, which is laid again when needed."""
+        """Return a world with the same maps, but without the engine's larger form of them until that is needed."""
         return World(self.scenario, self.maps)
 
     def random_founders(self) -> np.ndarray:
+        """Return the first generation's genomes, with every gene uniform within its range."""
         shape = self.scenario.evolution.elk, len(self._gene_ranges[0])
         return genetics.genomes_from(self.rng(Stream.FOUNDERS, 1).uniform(*self._gene_ranges, shape), self.layout)
 
     def founders_from(self, genomes: np.ndarray, home: "World") -> np.ndarray:
-        """Another world's elk, drawn evenly if the herds differ in size."""
+        """Return another world's elk as this one's founders, drawn evenly if the herds differ in size."""
         for name, size in network_sizes(home.scenario).items():
             if size != (wanted := getattr(self.scenario.networks, name)):
                 raise WorkbenchError(f"The population has networks.{name} = {size}, but the scenario has {wanted}.")
@@ -173,19 +178,23 @@ class World:
                 raise WorkbenchError(f"The population has evolution.{name} = {limit:g}, and the scenario's is lower.")
         if len(genomes) == self.scenario.evolution.elk:
             return genomes
-        chosen = self._shared_out(len(genomes), self.rng(Stream.FOUNDERS, 1))
+        chosen = self._draw_evenly(len(genomes), self.rng(Stream.FOUNDERS, 1))
         return genetics.genomes_from(genetics.genes_of(genomes)[chosen], self.layout)
 
     def parents_of(self, generation: int, fitness: np.ndarray) -> np.ndarray:
+        """Draw the parent of each elk of a generation, from the fitness of the one before."""
         return genetics.select_parents(fitness, self.rng(Stream.PARENTS, generation))
 
-    def breed(self, generation: int, elders: np.ndarray, parents: np.ndarray) -> np.ndarray:
-        evolution, rng = self.scenario.evolution, self.rng(Stream.MUTATIONS, generation)
+    def breed(self, generation: int, parent_genomes: np.ndarray, parents: np.ndarray) -> np.ndarray:
+        """Return a generation's genomes, as mutated copies of its parents'."""
+        evolution = self.scenario.evolution
+        rng = self.rng(Stream.MUTATIONS, generation)
         return genetics.offspring(
-            elders, parents, evolution.mutation_rate, evolution.mutation_sd, self._gene_ranges, rng
+            parent_genomes, parents, evolution.mutation_rate, evolution.mutation_sd, self._gene_ranges, rng
         )
 
     def release(self, season: Season, generation: int, genomes: np.ndarray) -> None:
+        """Start a generation's season, with each elk at one of the release sites."""
         rng = self.rng(Stream.RELEASE, generation)
-        rows, columns = np.divmod(self._sites[self._shared_out(len(self._sites), rng)], self.grid.columns)
+        rows, columns = np.divmod(self._sites[self._draw_evenly(len(self._sites), rng)], self.grid.columns)
         season.release(genomes, rows, columns, rng.bit_generator.random_raw(len(genomes)))

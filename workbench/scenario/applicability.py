@@ -23,38 +23,39 @@ def unused_parameters(values: Mapping[str, Any]) -> dict[str, str]:
     """
     unused: dict[str, str] = {}
 
-    def rule(condition: object, reason: str, group: str, *names: str) -> None:
+    def unused_if(condition: object, reason: str, group: str, *names: str) -> None:
         if condition:
             for name in names:
                 unused.setdefault(f"{group}.{name}", reason)
 
     forage, elevation, risk = rasters = [values[f"landscape.{layer}"] for layer in LAYERS]
-    kind, meadows = values["landscape.kind"], ("meadow_size", "meadow_share", "forest_forage")
-    rule(any(rasters), "your maps set the size", "landscape", "rows", "columns")
-    rule(not any(rasters), "there is no map of your own", "landscape", "crs")
+    kind = values["landscape.kind"]
+    meadows = ("meadow_size", "meadow_share", "forest_forage")
+    unused_if(any(rasters), "your maps set the size", "landscape", "rows", "columns")
+    unused_if(not any(rasters), "there is no map of your own", "landscape", "crs")
     for layer, raster in zip(LAYERS, rasters, strict=True):
-        rule(not raster, f"there is no {layer} map of your own", "landscape", f"{layer}_band", f"{layer}_factor")
+        unused_if(not raster, f"there is no {layer} map of your own", "landscape", f"{layer}_band", f"{layer}_factor")
 
-    rule(forage, "forage comes from your map", "landscape", "peak_forage", "patches", "patch_sd", *meadows)
-    rule(elevation, "elevation comes from your map", "landscape", "relief", "hill_size")
-    rule(forage and elevation, "forage and elevation come from your maps", "landscape", "kind")
-    rule(kind != "patchy", "the map is not patchy", "landscape", "patches", "patch_sd")
-    rule(kind == "patchy" and values["landscape.patches"] == 0, "there are no patches", "landscape", "patch_sd")
-    rule(kind != "foothills", "the map is not of foothills", "landscape", "relief", "hill_size", *meadows)
-    rule(kind != "foothills" and not elevation, "the map is flat", "body", "uphill_cost", "downhill_saving")
+    unused_if(forage, "forage comes from your map", "landscape", "peak_forage", "patches", "patch_sd", *meadows)
+    unused_if(elevation, "elevation comes from your map", "landscape", "relief", "hill_size")
+    unused_if(forage and elevation, "forage and elevation come from your maps", "landscape", "kind")
+    unused_if(kind != "patchy", "the map is not patchy", "landscape", "patches", "patch_sd")
+    unused_if(kind == "patchy" and values["landscape.patches"] == 0, "there are no patches", "landscape", "patch_sd")
+    unused_if(kind != "foothills", "the map is not of foothills", "landscape", "relief", "hill_size", *meadows)
+    unused_if(kind != "foothills" and not elevation, "the map is flat", "body", "uphill_cost", "downhill_saving")
 
     no_wolves = not risk and values["landscape.territories"] == 0
-    rule(risk, "risk comes from your map", "landscape", "territories", "territory_sd", "peak_risk")
-    rule(no_wolves, "there are no wolf territories", "landscape", "territory_sd", "peak_risk")
-    rule(no_wolves, "there are no wolf territories", "predation", "hazard")
+    unused_if(risk, "risk comes from your map", "landscape", "territories", "territory_sd", "peak_risk")
+    unused_if(no_wolves, "there are no wolf territories", "landscape", "territory_sd", "peak_risk")
+    unused_if(no_wolves, "there are no wolf territories", "predation", "hazard")
     drawn_at_random = {f"landscape.{name}" for name in ("patch_sd", "hill_size", "meadow_size", "territory_sd")}
-    rule(drawn_at_random <= unused.keys(), "nothing on the map is drawn at random", "landscape", "seed")
+    unused_if(drawn_at_random <= unused.keys(), "nothing on the map is drawn at random", "landscape", "seed")
 
     has_places = any(values[name] for name in RELEASE_PLACES)
-    rule(has_places, "the release sites are given", "release", "square")
-    rule(not has_places, "no release sites are given", "release", "crs")
-    rule(values["season.start_hour"] is not None, "the start is given in UTC", "season", "solar_start_hour")
-    rule(values["evolution.mutation_rate"] == 0, "no gene mutates", "evolution", "mutation_sd")
+    unused_if(has_places, "the release sites are given", "release", "square")
+    unused_if(not has_places, "no release sites are given", "release", "crs")
+    unused_if(values["season.start_hour"] is not None, "the start is given in UTC", "season", "solar_start_hour")
+    unused_if(values["evolution.mutation_rate"] == 0, "no gene mutates", "evolution", "mutation_sd")
     return unused
 
 

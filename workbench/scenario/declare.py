@@ -20,36 +20,43 @@ from workbench.utils.files import full_path
 STATED, INFERRED, CALIBRATED, SYNTHETIC, YOURS = "stated", "inferred", "calibrated", "synthetic", "yours"
 
 
-def _about(default: Any, unit: str, source: str, doc: str) -> dict[str, Any]:
+def _param_options(default: Any, unit: str, source: str, doc: str) -> dict[str, Any]:
     return {"default": default, "doc": f"{doc} ({source})", "metadata": {"unit": unit, "source": source}}
 
 
 def quantity(default: float | None, unit: str, bounds: tuple[float, float], source: str, doc: str) -> Any:
-    return param.Number(bounds=bounds, **_about(None if default is None else float(default), unit, source, doc))
+    """Declare a parameter that is a number within bounds. With a default of None, it may be left unset."""
+    return param.Number(bounds=bounds, **_param_options(None if default is None else float(default), unit, source, doc))
 
 
 def count(default: int | None, unit: str, bounds: tuple[int, int], source: str, doc: str) -> Any:
-    return param.Integer(bounds=bounds, **_about(default, unit, source, doc))
+    """Declare a parameter that is a whole number within bounds. With a default of None, it may be left unset."""
+    return param.Integer(bounds=bounds, **_param_options(default, unit, source, doc))
 
 
 def choice(options: list[str], source: str, doc: str) -> Any:
-    return param.Selector(objects=options, **_about(options[0], "", source, doc))
+    """Declare a parameter that is one of several words. The first is its default."""
+    return param.Selector(objects=options, **_param_options(options[0], "", source, doc))
 
 
 def text(doc: str) -> Any:
-    return param.String(**_about(None, "", YOURS, doc))
+    """Declare a parameter that is any text, and is unset by default."""
+    return param.String(**_param_options(None, "", YOURS, doc))
 
 
 def per_class(default: tuple[float, ...], unit: str, bounds: tuple[float, float], source: str, doc: str) -> Any:
-    return PerClass(bounds=bounds, **_about(default, unit, source, doc))
+    """Declare a parameter that has one number for each of the three classes of grass."""
+    return PerClass(bounds=bounds, **_param_options(default, unit, source, doc))
 
 
 def file(doc: str) -> Any:
-    return File(**_about(None, "", YOURS, doc))
+    """Declare a parameter that is the path of a file, and is unset by default."""
+    return File(**_param_options(None, "", YOURS, doc))
 
 
 def coordinates(doc: str) -> Any:
-    return Coordinates(**_about((), "units of release.crs", YOURS, doc))
+    """Declare a parameter that is a list of (x, y) pairs, and is empty by default."""
+    return Coordinates(**_param_options((), "units of release.crs", YOURS, doc))
 
 
 class PerClass(param.NumericTuple):
@@ -88,7 +95,7 @@ def _numbers(values: Any, length: int, *bounds: tuple[float, float]) -> tuple[fl
     return tuple(float(_number(value, *bounds)) for value in values)
 
 
-def _plain(declared: Any, value: Any) -> Any:
+def _checked_value(declared: Any, value: Any) -> Any:
     """The value in its parameter's one Python type, so that equal scenarios are saved and compiled alike."""
     if value is None and declared.allow_None:
         return None
@@ -111,7 +118,7 @@ def _plain(declared: Any, value: Any) -> Any:
 
 
 def from_text(declared: Any, text: str) -> Any:
-    """A value as a person types it. What is unclear is left as text, for its parameter to refuse by name."""
+    """Read a value as a person types it. What is unclear is left as text, for its parameter to refuse by name."""
     text = text.strip()
     if isinstance(declared, param.String | param.Selector):
         return text.strip("\"'") or None
@@ -131,14 +138,16 @@ def from_text(declared: Any, text: str) -> Any:
 
 
 def as_text(value: Any) -> str:
-    """What `from_text` reads back."""
+    """Write a value as the text that `from_text` reads back."""
     if isinstance(value, tuple):
         return ", ".join(f"[{as_text(part)}]" if isinstance(part, tuple) else as_text(part) for part in value)
-    return "" if value is None else repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return "" if value is None else str(value)
 
 
 def expected(declared: Any) -> str:
-    """What a parameter accepts, in words."""
+    """Say in words what a parameter accepts."""
     match declared:
         case param.Number() | PerClass():
             kind = {param.Integer: "a whole number", PerClass: "three numbers"}.get(type(declared), "a number")
@@ -157,7 +166,7 @@ def expected(declared: Any) -> str:
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """A hint for a misspelt or misplaced name, or nothing."""
+    """Return a hint for a misspelt or misplaced name, or empty text if no known name is near it."""
     names = list(known)
     leaves = {full.rpartition(".")[2]: full for full in reversed(names)}
     leaf = name.rpartition(".")[2]
@@ -183,7 +192,7 @@ class Group(param.Parameterized):
             hint = did_you_mean(self._prefix() + name, self.declarations())
             raise UnknownParameterError(f"There is no parameter {self._prefix()}{name}.{hint}")
         try:
-            super().__setattr__(name, _plain(declared[name], value))
+            super().__setattr__(name, _checked_value(declared[name], value))
         except (TypeError, ValueError) as error:
             raise WorkbenchError(
                 f"{self._prefix()}{name} must be {expected(declared[name])}, not {value!r}."
@@ -195,7 +204,7 @@ class Group(param.Parameterized):
 
     @classmethod
     def declarations(cls) -> dict[str, Any]:
-        """Every parameter by its full name."""
+        """Return the declaration of every parameter, by its full name."""
         found: dict[str, Any] = {}
         for name, declared in cls.param.objects(instance=False).items():
             if isinstance(declared, param.ClassSelector):
@@ -205,4 +214,5 @@ class Group(param.Parameterized):
         return found
 
     def values(self) -> dict[str, Any]:
+        """Return the value of each parameter in this group, by its name within the group."""
         return {name: getattr(self, name) for name in type(self).param if name != "name"}

@@ -1,6 +1,7 @@
 """A whole scenario: its groups, the checks that span them, and its TOML form."""
 
 import functools
+import os
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -29,7 +30,43 @@ def _group(kind: type[Group]) -> Any:
 
 
 class Scenario(Group):
-    """What to simulate. With its seed, it determines the run."""
+    """Every setting of a simulation, which together with its seed determines the run.
+
+    Start from `Scenario.preset` or `Scenario.load`, and set a parameter through its group, as in
+    ``scenario.grass.maturing = 0.1``. A misspelt name, or a value out of bounds, is refused as it is set.
+    ``print(scenario.to_toml())`` lists every parameter with its unit, meaning and source.
+
+    Attributes
+    ----------
+    seed : int or None
+        The seed of the run. If it is unset, the run draws one and records it.
+    evolution : group of parameters
+        The size of the population, the number of generations, and mutation.
+    landscape : group of parameters
+        The maps, which are generated or read from rasters.
+    release : group of parameters
+        Where the elk start.
+    season : group of parameters
+        The calendar and the clock.
+    grass : group of parameters
+        The growth and the quality of the three classes of grass.
+    feeding : group of parameters
+        Foraging bouts, the rate of intake, and the gut.
+    body : group of parameters
+        Appetite, growth and the costs of living and walking.
+    predation : group of parameters
+        How exposure to risk lowers survival.
+    networks : group of parameters
+        The sizes of the four networks, and the scales of their inputs.
+
+    Examples
+    --------
+    >>> scenario = wb.Scenario.preset("patchy")
+    >>> scenario.seed = 7
+    >>> scenario.grass.maturing = 0.1
+    >>> scenario
+    Scenario().updated({'seed': 7, 'grass.maturing': 0.1})
+    """
 
     seed = count(None, "", (0, MAX_SEED), YOURS, "Seed of the run; drawn and recorded if unset")
     evolution = _group(groups.Evolution)
@@ -48,18 +85,69 @@ class Scenario(Group):
 
     @classmethod
     def preset(cls, name: str) -> Self:
+        """Return one of the ready-made scenarios.
+
+        Parameters
+        ----------
+        name : {"classroom", "homogeneous", "patchy", "foothills"}
+            "classroom" is small and evolves in seconds. The others have the size of the paper's three landscapes.
+            All their maps are synthetic.
+
+        Returns
+        -------
+        Scenario
+            A new scenario, with no seed.
+
+        References
+        ----------
+        Morales JM, Fortin D, Frair JL, Merrill EH (2005). Adaptive models for large herbivore movements in
+        heterogeneous landscapes. Landscape Ecology 20, 301-316.
+
+        Examples
+        --------
+        >>> wb.Scenario.preset("classroom").evolution.elk
+        80
+        """
         if not isinstance(name, str) or name not in PRESETS:
-            raise WorkbenchError(f"There is no preset {name!r}. The presets are {', '.join(PRESETS)}.")
+            raise WorkbenchError(f"There is no preset {name!r:.60}. Its name must be one of {', '.join(PRESETS)}.")
         return cls().updated(PRESETS[name])
 
     def to_dict(self) -> dict[str, Any]:
-        """Every value by its full name, such as "grass.maturing"."""
+        """Return the value of every parameter, by its full name.
+
+        Returns
+        -------
+        dict
+            The keys are names such as "grass.maturing". A parameter that is unset has the value None.
+
+        Examples
+        --------
+        >>> wb.Scenario.preset("patchy").to_dict()["season.days"]
+        150
+        """
         return {name: functools.reduce(getattr, name.split("."), self) for name in self.declarations()}
 
     def updated(self, changes: Mapping[str, Any]) -> Self:
-        """A copy with these values, by full name."""
+        """Return a copy of the scenario with some values changed.
+
+        Parameters
+        ----------
+        changes : dict
+            The new values, by full names such as "grass.maturing".
+
+        Returns
+        -------
+        Scenario
+            The copy. This scenario stays as it is.
+
+        Examples
+        --------
+        >>> wb.Scenario.preset("patchy").updated({"season.days": 60}).season.days
+        60
+        """
         require(changes, "changes", Mapping, 'changes by full name, such as {"grass.maturing": 0.1}')
-        copy, known = type(self)(), self.declarations()
+        copy = type(self)()
+        known = self.declarations()
         for name in changes.keys() - known.keys():
             raise UnknownParameterError(f"There is no parameter {name}.{did_you_mean(str(name), known)}")
         for name, value in (self.changes_from(copy) | dict(changes)).items():
@@ -68,16 +156,44 @@ class Scenario(Group):
         return copy
 
     def copy(self) -> Self:
+        """Return a copy of the scenario, which can be changed without changing this one.
+
+        Returns
+        -------
+        Scenario
+            A scenario with the same values.
+
+        Examples
+        --------
+        >>> scenario = wb.Scenario.preset("patchy")
+        >>> scenario.copy() == scenario
+        True
+        """
         return self.updated({})
 
     def check(self) -> None:
-        """Refuse values that are each within bounds but cannot go together."""
+        """Refuse values that are each within bounds but cannot go together.
+
+        Every run makes this check before it starts.
+
+        Raises
+        ------
+        WorkbenchError
+            With each problem, and the parameters that cause it.
+
+        Examples
+        --------
+        >>> wb.Scenario.preset("patchy").updated({"feeding.min_bout": 6}).check()
+        Traceback (most recent call last):
+        workbench.utils.errors.WorkbenchError: feeding.min_bout is longer than feeding.max_bout.
+        """
         if problems := " ".join(self._problems()):
             raise WorkbenchError(problems)
 
     def _problems(self) -> Iterator[str]:
         land, release, season, feeding, body = self.landscape, self.release, self.season, self.feeding, self.body
-        if not any(getattr(land, layer) for layer in LAYERS) and land.rows * land.columns > groups.MAX_CELLS:
+        has_rasters = any(getattr(land, layer) for layer in LAYERS)
+        if not has_rasters and land.rows * land.columns > groups.MAX_CELLS:
             cells = land.rows * land.columns
             yield f"landscape.rows × landscape.columns is {cells:,} cells, past the limit of {groups.MAX_CELLS:,}."
         if (lives := self.evolution.elk * self.evolution.generations) > groups.MAX_LIVES:
@@ -86,15 +202,16 @@ class Scenario(Group):
             for option in (f"{layer}_band", f"{layer}_factor"):
                 if not getattr(land, layer) and getattr(land, option) != land.param[option].default:
                     yield f"landscape.{option} is set, but landscape.{layer} names no raster."
-        if len(given := [f"release.{name}" for name in ("points", "polygon", "file") if getattr(release, name)]) > 1:
+        given = [f"release.{name}" for name in ("points", "polygon", "file") if getattr(release, name)]
+        if len(given) > 1:
             yield f"Give only one of {' and '.join(given)}."
         if release.crs and not given:
             yield "release.crs is set, but there are no release points, polygon or file."
-        if land.crs and not any(getattr(land, layer) for layer in LAYERS):
+        if land.crs and not has_rasters:
             yield "landscape.crs is set, but there is no raster."
         if 0 < len(release.polygon) < 3:
             yield "release.polygon needs at least three corners."
-        if not any(getattr(land, layer) for layer in LAYERS):  # or the latitude is known only once they are read
+        if not has_rasters:  # or the latitude is known only once they are read
             yield from season_problems(season, self.grass, None)
         if season.start_hour is not None and season.solar_start_hour != season.param["solar_start_hour"].default:
             yield "Give only one of season.start_hour, which is in UTC, and season.solar_start_hour."
@@ -112,7 +229,23 @@ class Scenario(Group):
             yield "With this body.fat_share, body.start_lean would be used up before body.start_fat."
 
     def to_toml(self, names_only: bool = False) -> str:
-        """Every value, with its unit and help, so that the file means the same whatever the defaults become."""
+        """Return the scenario as the text of a TOML file.
+
+        Parameters
+        ----------
+        names_only : bool, default False
+            Whether to give each file only by its name, so that the text does not tell which folders you use.
+
+        Returns
+        -------
+        str
+            Every value with its unit, meaning and source, so the text means the same whatever the defaults become.
+
+        Examples
+        --------
+        >>> "generations = 200" in wb.Scenario.preset("classroom").to_toml()
+        True
+        """
         document = tomlkit.document().add("format", tomlkit.item(FORMAT))
         declarations = self.declarations()
         for name, value in self.to_dict().items():
@@ -131,30 +264,37 @@ class Scenario(Group):
     def from_toml(cls, text: str, folder: PathLike = ".", names_only: bool = False) -> Self:
         """Read a scenario from the text of a TOML file.
 
-        Values left out are those of the file's `preset`, or the defaults. If the file names its `format`, they are
-        that format's defaults, so that it gives the results that it gave.
+        Values that are left out are those of the text's ``preset``, or the defaults. If the text names its ``format``,
+        they are that format's defaults, so that it gives the results that it gave.
 
         Parameters
         ----------
         text : str
             A whole scenario, or only what differs from a preset.
-        folder : path
-            Where relative paths start.
-        names_only : bool
+        folder : str or path, default "."
+            The folder at which relative paths start.
+        names_only : bool, default False
             Whether every file is taken to be in `folder`, whatever its path says.
 
         Returns
         -------
         Scenario
+            The scenario that the text describes.
+
+        Examples
+        --------
+        >>> wb.Scenario.from_toml("season.days = 60").season.days
+        60
         """
         require(text, "text", str, "the text of a TOML file")
+        require(folder, "folder", str | os.PathLike, "the path of a folder")
         if text.startswith(FIRST_LINE) and LAST_LINE not in text:
             raise WorkbenchError("It is cut short. If you deleted its end on purpose, delete its first line too.")
         try:
             values = dict(_flatten(tomllib.loads(text)))
         except tomllib.TOMLDecodeError as error:
             hint = f" {WINDOWS_PATH}" if "\\" in text else ""
-            raise WorkbenchError(f"This is not valid TOML: {error}.{hint}") from error
+            raise WorkbenchError(f"The text is not valid TOML: {error}.{hint}") from error
         if not values:
             raise WorkbenchError("The scenario sets nothing.")
         if (version := values.pop("format", FORMAT)) not in (1, FORMAT):
@@ -163,14 +303,36 @@ class Scenario(Group):
             if values.get(name) and isinstance(values[name], str):
                 if min(values[name]) < " ":  # as when "C:\new" is read as holding a line break
                     raise WorkbenchError(f"{name} has a backslash in double quotes. {WINDOWS_PATH}")
-                values[name] = Path(folder) / (
-                    file_name(values[name]) if names_only else Path(values[name]).expanduser()
-                )
+                path = file_name(values[name]) if names_only else Path(values[name]).expanduser()
+                values[name] = Path(folder) / path
         start = cls.preset(str(values.pop("preset"))) if "preset" in values else cls()
-        return start.updated(FORMAT_1_DEFAULTS | values if version == 1 else values)
+        if version == 1:
+            values = FORMAT_1_DEFAULTS | values
+        return start.updated(values)
 
     @classmethod
     def load(cls, path: PathLike, names_only: bool = False) -> Self:
+        """Read a scenario from a TOML file.
+
+        Parameters
+        ----------
+        path : str or path
+            A saved scenario, or a file that gives only what differs from a preset. Relative paths in it start at its
+            own folder.
+        names_only : bool, default False
+            Whether every file that it names is taken to be in its own folder, whatever the path says.
+
+        Returns
+        -------
+        Scenario
+            The scenario that the file describes.
+
+        Examples
+        --------
+        >>> wb.Scenario.preset("classroom").save("study.toml")
+        >>> wb.Scenario.load("study.toml").season.days
+        45
+        """
         found = existing_file(path)
         try:
             return cls.from_toml(found.read_text(encoding="utf-8-sig"), found.parent, names_only)
@@ -180,12 +342,27 @@ class Scenario(Group):
             raise type(error)(f"{path}: {error}") from error
 
     def save(self, path: PathLike, overwrite: bool = False) -> None:
-        """Write TOML. It replaces only another scenario, unless told to overwrite."""
+        """Save the scenario as a TOML file, with every parameter's unit, meaning and source.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write, usually with the ending ".toml".
+        overwrite : bool, default False
+            Whether to replace a file that is not a scenario. Another scenario is replaced without asking.
+
+        Examples
+        --------
+        >>> wb.Scenario.preset("classroom").save("study.toml")
+        """
         place = place_for(path, overwrite, Kind("a scenario", ".toml", self.load), self.files())
         write_atomically(place, self.to_toml().encode())
 
     def files(self) -> tuple[Path, ...]:
-        """Return the paths of the rasters and release sites that it names."""
+        """Return the paths of the rasters and release sites that the scenario names.
+
+        :meta private:
+        """
         values = self.to_dict()
         return tuple(Path(values[name]) for name in FILES if values[name])
 
@@ -195,11 +372,32 @@ class Scenario(Group):
     __hash__ = Group.__hash__  # Param tracks its objects by identity
 
     def changes_from(self, other: "Scenario") -> dict[str, Any]:
+        """Return the values in which this scenario differs from another.
+
+        Parameters
+        ----------
+        other : Scenario
+            The scenario to compare it with.
+
+        Returns
+        -------
+        dict
+            This scenario's values, by full name.
+
+        Examples
+        --------
+        >>> wb.Scenario.preset("homogeneous").changes_from(wb.Scenario.preset("patchy"))
+        {'landscape.kind': 'homogeneous', 'landscape.territories': 0}
+        """
         require_scenario(other, "other")
         theirs = other.to_dict()
         return {name: value for name, value in self.to_dict().items() if value != theirs[name]}
 
     def nearest_preset(self) -> str:
+        """Return the name of the preset from which the scenario differs in the fewest values.
+
+        :meta private:
+        """
         return min(PRESETS, key=lambda name: len(self.changes_from(self.preset(name))))
 
     def __repr__(self) -> str:
@@ -208,8 +406,11 @@ class Scenario(Group):
     def _repr_html_(self) -> str:
         import pandas as pd
 
-        preset = self.preset(nearest := self.nearest_preset())
-        values, usual, declared = self.to_dict(), preset.to_dict(), self.declarations()
+        nearest = self.nearest_preset()
+        preset = self.preset(nearest)
+        values = self.to_dict()
+        usual = preset.to_dict()
+        declared = self.declarations()
         always = ["seed", "evolution.elk", "evolution.generations", "season.days", "landscape.kind"]
         rows = {
             name: (
@@ -229,6 +430,7 @@ FILES = [name for name, declared in Scenario.declarations().items() if isinstanc
 
 
 def require_scenario(scenario: object, name: str = "scenario") -> None:
+    """Refuse an argument that is not a scenario, by its name."""
     require(scenario, name, Scenario, 'a Scenario, such as Scenario.preset("patchy") or Scenario.load("study.toml")')
 
 
