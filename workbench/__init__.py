@@ -9,16 +9,18 @@ if TYPE_CHECKING:
     from workbench.report import analyse
     from workbench.runs import Replay, Run, evolve, load_run
     from workbench.scenario import Scenario
-    from workbench.tracks import Tracks, read_tracks
+    from workbench.tracks import Reading, Schedule, Tracks, read_tracks
     from workbench.utils.errors import Interrupted, ReplayError, WorkbenchError
 
 # Each name is imported when first used, so a script that only computes never pays for Panel.
-_HOMES = {
+_MODULE_OF = {
     "Interrupted": "utils.errors",
+    "Reading": "tracks",
     "Replay": "runs",
     "ReplayError": "utils.errors",
     "Run": "runs",
     "Scenario": "scenario",
+    "Schedule": "tracks",
     "Tracks": "tracks",
     "WorkbenchError": "utils.errors",
     "analyse": "report",
@@ -29,10 +31,12 @@ _HOMES = {
 }
 __all__ = [
     "Interrupted",
+    "Reading",
     "Replay",
     "ReplayError",
     "Run",
     "Scenario",
+    "Schedule",
     "Tracks",
     "WorkbenchError",
     "analyse",
@@ -53,8 +57,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        return getattr(importlib.import_module(f"workbench.{_HOMES[name]}"), name)
+    if name in _MODULE_OF:
+        return getattr(importlib.import_module(f"workbench.{_MODULE_OF[name]}"), name)
     if name in __all__:
         return importlib.import_module(f"workbench.{name}")
     raise AttributeError(f"module 'workbench' has no attribute {name!r}")

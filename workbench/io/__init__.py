@@ -1,4 +1,4 @@
-"""Turning collar files into a table of animal, time and position. Nothing here judges a fix."""
+"""Turning collar files into a table of animal, time and position. Screening is left to `tracks`."""
 
 from workbench.io.fix_table import FixTable
 from workbench.io.reading import read_fixes

@@ -7,7 +7,7 @@ from typing import Any
 
 from workbench.utils.errors import WorkbenchError
 
-Chosen = Mapping[str, Any]  # the user's column for each role
+ChosenColumns = Mapping[str, Any]  # the user's column for each role
 
 ROLES = ("id", "time", "date", "x", "y", "lon", "lat")
 ALIASES = {"longitude": "lon", "long": "lon", "latitude": "lat", "animal": "id", "timestamp": "time"}
@@ -58,7 +58,7 @@ class NoFixesError(WorkbenchError):
 
 @functools.lru_cache(4096)
 def key(name: str) -> str:
-    """A name without case, punctuation, a bracketed unit or a dBase type: `Latitude [°]` gives `latitude`."""
+    """Strip a name of case, punctuation, a bracketed unit and a dBase type: `Latitude [°]` gives `latitude`."""
     return re.sub(r"\[.*?\]|\(.*?\)|,[cndl](,\d+)*$|[\W_]", "", name.strip().lower())
 
 
@@ -83,8 +83,8 @@ def _mirrored(name: str) -> str:
     return re.sub("|".join(others), lambda word: others[word[0]], name.lower())
 
 
-def position_pairs(names: Iterable[str], chosen: Chosen) -> dict[tuple[str, str], tuple[str, str]]:
-    """The columns for ("lon", "lat") and for ("x", "y"), where both of a pair are there."""
+def position_pairs(names: Iterable[str], chosen: ChosenColumns) -> dict[tuple[str, str], tuple[str, str]]:
+    """Find the columns for ("lon", "lat") and for ("x", "y"), where both of a pair are there."""
     names, pairs = list(names), {}
     kinds = [("lon", "lat"), ("x", "y")]
     for roles in [roles for roles in kinds if set(roles) & set(chosen)] or kinds:
@@ -95,14 +95,14 @@ def position_pairs(names: Iterable[str], chosen: Chosen) -> dict[tuple[str, str]
     return pairs
 
 
-def present(names: Iterable[str], chosen: Chosen) -> Chosen:
+def present(names: Iterable[str], chosen: ChosenColumns) -> ChosenColumns:
     """Keep the user's choices that a file can meet. The others may be meant for another file."""
     names = set(names)
     return {role: name for role, name in chosen.items() if name is None or name in names}
 
 
 def checked_choice(columns: object) -> dict[str, Any]:
-    """The `columns` argument, with each role under its one name."""
+    """Check the argument `columns`, and give it with each role under its one name."""
     if not isinstance(columns, Mapping | None):
         raise WorkbenchError(f'columns must be like {{"id": "Collar", "time": "Fix time"}}, not {columns!r}.')
     chosen = {ALIASES.get(role, role): name for role, name in (columns or {}).items()}
@@ -119,7 +119,8 @@ def checked_choice(columns: object) -> dict[str, Any]:
 def listed(names: Iterable[object], most: int = 12) -> str:
     """Quote up to `most` names, for a message."""
     names = list(names)
-    return ", ".join(repr(str(name)[:40]) for name in names[:most]) + ", …" * (len(names) > most)
+    quoted = ", ".join(repr(str(name)[:40]) for name in names[:most])
+    return f"{quoted}, …" if len(names) > most else quoted
 
 
 def unique_names(cells: Iterable[object]) -> list[str]:
@@ -133,14 +134,14 @@ def unique_names(cells: Iterable[object]) -> list[str]:
     return list(names)
 
 
-def require_chosen(names: Iterable[str], chosen: Chosen) -> None:
+def require_chosen(names: Iterable[str], chosen: ChosenColumns) -> None:
     """Refuse a choice of a column that is not there."""
     names = list(names)
     if absent := [name for name in chosen.values() if name is not None and name not in names]:
         raise WorkbenchError(f"There is no column {absent[0]!r}. The columns are {listed(names, 40)}.")
 
 
-def no_position(names: Iterable[str], chosen: Chosen) -> NoFixesError:
+def no_position(names: Iterable[str], chosen: ChosenColumns) -> NoFixesError:
     """Give the error for a table in which no position was found."""
     names = list(names)
     if absent := [chosen[role] for role in ("x", "y", "lon", "lat") if role in chosen and chosen[role] not in names]:

@@ -45,7 +45,7 @@ def read_numbers(table: Table, column: str) -> np.ndarray:
 
 
 def without_placeholders(xy: np.ndarray) -> np.ndarray:
-    """-9999 and its like stand for no position, unless the other fixes are about there."""
+    """Blank -9999 and its like, which stand for no position, unless the other fixes are about there."""
     if not xy.size or (np.fmin.reduce(xy, axis=None) > -999 and np.fmax.reduce(xy, axis=None) < 999):
         return xy
     nines = np.isin(xy, NINES)
@@ -69,15 +69,19 @@ def _counts_backwards(table: Table, column: str, axis: int) -> bool:
 
 
 def signed(table: Table, xy: np.ndarray, columns: tuple[str, str]) -> tuple[np.ndarray, list[str]]:
-    """The hemisphere may be in a column of its own, which is returned too, or in the header."""
+    """Sign degrees by the hemisphere in their header or in a column of its own, and also list such columns."""
     used = []
     for axis, (pattern, negative) in enumerate([("ew|lon.*(hem|dir).*", "W"), ("ns|lat.*(hem|dir).*", "S")]):
         values, name = xy[axis], columns[axis]
-        for column in (own := named(table.rows, pattern)):
+        for column in (hemisphere_columns := named(table.rows, pattern)):
             flip = trimmed(table.rows[column]).str.upper().str.startswith(negative, na=False).to_numpy(bool)
             values[flip] = -np.abs(values[flip])
             used.append(column)
-        if not own and _counts_backwards(table, name, axis) and (flip := (values > 0) & (values <= 360)).any():
+        if (
+            not hemisphere_columns
+            and _counts_backwards(table, name, axis)
+            and (flip := (values > 0) & (values <= 360)).any()
+        ):
             if (values < 0).any():
                 raise WorkbenchError(
                     f"{name!r} is in degrees {negative}, but holds both {values[flip][0]:g} and "
@@ -89,14 +93,14 @@ def signed(table: Table, xy: np.ndarray, columns: tuple[str, str]) -> tuple[np.n
 
 
 def mixed_zones(table: Table, xy: np.ndarray, crs: pyproj.CRS | None, vouched: bool) -> tuple[str, list[int]] | None:
-    """The column that puts x and y in several UTM zones, and those. A plain `Zone` may be of some other kind."""
+    """Find a column that puts x and y in several UTM zones, and the zones. A plain `Zone` may be of another kind."""
     if crs and not crs.utm_zone:
         return None
     for column in named(table.rows, "(gps)?(utm|grid)?zone(utm|number|num|no)?"):
         certain = "utm" in table.label(column)
         placed = (xy[0] > 100_000) & (xy[0] < 900_000) if not certain else np.isfinite(xy[0]) & (xy[0] != 0)
         written = pd.Series(table.rows[column][placed].dropna().unique()).astype(str)
-        zones = sorted({int(one) for one in written.str.extract(r"^\D*(\d\d?)(?!\d)")[0].dropna()})
+        zones = sorted({int(zone) for zone in written.str.extract(r"^\D*(\d\d?)(?!\d)")[0].dropna()})
         possible = not crs or (not vouched and int(str(crs.utm_zone)[:-1]) in zones)
         if len(zones) > 1 and (certain or (possible and 1 <= zones[0] <= zones[-1] <= 60)):
             return column, zones

@@ -28,7 +28,9 @@ COUNTS = (
 )
 
 
-class Parsed(NamedTuple):
+class ParsedTimes(NamedTuple):
+    """The times that were read from a column, and which of them named a zone."""
+
     times: np.ndarray  # instants or times since midnight, in microseconds, and NaT where there is none
     zoned: np.ndarray  # the rows that gave a zone, which are now in UTC
 
@@ -41,9 +43,9 @@ def _distinct(values: pd.Series) -> tuple[np.ndarray, pd.Series]:
 
 def _dates(text: pd.Series, *formats: str) -> pd.Series:
     dates = pd.Series(pd.NaT, text.index, "datetime64[us]")
-    for form in formats:
+    for time_format in formats:
         if (left := dates.isna()).any():
-            dates[left] = pd.to_datetime(text[left], format=form, errors="coerce").dt.as_unit("us")
+            dates[left] = pd.to_datetime(text[left], format=time_format, errors="coerce").dt.as_unit("us")
     return dates
 
 
@@ -51,19 +53,21 @@ def _span(dates: pd.Series) -> float:
     return (dates.max() - dates.min()) / pd.Timedelta(days=1)
 
 
-def read_formatted(values: pd.Series, form: str) -> Parsed:
+def read_formatted(values: pd.Series, time_format: str) -> ParsedTimes:
     """Parse by a strftime format, restoring the leading zeros that a number loses."""
     codes, text = _distinct(values)
-    text = text.mask(text.str.isdigit(), text.str.zfill(len(datetime.datetime(2000, 1, 1).strftime(form))))
-    times = pd.to_datetime(text, format=form, errors="coerce", utc=True).dt.tz_localize(None)
-    return Parsed(times.to_numpy("M8[us]")[codes], np.full(len(values), bool(re.search("%z|Z$|UTC$|GMT$", form))))
+    text = text.mask(text.str.isdigit(), text.str.zfill(len(datetime.datetime(2000, 1, 1).strftime(time_format))))
+    times = pd.to_datetime(text, format=time_format, errors="coerce", utc=True).dt.tz_localize(None)
+    return ParsedTimes(
+        times.to_numpy("M8[us]")[codes], np.full(len(values), bool(re.search("%z|Z$|UTC$|GMT$", time_format)))
+    )
 
 
-def read_clocks(values: pd.Series) -> Parsed:
+def read_clocks(values: pd.Series) -> ParsedTimes:
     """Read times of day, such as 7:00 PM, 07:00-06:00, 07.00.00, 0700 or a spreadsheet's fraction of a day."""
     if pd.api.types.is_float_dtype(values) and values.max() < 1:
         since = pd.to_timedelta((values * 86_400).round(), unit="s").to_numpy("m8[us]")
-        return Parsed(since, np.zeros(len(values), bool))
+        return ParsedTimes(since, np.zeros(len(values), bool))
     codes, text = _distinct(values)
     digits = text[text.str.isdigit()]
     if len(digits) and (width := digits.str.len().max()) in (4, 6):  # 3 could be minutes since midnight, 5 seconds
@@ -80,7 +84,7 @@ def read_clocks(values: pd.Series) -> Parsed:
         for part in zoned, ~zoned:  # together, some versions of pandas lend one row's offset to the next
             parsed = pd.to_datetime(stamps[part], format="mixed", utc=True, errors="coerce", cache=False)
             since[part] = parsed.dt.tz_localize(None).to_numpy("M8[us]") - np.datetime64("2000-01-01")
-    return Parsed(since[codes], zoned[codes])
+    return ParsedTimes(since[codes], zoned[codes])
 
 
 def _numeric_dates(written: pd.Series, text: pd.Series, column: str, dayfirst: bool | None) -> pd.Series:
@@ -134,11 +138,11 @@ def _are_packed_dates(text: pd.Series) -> bool:
         return False
     if (text.str.len() == 6).mean() > 0.1:
         return True
-    readings = (_dates(text.str.zfill(6), form) for form in ("%d%m%y", "%m%d%y", "%y%m%d"))
+    readings = (_dates(text.str.zfill(6), time_format) for time_format in ("%d%m%y", "%m%d%y", "%y%m%d"))
     return any(dates.notna().all() and 10 * _span(dates) < np.ptp(text.astype(int)) for dates in readings)
 
 
-def _counted(table: Table, column: str, sample: pd.Series) -> Parsed | None:
+def _counted(table: Table, column: str, sample: pd.Series) -> ParsedTimes | None:
     """Read numbers that count days or seconds from an origin."""
     median = pd.to_numeric(sample, errors="coerce").median()
     if "julian" in table.label(column) or _are_packed_dates(sample):
@@ -148,23 +152,23 @@ def _counted(table: Table, column: str, sample: pd.Series) -> Parsed | None:
             table.notes.append(f"The numbers in {column!r} were read as {meaning}.")
             numbers = pd.to_numeric(table.rows[column], errors="coerce").astype(float)
             since = (numbers.where(numbers.between(low, high)) * unit).round().to_numpy().astype("m8[ms]")
-            return Parsed(np.datetime64(origin, "us") + since, np.full(len(since), origin == "1970-01-01"))
+            return ParsedTimes(np.datetime64(origin, "us") + since, np.full(len(since), origin == "1970-01-01"))
     return None
 
 
-def read_instants(table: Table, column: str, dayfirst: bool | None) -> Parsed:
+def read_instants(table: Table, column: str, dayfirst: bool | None) -> ParsedTimes:
     """Read a column of dates, with or without times of day."""
     values = table.rows[column]
     if pd.api.types.is_datetime64_any_dtype(values):
         zoned = values.dt.tz is not None
         naive = values.dt.tz_convert(None) if zoned else values
-        return Parsed(naive.to_numpy("M8[us]", copy=True), np.full(len(values), zoned))
+        return ParsedTimes(naive.to_numpy("M8[us]", copy=True), np.full(len(values), zoned))
     sample = sample_of(values).astype(str).str.removesuffix(".0")
     if sample.str.match(rf"\d{{4}}-\d\d-\d\d.{CLOCK}").all():
         zoned = bool(sample.str.contains(ZONE).any())
         with contextlib.suppress(pa.ArrowException):  # thirty times faster, if every row is ISO 8601
             instants = pa.array(values, from_pandas=True).cast(pa.timestamp("us", "UTC" if zoned else None))
-            return Parsed(instants.to_numpy(zero_copy_only=False), np.full(len(values), zoned))
+            return ParsedTimes(instants.to_numpy(zero_copy_only=False), np.full(len(values), zoned))
     text = trimmed(values).fillna("")
     if pd.to_numeric(sample, errors="coerce").notna().mean() > 0.5:
         if counted := _counted(table, column, sample):
@@ -177,4 +181,4 @@ def read_instants(table: Table, column: str, dayfirst: bool | None) -> Parsed:
     date, clock = (pd.Series(pd.arrays.ArrowStringArray(pc.struct_field(parts, name))) for name in ("date", "clock"))
     codes, dates = _distinct(date)
     since, has_zone = read_clocks(clock.replace("", "00:00"))
-    return Parsed(_calendar_dates(table, column, dates, dayfirst).to_numpy("M8[us]")[codes] + since, has_zone)
+    return ParsedTimes(_calendar_dates(table, column, dates, dayfirst).to_numpy("M8[us]")[codes] + since, has_zone)

@@ -12,7 +12,7 @@ import pandas as pd
 
 from workbench.io.columns import (
     DEVICE,
-    Chosen,
+    ChosenColumns,
     NoFixesError,
     candidates,
     listed,
@@ -35,15 +35,15 @@ BLANKS = ["", "#N/A", "#NA", "<NA>", "-nan", "-NaN"]
 NEEDS_APOSTROPHE = rf"'*(?:[=+\-@\t\r]|(?:{'|'.join(BLANK_WORDS)})$)"
 
 
-def _header_row(rows: Rows, chosen: Chosen) -> int | None:
+def _header_row(rows: Rows, chosen: ChosenColumns) -> int | None:
     """Find the header below any titles. A title may speak of latitude and longitude too, but seldom of a time."""
     found = None
     for at, row in enumerate(rows):
         names = [str(cell).strip() for cell in row]
-        own = present(names, chosen)
-        if names and position_pairs(names, own):
+        chosen_here = present(names, chosen)
+        if names and position_pairs(names, chosen_here):
             found = at
-            if candidates(names, "time") or own.keys() & {"time", "date"}:
+            if candidates(names, "time") or chosen_here.keys() & {"time", "date"}:
                 break
     if found is None and any(re.match(WKT_POINT, str(cell)) for row in rows for cell in row):
         return rows.index(_fullest(rows))
@@ -67,7 +67,7 @@ def _units(names: list[str], unit_rows: Rows) -> dict[str, str]:
     return {name: str(unit) for name, unit in zip(names, unit_rows[0] if unit_rows else (), strict=False)}
 
 
-def _id_columns(names: list[str], chosen: Chosen) -> list[str]:
+def _id_columns(names: list[str], chosen: ChosenColumns) -> list[str]:
     likely = candidates(names, "id")
     return [name for name in names if name in likely or name == chosen.get("id")]
 
@@ -77,7 +77,7 @@ def _blanks(names: list[str], ids: list[str]) -> dict[Any, list[str]]:
     return {at: BLANKS if name in ids else BLANKS + BLANK_WORDS for at, name in enumerate(names)}
 
 
-def _settle_blank_words(rows: pd.DataFrame, ids: list[str], chosen: Chosen) -> None:
+def _settle_blank_words(rows: pd.DataFrame, ids: list[str], chosen: ChosenColumns) -> None:
     """Blank a word such as NA in a column of ids, where the file shows that it is no animal's name."""
     for name in ids:
         distinct = pd.Series(rows[name].unique()).dropna()
@@ -114,7 +114,7 @@ def _find_header(lines: list[str], options: Options) -> tuple[int, str]:
     raise no_position(unique_names(_fullest(rows)), options.chosen)
 
 
-def _has_decimal_commas(rows: Rows, names: list[str], chosen: Chosen) -> bool:
+def _has_decimal_commas(rows: Rows, names: list[str], chosen: ChosenColumns) -> bool:
     places = [names.index(name) for pair in position_pairs(names, present(names, chosen)).values() for name in pair]
     cells = [row[place] for row in rows for place in places if place < len(row)]
     return any(re.fullmatch(r"-?\d+,(\d{1,2}|\d{4,})", cell) for cell in cells)
@@ -131,8 +131,8 @@ def read_delimited(content: bytes, options: Options) -> Table:
     """Read CSV or other delimited text."""
     from bs4 import UnicodeDammit
 
-    telling = b"a" if content.isascii() else content  # decoding a large file twice takes a tenth of the whole reading
-    encoding = options.encoding or UnicodeDammit(telling, user_encodings=["utf-8", "cp1252"]).original_encoding
+    evidence = b"a" if content.isascii() else content  # decoding a large file twice takes a tenth of the whole reading
+    encoding = options.encoding or UnicodeDammit(evidence, user_encodings=["utf-8", "cp1252"]).original_encoding
     text = io.TextIOWrapper(io.BytesIO(content), encoding, "strict" if options.encoding else "replace")
     lines = list(itertools.islice(text, HEAD_ROWS)) or [""]
     if "\0" in lines[0]:
@@ -180,13 +180,13 @@ def read_delimited(content: bytes, options: Options) -> Table:
     return table
 
 
-def only_one(usable: list[str], every: list[str], wanted: str | None, argument: str) -> str:
+def choose_part(usable: list[str], parts: list[str], wanted: str | None, argument: str) -> str:
     """Give the sheet or layer to read."""
-    if wanted is not None and wanted not in every:
-        raise WorkbenchError(f"It has no {argument} {wanted!r}, only {listed(every)}.")
+    if wanted is not None and wanted not in parts:
+        raise WorkbenchError(f"It has no {argument} {wanted!r}, only {listed(parts)}.")
     if wanted is None and len(usable) > 1:
         raise WorkbenchError(f"The {argument}s {listed(usable)} all hold positions. Choose one with {argument}=.")
-    return wanted or (usable or every)[0]
+    return wanted or (usable or parts)[0]
 
 
 def read_workbook(content: bytes, options: Options) -> Table:
@@ -196,7 +196,7 @@ def read_workbook(content: bytes, options: Options) -> Table:
         tops = pd.read_excel(book, None, header=None, nrows=HEAD_ROWS, dtype=object, na_filter=False)
         heads = {name: top.to_numpy().tolist() for name, top in tops.items()}
         headers = {name: _header_row(rows, options.chosen) for name, rows in heads.items()}
-        sheet = only_one([name for name in heads if headers[name] is not None], list(heads), options.sheet, "sheet")
+        sheet = choose_part([name for name in heads if headers[name] is not None], list(heads), options.sheet, "sheet")
         if (at := headers[sheet]) is None:
             raise no_position(unique_names(_fullest(heads[sheet])), options.chosen)
         names, units = unique_names(heads[sheet][at]), _unit_rows(heads[sheet][at + 1 :])

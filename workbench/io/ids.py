@@ -14,7 +14,7 @@ from workbench.io.columns import (
     DEVICE,
     GROUP_ID,
     MARK,
-    Chosen,
+    ChosenColumns,
     candidates,
     key,
     listed,
@@ -40,15 +40,20 @@ NO_ANIMALS_NAME = r"(?i)yes|no|true|false|0|(19|20)\d\d|\d+\.\d+|.*(spring|summe
 
 
 class Animals(NamedTuple):
+    """The animals that one column tells apart."""
+
     codes: np.ndarray  # each row's place in `ids`, or −1 for none
     ids: pd.Index
     column: str | None
 
     def is_named(self, pattern: str) -> bool:
+        """Tell whether the column's name matches a pattern."""
         return bool(named([self.column or ""], pattern))
 
 
 class Fixes(NamedTuple):
+    """The times and positions against which a column of ids is tested."""
+
     rows: np.ndarray  # those that have a time and a position
     times: np.ndarray  # of every row
     xy: np.ndarray
@@ -98,15 +103,15 @@ def relation(tracks: Animals, other: Animals, fixes: Fixes, by_clashes: bool = T
     if not (pieces > 1).any():
         return Relation.CONSTANT
     fixes = fixes._replace(rows=rows[pieces[tracks.codes[rows]] > 1])
-    whole, split = _steps(tracks.codes, fixes), _steps(both, fixes)
-    is_change = other.codes[whole["start"]] != other.codes[whole["end"]]
-    changes, usual = whole[is_change], whole[~is_change]
+    track_steps, split_steps = _steps(tracks.codes, fixes), _steps(both, fixes)
+    is_change = other.codes[track_steps["start"]] != other.codes[track_steps["end"]]
+    changes, other_steps = track_steps[is_change], track_steps[~is_change]
     comes_back = len(changes) > (pieces[pieces > 1] - 1).sum()
-    if by_clashes and comes_back and whole["clash"].sum() - split["clash"].sum() > len(changes) / 10:
+    if by_clashes and comes_back and track_steps["clash"].sum() - split_steps["clash"].sum() > len(changes) / 10:
         return Relation.SIDE_BY_SIDE
-    if len(changes) > pieces[pieces > 1].sum() and whole["length"].mean() > ZIGZAG * split["length"].mean():
+    if len(changes) > pieces[pieces > 1].sum() and track_steps["length"].mean() > ZIGZAG * split_steps["length"].mean():
         return Relation.SIDE_BY_SIDE
-    interval, long_step = usual["seconds"].median(), usual["length"].quantile(0.9)
+    interval, long_step = other_steps["seconds"].median(), other_steps["length"].quantile(0.9)
     is_break = (changes["seconds"] > max(LEAST_GAP, BREAK * interval)) | (changes["length"] > BREAK * long_step)
     if not comes_back and is_break.mean() >= 0.5:
         return Relation.IN_TURN
@@ -126,20 +131,20 @@ def _counts_fixes(values: pd.Series, times: np.ndarray) -> bool:
     return bool(((np.diff(numbers) == 1) & (np.diff(times[:SAMPLE]) != np.timedelta64(0, "us"))).mean() > 0.8)
 
 
-def _proposed(table: Table, names: list[str], nobody: Animals, fixes: Fixes) -> Iterator[Animals]:
+def _proposed(table: Table, names: list[str], one_animal: Animals, fixes: Fixes) -> Iterator[Animals]:
     """Give the columns that are named like ids, best first, without those that the fixes rule out."""
     for name in names:
         if not re.match("anim|indiv", key(name)) and _counts_fixes(table.rows[name], fixes.times):
             continue
         found = _animals(table.rows, name)
         if found.is_named(PLAIN) and len(found.ids) > 5 and not (table.is_saved and name == "id"):
-            collar = next((_animals(table.rows, other) for other in named(names, DEVICE)), nobody)
+            collar = next((_animals(table.rows, other) for other in named(names, DEVICE)), one_animal)
             if relation(collar, found, fixes._replace(rows=fixes.rows[:SAMPLE])) is Relation.ONE_TRACK:
                 continue
         yield found
 
 
-def _unsettled(best: Animals, other: Animals, cause: str) -> WorkbenchError:
+def _ambiguous_id_error(best: Animals, other: Animals, cause: str) -> WorkbenchError:
     kept = f'"{best.column}"' if best.column else "None"
     return WorkbenchError(
         f'{cause}. If {other.column!r} names the animals, give columns={{"id": "{other.column}"}}, '
@@ -161,7 +166,7 @@ def _fills_blanks(best: Animals, other: Animals, rows: np.ndarray) -> bool:
         return True
     if len(unnamed):
         blank = f"{best.column!r} is blank for every fix of {other.ids[unnamed[0]]!r} in {other.column!r}"
-        raise _unsettled(best, other, f"{blank}, and the two do not tell the same animals apart")
+        raise _ambiguous_id_error(best, other, f"{blank}, and the two do not tell the same animals apart")
     return False
 
 
@@ -169,11 +174,11 @@ def _is_of_a_track(other: Animals) -> bool:
     return not other.is_named(MARK) and bool(re.search(OF_A_TRACK, key(other.column or "")))
 
 
-def _names_animals(nobody: Animals, first: Animals, fixes: Fixes) -> bool:
+def _names_animals(one_animal: Animals, first: Animals, fixes: Fixes) -> bool:
     """Say whether to start from a column. Any word may end in "ID", so such a one needs the fixes on its side."""
     if first.is_named(f"{ANIMAL_ID}|{ANIMAL_NAME}|{PLAIN}|{DEVICE}"):
         return True
-    found = relation(nobody, first, fixes)
+    found = relation(one_animal, first, fixes)
     if found is Relation.CONSTANT:
         return not first.is_named(GROUP_ID) and not _is_of_a_track(first)
     return found is Relation.SIDE_BY_SIDE or (found is Relation.IN_TURN and not _is_of_a_track(first))
@@ -190,7 +195,7 @@ def _names_wearers(tag: Animals, other: Animals, fixes: Fixes) -> bool:
     second_animal = found is Relation.IN_TURN and reverse is not Relation.SIDE_BY_SIDE
     loses_fixes = ((other.codes[fixes.rows] < 0) & (tag.codes[fixes.rows] >= 0)).any()
     if loses_fixes or not (second_tag or second_animal):
-        raise _unsettled(tag, other, f"{tag.column!r} and {other.column!r} do not tell the same animals apart")
+        raise _ambiguous_id_error(tag, other, f"{tag.column!r} and {other.column!r} do not tell the same animals apart")
     return True
 
 
@@ -234,7 +239,7 @@ def _could_name_wearers(other: Animals, fixes: Fixes) -> bool:
         return False
     codes = other.codes[fixes.rows]
     has_tracks = (np.bincount(codes[codes >= 0]) >= FEWEST_FIXES).sum() > 1
-    return bool(has_tracks) and not any(re.fullmatch(NO_ANIMALS_NAME, one) for one in other.ids)
+    return bool(has_tracks) and not any(re.fullmatch(NO_ANIMALS_NAME, name) for name in other.ids)
 
 
 def _require_no_other(table: Table, best: Animals, proposed: list[Animals], fixes: Fixes) -> None:
@@ -243,24 +248,29 @@ def _require_no_other(table: Table, best: Animals, proposed: list[Animals], fixe
     for other, found in _other_labels(table, best, fixes):
         if found is Relation.SIDE_BY_SIDE and not is_collar:
             cause = f"The fixes zigzag between different {other.column!r}, so it seems to hold several animals"
-            raise _unsettled(best, other, cause)
+            raise _ambiguous_id_error(best, other, cause)
         if found is Relation.IN_TURN and _could_name_wearers(other, fixes):
             cause = f"{other.column!r} changes only at a long gap or a leap, as if a tag went to another animal"
-            raise _unsettled(best, other, cause)
-    for other in [] if best.column else proposed:
+            raise _ambiguous_id_error(best, other, cause)
+    if best.column:
+        return
+    for other in proposed:
         if not _is_of_a_track(other) and relation(best, other, fixes) is Relation.UNCLEAR:
-            raise _unsettled(best, other, f"The fixes do not show whether {other.column!r} tells animals apart")
+            raise _ambiguous_id_error(
+                best, other, f"The fixes do not show whether {other.column!r} tells animals apart"
+            )
 
 
-def _guessed(table: Table, nobody: Animals, fixes: Fixes) -> Animals:
+def _guessed(table: Table, one_animal: Animals, fixes: Fixes) -> Animals:
     if list(table.rows)[:4] == ["id", "time", "x", "y"] and ("crs" in table.rows or table.points is not None):
         return _animals(table.rows, "id")  # saved tracks, whose animals were settled when they were first read
     names = table.filled(candidates(table.rows, "id"))
     names.sort(key=lambda name: not (name == "id" and table.is_saved))
-    best, proposed = nobody, []
-    for other in _proposed(table, names, nobody, fixes):
+    best, proposed = one_animal, []
+    for other in _proposed(table, names, one_animal, fixes):
         proposed.append(other)
-        if _is_better(best, other, fixes) if best.column else _names_animals(nobody, other, fixes):
+        is_best = _is_better(best, other, fixes) if best.column else _names_animals(one_animal, other, fixes)
+        if is_best:
             best = other
         # Movebank's is blank on purpose outside deployments, even for a whole tag.
         if best.is_named("individual(localidentifier|id)"):
@@ -273,13 +283,13 @@ def _guessed(table: Table, nobody: Animals, fixes: Fixes) -> Animals:
     return best
 
 
-def read_ids(table: Table, chosen: Chosen, fixes: Fixes) -> Animals:
+def read_ids(table: Table, chosen: ChosenColumns, fixes: Fixes) -> Animals:
     """Find each row's animal. With no column for it, every row is of one animal, which has no name yet."""
-    nobody = Animals(np.zeros(len(table.rows), np.intp), pd.Index([""]), None)
+    one_animal = Animals(np.zeros(len(table.rows), np.intp), pd.Index([""]), None)
     if "id" not in chosen and not table.id_column:
-        return _guessed(table, nobody, fixes)
+        return _guessed(table, one_animal, fixes)
     column = chosen.get("id", table.id_column)
-    return _animals(table.rows, column) if column else nobody
+    return _animals(table.rows, column) if column else one_animal
 
 
 def require_told_apart(table: Table, animals: Animals, animal: np.ndarray, times: np.ndarray, xy: np.ndarray) -> None:

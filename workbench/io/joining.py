@@ -35,11 +35,17 @@ def name_after_files(tables: list[FixTable]) -> list[str]:
         table.ids = pd.Index([name])
     if len(tables) == 1:
         return [
-            f"No column names the animal, so all fixes were taken as one animal's, called {one!r}." for one in names
+            f"No column names the animal, so all fixes were taken as one animal's, called {animal_id!r}."
+            for animal_id in names
         ]
     for table, name in zip(tables, _short_names([table.source for table in tables]), strict=True):
         if SEGMENT in table.others:  # every GPX file may have an untitled "track 1"
-            table.ids = pd.Index([f"{name} {one}" if re.fullmatch(r"track \d+", one) else one for one in table.ids])
+            table.ids = pd.Index(
+                [
+                    f"{name} {animal_id}" if re.fullmatch(r"track \d+", animal_id) else animal_id
+                    for animal_id in table.ids
+                ]
+            )
     return [f"Files with no column for the animal were each taken as one animal: {listed(names)}."] if names else []
 
 
@@ -97,9 +103,9 @@ def _require_one_animal_each(animals: Animals, files: Animals, fixes: Fixes, int
     """Refuse an id that different animals have in different files."""
     for code in np.flatnonzero(interleaved):
         rows = fixes.rows[slice(*np.searchsorted(animals.codes[fixes.rows], [code, code + 1]))]
-        one = Fixes(np.arange(len(rows)), fixes.times[rows], fixes.xy[:, rows])
-        alone, own_files = animals._replace(codes=0 * rows), files._replace(codes=files.codes[rows])
-        if relation(alone, own_files, one) is Relation.SIDE_BY_SIDE:
+        animal_fixes = Fixes(np.arange(len(rows)), fixes.times[rows], fixes.xy[:, rows])
+        alone, own_files = animals._replace(codes=np.zeros_like(rows)), files._replace(codes=files.codes[rows])
+        if relation(alone, own_files, animal_fixes) is Relation.SIDE_BY_SIDE:
             raise WorkbenchError(
                 f"{animals.ids[code]!r} is in different places at the same time in "
                 f"{listed(files.ids[np.unique(own_files.codes)])}, so it seems to be several animals. Name another "
@@ -107,29 +113,32 @@ def _require_one_animal_each(animals: Animals, files: Animals, fixes: Fixes, int
             )
 
 
-def by_wearer(whole: FixTable) -> FixTable:
+def reassign_collars(fix_table: FixTable) -> FixTable:
     """Weigh the ids again for all the files together, since a tag may change animals from one file to the next."""
-    column = whole.columns.get("id", "")
+    column = fix_table.columns.get("id", "")
     if ", " in column or not named([column], DEVICE):
-        return whole
-    table, rows = Table(whole.others.assign(**{column: whole.ids[whole.animal]})), np.arange(len(whole.time))
+        return fix_table
+    table, rows = (
+        Table(fix_table.others.assign(**{column: fix_table.ids[fix_table.animal]})),
+        np.arange(len(fix_table.time)),
+    )
     complete = [name for name in table.rows if name != column and table.rows[name].notna().all()]
     table.rows = table.rows[[column, *complete]]  # a column that only some files have says nothing about the others
-    animals = read_ids(table, {}, Fixes(rows, whole.time, whole.xy))
+    animals = read_ids(table, {}, Fixes(rows, fix_table.time, fix_table.xy))
     if animals.column in (column, None):
-        return whole
-    rows = in_order(rows, animals.codes, whole.time)
-    others = whole.others.drop(columns=animals.column).assign(**{column: table.rows[column]})
+        return fix_table
+    rows = in_order(rows, animals.codes, fix_table.time)
+    others = fix_table.others.drop(columns=animals.column).assign(**{column: table.rows[column]})
     return dataclasses.replace(
-        whole,
+        fix_table,
         animal=animals.codes[rows],
         ids=animals.ids,
-        time=whole.time[rows],
-        xy=whole.xy[:, rows],
-        lon_lat=None if whole.lon_lat is None else whole.lon_lat[:, rows],
+        time=fix_table.time[rows],
+        xy=fix_table.xy[:, rows],
+        lon_lat=None if fix_table.lon_lat is None else fix_table.lon_lat[:, rows],
         others=others.take(rows).reset_index(drop=True),
-        columns=whole.columns | {"id": str(animals.column)},
-        notes=[note for note in whole.notes if "Animals are told apart" not in note] + table.notes,
+        columns=fix_table.columns | {"id": str(animals.column)},
+        notes=[note for note in fix_table.notes if "Animals are told apart" not in note] + table.notes,
     )
 
 
@@ -137,11 +146,13 @@ def joined(tables: list[FixTable], source: str) -> FixTable:
     """Join files by their animals' ids, keeping once each fix that several of them hold."""
     tables = sorted(_in_one_crs(tables), key=lambda table: "id" not in table.columns)  # a name is better than none
     notes, dates_only = _notes(tables), all(table.dates_only for table in tables)
-    for table in [] if dates_only else [table for table in tables if table.dates_only]:
+    for table in tables:
+        if dates_only or not table.dates_only:
+            continue
         if ((np.diff(table.time) == np.timedelta64(0, "us")) & (np.diff(table.animal) == 0)).any():
             raise WorkbenchError(f"{table.source} has repeated dates with no time of day. Read it on its own.")
         notes.append(f"{table.source!r} has no times of day, so its fixes were put at midnight.")
-    ids = pd.Index(sorted({one for table in tables for one in table.ids}))
+    ids = pd.Index(sorted({animal_id for table in tables for animal_id in table.ids}))
     animal = np.concatenate([ids.get_indexer(table.ids)[table.animal] for table in tables])
     file = np.repeat(np.arange(len(tables)), [len(table.time) for table in tables])
     time, xy = np.concatenate([table.time for table in tables]), np.hstack([table.xy for table in tables])
@@ -152,9 +163,9 @@ def joined(tables: list[FixTable], source: str) -> FixTable:
     id_column = pd.factorize(pd.Series([table.columns.get("id") for table in tables]))[0][file]
     about = pd.DataFrame({"animal": animal, "file": file, "id_column": id_column, "time": time, "x": metres[0]})
     renamed = np.arange(len(ids))
-    for one, other in _same_animals(about, first).items():
-        notes.append(f"{ids[one]!r} repeats the fixes of {ids[other]!r}, so they were taken as one animal.")
-        renamed[renamed == renamed[one]] = renamed[other]
+    for later, earlier in _same_animals(about, first).items():
+        notes.append(f"{ids[later]!r} repeats the fixes of {ids[earlier]!r}, so they were taken as one animal.")
+        renamed[renamed == renamed[later]] = renamed[earlier]
     kept, renamed = np.unique(renamed, return_inverse=True)
     ids, animal = ids[kept], renamed[animal]
     is_copy = (file != file[first]) & (animal == animal[first])

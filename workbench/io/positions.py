@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from workbench.io.columns import Chosen, candidates, listed, named, no_position, position_pairs
+from workbench.io.columns import ChosenColumns, candidates, listed, named, no_position, position_pairs
 from workbench.io.coordinates import (
     FAR,
     WKT_POINT,
@@ -28,7 +28,7 @@ DEGREES, METRES = ("lon", "lat"), ("x", "y")
 
 
 @dataclass
-class Written:
+class RawCoordinates:
     """Coordinates as the file has them."""
 
     xy: np.ndarray  # [x or y, row]
@@ -38,7 +38,9 @@ class Written:
 
 
 class Positions(NamedTuple):
-    written: Written
+    """Each row's position as it was written and in degrees, with its CRS and the rows that have none."""
+
+    written: RawCoordinates
     lon_lat: np.ndarray | None
     crs: pyproj.CRS | None
     preferred: list[pyproj.CRS]  # for the tracks
@@ -55,7 +57,7 @@ def _look_like_degrees(xy: np.ndarray) -> bool:
     return bool(max(nearest) < 2)
 
 
-def earthly(crs: Any, argument: str = "crs") -> pyproj.CRS | None:
+def parse_earth_crs(crs: Any, argument: str = "crs") -> pyproj.CRS | None:
     """Parse a CRS. Give None for none, and for a local plane in metres."""
     if crs is None or (isinstance(crs, str) and crs.lower() in (PLAIN_METRES, "meters", "m")):
         return None
@@ -65,12 +67,12 @@ def earthly(crs: Any, argument: str = "crs") -> pyproj.CRS | None:
     return None if found.is_engineering else found
 
 
-def _files_crs(crs: Any) -> Any:
+def _crs_from_file(crs: Any) -> Any:
     """Check a CRS that came from a file. GeoPackage has stand-ins for none, which R's sf writes."""
     if crs is None:
         return None
     require_plain_crs(str(crs))
-    if found := earthly(crs, "The file's CRS"):
+    if found := parse_earth_crs(crs, "The file's CRS"):
         require_plain_crs(found.to_wkt())
     return None if re.match("(?i)undefined", getattr(crs, "name", "")) else crs
 
@@ -81,39 +83,41 @@ def _only_crs(values: pd.Series) -> Any:
         raise WorkbenchError(
             f"The column {values.name!r} names several CRSs, {listed(distinct)}. Split the file by it."
         )
-    return _files_crs(str(distinct[0]).removesuffix(".0")) if len(distinct) else None
+    return _crs_from_file(str(distinct[0]).removesuffix(".0")) if len(distinct) else None
 
 
 def _read(table: Table, columns: tuple[str, str]) -> np.ndarray:
     return without_placeholders(np.array([read_numbers(table, column) for column in columns]))
 
 
-def _from_wkt(table: Table, chosen: Chosen, own: Any, crs: Any) -> Written:
+def _from_wkt(table: Table, chosen: ChosenColumns, file_crs: Any, crs: Any) -> RawCoordinates:
     for column in table.rows:
         if sample_of(table.rows[column]).astype(str).str.match(WKT_POINT).any():
             parts = trimmed(table.rows[column]).str.replace("\xa0", " ").str.extract(WKT_POINT)
             xy = parts[[1, 2]].apply(pd.to_numeric, errors="coerce").to_numpy(float, na_value=np.nan).T
-            own = _only_crs(parts[0].rename(column)) or own
-            if own is None and crs is None and _look_like_degrees(xy):
-                own = WGS84
+            file_crs = _only_crs(parts[0].rename(column)) or file_crs
+            if file_crs is None and crs is None and _look_like_degrees(xy):
+                file_crs = WGS84
                 table.notes.append(f"The points in {column!r} were taken as longitude and latitude.")
-            return Written(without_placeholders(xy), {"x": column, "y": column}, own)
+            return RawCoordinates(without_placeholders(xy), {"x": column, "y": column}, file_crs)
     raise no_position(table.rows, chosen)
 
 
-def _from_degrees(table: Table, columns: tuple[str, str], chosen: Chosen, own: Any, crs: Any) -> Written:
+def _from_degrees(
+    table: Table, columns: tuple[str, str], chosen: ChosenColumns, file_crs: Any, crs: Any
+) -> RawCoordinates:
     xy, hemispheres = signed(table, _read(table, columns), columns)
-    written = Written(xy, dict(zip(DEGREES, columns, strict=True)), own, hemispheres)
-    told = own if own is not None else crs
-    if getattr(earthly(told), "is_geographic", False):
+    written = RawCoordinates(xy, dict(zip(DEGREES, columns, strict=True)), file_crs, hemispheres)
+    stated_crs = file_crs if file_crs is not None else crs
+    if getattr(parse_earth_crs(stated_crs), "is_geographic", False):
         return written
-    if told is not None and within_degrees(xy).sum() < np.isfinite(xy[0]).sum() / 2:
+    if stated_crs is not None and within_degrees(xy).sum() < np.isfinite(xy[0]).sum() / 2:
         return written  # metres, whatever they are called
     written.crs = WGS84
     if not chosen.keys() & set(DEGREES) and (finer := finer_columns(table, xy, columns)):
         columns, finer_crs = finer
         roles = DEGREES if finer_crs == WGS84 else METRES
-        return Written(_read(table, columns), dict(zip(roles, columns, strict=True)), finer_crs)
+        return RawCoordinates(_read(table, columns), dict(zip(roles, columns, strict=True)), finer_crs)
     return written
 
 
@@ -126,40 +130,44 @@ def _lie_elsewhere(xy: np.ndarray, crs: pyproj.CRS | None, table: Table, degrees
     return bool(known.any() and np.median(np.hypot(*apart)) > 1)
 
 
-def _from_columns(table: Table, chosen: Chosen, own: Any, crs: Any) -> Written:
+def _from_columns(table: Table, chosen: ChosenColumns, file_crs: Any, crs: Any) -> RawCoordinates:
     """Prefer longitude and latitude, unless a CRS in metres is given and there are x and y to go with it."""
     rows = table.rows
     possible = [name for role in DEGREES + METRES for name in candidates(rows, role)]
     pairs = position_pairs(table.filled(possible), chosen) or position_pairs(rows, chosen)
     if not pairs:
-        return _from_wkt(table, chosen, own, crs)
-    told = own if own is not None else crs
-    in_metres = told is not None and not getattr(earthly(told), "is_geographic", False)
+        return _from_wkt(table, chosen, file_crs, crs)
+    stated_crs = file_crs if file_crs is not None else crs
+    in_metres = stated_crs is not None and not getattr(parse_earth_crs(stated_crs), "is_geographic", False)
     if METRES not in pairs or (DEGREES in pairs and not in_metres):
-        return _from_degrees(table, pairs[DEGREES], chosen, own, crs)
-    written = Written(_read(table, pairs[METRES]), dict(zip(METRES, pairs[METRES], strict=True)), own)
-    if own is not None:
+        return _from_degrees(table, pairs[DEGREES], chosen, file_crs, crs)
+    written = RawCoordinates(_read(table, pairs[METRES]), dict(zip(METRES, pairs[METRES], strict=True)), file_crs)
+    if file_crs is not None:
         written.redundant = [name for name in DEGREES if name in rows]
-    elif mixed := mixed_zones(table, written.xy, earthly(crs), vouched=set(METRES) <= set(chosen)):
+    elif mixed := mixed_zones(table, written.xy, parse_earth_crs(crs), vouched=set(METRES) <= set(chosen)):
         column, zones = mixed
         cause = f"{column!r} puts {listed(pairs[METRES])} in UTM zones {listed(zones)}"
         if DEGREES not in pairs:
             other = ' If it is not the UTM zone, give crs= and columns={"x": ..., "y": ...}.'
             raise WorkbenchError(f"{cause}. Export them as degrees.{'' if 'utm' in table.label(column) else other}")
         table.notes.append(f"{cause}, so {listed(pairs[DEGREES])} were read instead.")
-        return _from_degrees(table, pairs[DEGREES], chosen, own, crs)
-    elif DEGREES in pairs and earthly(crs) and _lie_elsewhere(written.xy, earthly(crs), table, pairs[DEGREES]):
+        return _from_degrees(table, pairs[DEGREES], chosen, file_crs, crs)
+    elif (
+        DEGREES in pairs
+        and parse_earth_crs(crs)
+        and _lie_elsewhere(written.xy, parse_earth_crs(crs), table, pairs[DEGREES])
+    ):
         table.notes.append(f"{listed(pairs[METRES])} are not in that crs=, so {listed(pairs[DEGREES])} were read.")
-        return _from_degrees(table, pairs[DEGREES], chosen, own, crs)
+        return _from_degrees(table, pairs[DEGREES], chosen, file_crs, crs)
     return written
 
 
-def _written(table: Table, chosen: Chosen, crs: Any) -> Written:
+def _written(table: Table, chosen: ChosenColumns, crs: Any) -> RawCoordinates:
     rows, is_chosen = table.rows, chosen.keys() & {*DEGREES, *METRES}
     if table.points is not None and not is_chosen:
         copies = [name for name, axis in zip("xy", table.points, strict=True) if np.array_equal(rows.get(name), axis)]
         columns = dict.fromkeys(METRES, "geometry")
-        return Written(without_placeholders(table.points), columns, _files_crs(table.crs), copies)
+        return RawCoordinates(without_placeholders(table.points), columns, _crs_from_file(table.crs), copies)
     crs_column = table.filled(named(rows, "crs|epsg(code)?|srid"))[:1]
     written = _from_columns(table, chosen, _only_crs(rows[crs_column[0]]) if crs_column else None, crs)
     if "lon" not in written.columns:
@@ -171,7 +179,7 @@ def _written(table: Table, chosen: Chosen, crs: Any) -> Written:
     return written
 
 
-def _to_plain_metres(table: Table, written: Written) -> None:
+def _to_plain_metres(table: Table, written: RawCoordinates) -> None:
     names = list(written.columns.values())
     for pattern, factor in UNITS.items():
         if all(re.search(f"(?<![a-z])({pattern})(?![a-z])", table.label(name)) for name in names):
@@ -180,20 +188,20 @@ def _to_plain_metres(table: Table, written: Written) -> None:
     table.notes.append("The positions have no CRS, and were taken as metres. To place them on a map, give crs=.")
 
 
-def read_positions(table: Table, chosen: Chosen, crs: Any) -> Positions:
+def read_positions(table: Table, chosen: ChosenColumns, crs: Any) -> Positions:
     """Find each row's position, its CRS, and the rows that have none."""
-    asked, written = earthly(crs), _written(table, chosen, crs)
-    own, names = written.crs, listed(dict.fromkeys(written.columns.values()))
-    source = asked if own is None else earthly(own)
+    asked, written = parse_earth_crs(crs), _written(table, chosen, crs)
+    file_crs, names = written.crs, listed(dict.fromkeys(written.columns.values()))
+    source = asked if file_crs is None else parse_earth_crs(file_crs)
     in_degrees = source is not None and source.is_geographic
-    if own is None and not in_degrees and (crs is None or asked) and _look_like_degrees(written.xy):
+    if file_crs is None and not in_degrees and (crs is None or asked) and _look_like_degrees(written.xy):
         raise WorkbenchError(
             f'The positions in {names} look like degrees. If they are, give crs="{WGS84}". '
             f'If they are metres, give crs="{PLAIN_METRES}".'
         )
-    if own is None and crs is None:
+    if file_crs is None and crs is None:
         _to_plain_metres(table, written)
-    elif own is not None and crs is not None and source and source != asked:
+    elif file_crs is not None and crs is not None and source and source != asked:
         table.notes.append(f"The file's positions are in {crs_name(source)}, and were read as such despite crs=.")
 
     xy = written.xy
@@ -211,4 +219,4 @@ def read_positions(table: Table, chosen: Chosen, crs: Any) -> Positions:
                 f"The position {x:.10g}, {y:.10g} in {names} is not on Earth in {crs_name(source)}. Give "
                 'the right crs=, or if the two are swapped, columns={"lon": ..., "lat": ...}.'
             )
-    return Positions(written, lon_lat, source, [one for one in (asked, source) if one], unusable)
+    return Positions(written, lon_lat, source, [known for known in (asked, source) if known], unusable)

@@ -1,4 +1,4 @@
-"""From anyone's collar files to a table of fixes, accounting for every row."""
+"""Reading collar files into a table of fixes, accounting for every row."""
 
 import dataclasses
 import datetime
@@ -15,8 +15,8 @@ from workbench.io.columns import NoFixesError, checked_choice, listed, present, 
 from workbench.io.delimited import BLANK_WORDS
 from workbench.io.fix_table import FixTable
 from workbench.io.ids import Fixes, read_ids, require_told_apart
-from workbench.io.joining import by_wearer, joined, name_after_files
-from workbench.io.positions import earthly, read_positions
+from workbench.io.joining import joined, name_after_files, reassign_collars
+from workbench.io.positions import parse_earth_crs, read_positions
 from workbench.io.sources import FORMATS, Totals, find_files, naming, read_table
 from workbench.io.table import Options, Table, in_order, picked
 from workbench.io.times import parse_zone, read_times
@@ -42,24 +42,7 @@ def read_fixes(
 ) -> FixTable:
     """Read every row that has an animal, a time and a position, from one or more collar files.
 
-    Parameters
-    ----------
-    source : path, list of paths or DataFrame
-        Each path is a file or a folder. `SUFFIXES` lists the kinds of file.
-    crs : optional
-        The CRS of positions that name none, such as "EPSG:26911", or "metres" for a plain plane.
-    timezone : str or tzinfo, optional
-        The zone of times that name none, such as "America/Edmonton" or "-07:00". The default is UTC.
-    dayfirst : bool, optional
-        Whether 01/02/2004 is in February. Dates that do not show their order are refused without it.
-    time_format : str, optional
-        How times are written, in the codes of `strftime`. If they are in two columns, the date's format comes first.
-    columns : mapping, optional
-        The column for any of "id", "time", "date", "lon", "lat", "x" and "y". With {"id": None}, a file is one animal.
-    sep, encoding : str, optional
-        The character between a text file's columns, and its encoding, such as "cp1250".
-    sheet, layer : str, optional
-        Which part of a workbook, a GeoPackage or a GPX file to read.
+    The arguments are those of ``wb.read_tracks``, which calls this and then screens the fixes.
 
     Returns
     -------
@@ -70,31 +53,34 @@ def read_fixes(
     options = Options(checked_choice(columns), crs, zone, dayfirst, time_format, sep, encoding, sheet, layer)
     _check(options)
     notes: list[str] = []
-    read: list[Path] = []
+    files_read: list[Path] = []
     if isinstance(source, pd.DataFrame):
         with naming("the table"):
             Totals().check_rows(len(source))
             table = from_frame(source)
             require_chosen(table.rows, options.chosen)
-            tables, name = [_understood(table, "", options)], ""
+            tables, name = [_as_fix_table(table, "", options)], ""
     else:
         paths = _paths(source)
         name = ", ".join(path.name for path in paths) if len(paths) <= 3 else f"{len(paths)} files"
-        tables, notes, read = _read_files(paths, name, options)
+        tables, notes, files_read = _read_files(paths, name, options)
     notes += name_after_files(tables)
-    whole = tables[0]
+    fixes = tables[0]
     if len(tables) > 1:
         with naming(name):
-            whole = joined(tables, name) if "id" in options.chosen else by_wearer(joined(tables, name))
-    if words := [one for one in whole.ids if one in BLANK_WORDS]:
+            fixes = joined(tables, name)
+            if "id" not in options.chosen:
+                fixes = reassign_collars(fixes)
+    if words := [animal for animal in fixes.ids if animal in BLANK_WORDS]:
         notes.append(f"{listed(words)} was read as an animal's name. If it means no animal, leave those cells empty.")
-    return dataclasses.replace(whole, source=name, notes=whole.notes + notes, files=tuple(read))
+    return dataclasses.replace(fixes, source=name, notes=fixes.notes + notes, files=tuple(files_read))
 
 
 def _check(options: Options) -> None:
-    earthly(options.crs)
-    if options.dayfirst not in (None, True, False):
-        raise WorkbenchError(f"dayfirst must be True or False, not {options.dayfirst!r}.")
+    parse_earth_crs(options.crs)
+    is_flag = np.isscalar(options.dayfirst) and options.dayfirst in (True, False)
+    if options.dayfirst is not None and not is_flag:
+        raise WorkbenchError(f"dayfirst must be True or False, not {options.dayfirst!r:.60}.")
     for name in "time_format", "sep", "encoding", "sheet", "layer":
         require(getattr(options, name), name, str | None, "text")
     if options.sep is not None and not re.fullmatch(r'[^\w"\r\n]', options.sep):
@@ -112,13 +98,16 @@ def _check(options: Options) -> None:
 def _paths(source: Any) -> list[Path]:
     is_several = isinstance(source, Iterable) and not isinstance(source, str | bytes | Mapping)
     given = list(source) if is_several else [source]
-    for one in given:
+    for path in given:
         require(
-            one, "one", str | os.PathLike, "the path of a collar file or a folder, a list of such paths, or a DataFrame"
+            path,
+            "source",
+            str | os.PathLike,
+            "the path of a collar file or a folder, a list of such paths, or a DataFrame",
         )
     if not given:
         raise WorkbenchError("The list of files is empty.")
-    return [full_path(one) if full_path(one).is_dir() else existing_file(one) for one in given]
+    return [full_path(path) if full_path(path).is_dir() else existing_file(path) for path in given]
 
 
 def _read_files(paths: list[Path], name: str, options: Options) -> tuple[list[FixTable], list[str], list[Path]]:
@@ -135,8 +124,8 @@ def _read_files(paths: list[Path], name: str, options: Options) -> tuple[list[Fi
                 headings |= dict.fromkeys(table.rows)
                 if len(files) == 1:
                     require_chosen(table.rows, options.chosen)
-                own = dataclasses.replace(options, chosen=present(table.rows, options.chosen))
-                tables.append(_understood(table, file.name, own))
+                file_options = dataclasses.replace(options, chosen=present(table.rows, options.chosen))
+                tables.append(_as_fix_table(table, file.name, file_options))
         except NoFixesError as error:
             if file.asked_for:
                 raise
@@ -150,7 +139,7 @@ def _read_files(paths: list[Path], name: str, options: Options) -> tuple[list[Fi
     return tables, notes, [*paths, *(file.source for file in files if isinstance(file.source, Path))]
 
 
-def _understood(table: Table, name: str, options: Options) -> FixTable:
+def _as_fix_table(table: Table, name: str, options: Options) -> FixTable:
     if table.points is None and table.rows.iloc[:, :1].isna().any(axis=None):
         table.rows = table.rows.dropna(how="all")
     if not len(table.rows):

@@ -15,7 +15,7 @@ from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
-from workbench.io.columns import Chosen, NoFixesError
+from workbench.io.columns import ChosenColumns, NoFixesError
 from workbench.io.delimited import read_delimited, read_workbook
 from workbench.io.kml import read_kml
 from workbench.io.table import Options, Table
@@ -59,10 +59,12 @@ class Totals:
     rows: int = 0
 
     def add_bytes(self, count: int) -> None:
+        """Count more bytes, and refuse them if the total is past the limit."""
         self.size += count
         _check_size(self.size, MAX_BYTES, "bytes in all, unpacked")
 
     def check_rows(self, count: int) -> None:
+        """Refuse so many more rows if they would take the total past the limit."""
         _check_size(self.rows + count, MAX_ROWS, "rows in all")
 
 
@@ -81,7 +83,7 @@ def naming(name: str) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _plain_errors(source: Path | bytes) -> Iterator[None]:
+def _as_workbench_errors(source: Path | bytes) -> Iterator[None]:
     try:
         yield
     except WorkbenchError:
@@ -159,8 +161,9 @@ def find_files(paths: list[Path], totals: Totals) -> tuple[list[File], list[str]
     passed_over, shapefiles = [], {path.with_suffix("") for path in paths if _suffix(path.name) == ".shp"}
     for path in paths:
         if path.is_dir():
-            with naming(path.name), _plain_errors(path):
-                names = sorted(one.name + "/" * one.is_dir() for one in path.iterdir() if not _is_hidden(one.name))
+            with naming(path.name), _as_workbench_errors(path):
+                entries = [entry for entry in path.iterdir() if not _is_hidden(entry.name)]
+                names = sorted(f"{entry.name}/" if entry.is_dir() else entry.name for entry in entries)
             wanted, others = _collar_files(names, SUFFIXES)
             on_disk = {path / name: False for name in wanted if (path / name).is_file()} | on_disk
             passed_over += others
@@ -170,7 +173,7 @@ def find_files(paths: list[Path], totals: Totals) -> tuple[list[File], list[str]
     repeated = collections.Counter(path.name for path in on_disk)
     for path, asked_for in on_disk.items():
         title = path.name if repeated[path.name] == 1 else path.relative_to(os.path.commonpath(on_disk)).as_posix()
-        with naming(title), _plain_errors(path):
+        with naming(title), _as_workbench_errors(path):
             _check_size(max(len(on_disk), len(files)), MAX_FILES, "files")
             if _suffix(path.name) != ".zip":
                 totals.add_bytes(path.stat().st_size)
@@ -214,7 +217,7 @@ def _from_bytes(content: bytes, suffix: str, options: Options, totals: Totals) -
 def read_table(file: File, options: Options, totals: Totals) -> Table:
     """Read one file, by its suffix. One that is not known is taken for text."""
     source, suffix = file.source, _suffix(file.name)
-    with _plain_errors(source):
+    with _as_workbench_errors(source):
         if not (source.stat().st_size if isinstance(source, Path) else len(source)):
             raise NoFixesError("It is empty.")
         if suffix == ".toml":
@@ -233,7 +236,9 @@ def read_table(file: File, options: Options, totals: Totals) -> Table:
         return _from_bytes(content, suffix, options, totals)
 
 
-def from_file(path: Path, chosen: Chosen, sheet: str | None = None, layer: str | None = None, **text: str) -> Table:
+def from_file(
+    path: Path, chosen: ChosenColumns, sheet: str | None = None, layer: str | None = None, **text: str
+) -> Table:
     """Read the first table at a path without understanding it, as a form does to list its columns.
 
     Parameters

@@ -1,4 +1,4 @@
-"""What every kind of source becomes before it is understood."""
+"""The table that every kind of source becomes, before its columns are recognised."""
 
 import datetime
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench.io.columns import Chosen
+from workbench.io.columns import ChosenColumns
 
 PLAIN_METRES = "metres"  # as a CRS: a plane that is nowhere on Earth
 WGS84 = "EPSG:4326"
@@ -19,7 +19,7 @@ SEGMENT = "track_seg_id"  # a column that changes wherever the file says that a 
 class Options:
     """The arguments of `read_fixes`, once they are checked."""
 
-    chosen: Chosen
+    chosen: ChosenColumns
     crs: Any = None
     zone: datetime.tzinfo | None = None
     dayfirst: bool | None = None
@@ -78,5 +78,5 @@ def trimmed(values: pd.Series) -> pd.Series:
 
 def sample_of(values: pd.Series) -> pd.Series:
     """Give up to 50 values that are not missing, from throughout a column."""
-    some = values.iloc[:: len(values) // 50 + 1].dropna()
-    return some if len(some) > 10 else values.dropna().iloc[:50]
+    sample = values.iloc[:: len(values) // 50 + 1].dropna()
+    return sample if len(sample) > 10 else values.dropna().iloc[:50]

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from workbench.io.columns import Chosen, NoFixesError, candidates, key, listed, named
-from workbench.io.dates import CLOCK, STAND_IN, Parsed, read_clocks, read_formatted, read_instants
+from workbench.io.columns import ChosenColumns, NoFixesError, candidates, key, listed, named
+from workbench.io.dates import CLOCK, STAND_IN, ParsedTimes, read_clocks, read_formatted, read_instants
 from workbench.io.table import Options, Table, sample_of, trimmed
 from workbench.utils.errors import WorkbenchError
 
@@ -32,6 +32,8 @@ ALWAYS_UTC = {
 
 
 class Times(NamedTuple):
+    """Each row's time in UTC, and the columns that it was read from."""
+
     utc: np.ndarray  # datetime64[us], NaT where there is none
     in_clock_change: np.ndarray  # local times that happened twice, or never
     dates_only: bool
@@ -57,7 +59,10 @@ def _kind(values: pd.Series) -> str:
     for text in (str(value).strip() for value in sample_of(values)):
         if re.fullmatch(r"\d+(\.\d+)?", text):
             whole = float(text).is_integer() and float(text) < 1e8
-            kinds.append("" if float(text) < FIRST_DATE else "date" if whole else "stamp")
+            if float(text) < FIRST_DATE:
+                kinds.append("")
+            else:
+                kinds.append("date" if whole else "stamp")
         elif re.match(rf"({STAND_IN})?{CLOCK}(?!\S* \S*\d{{4}})", text):
             kinds.append("clock")
         elif re.search(r"\d", text):
@@ -71,34 +76,36 @@ def _is_another_event(name: str) -> bool:
 
 
 def _zone_of(name: str) -> str:
-    return "local" if re.search(LOCAL, name.lower()) else "utc" if re.search("utc|gmt", name.lower()) else ""
+    if re.search(LOCAL, name.lower()):
+        return "local"
+    return "utc" if re.search("utc|gmt", name.lower()) else ""
 
 
-def _going_with(name: str, others: list[str]) -> list[str]:
+def _companion_columns(name: str, others: list[str]) -> list[str]:
     """Keep the columns of the same event and the nearest zone. Local hours never go with a UTC date."""
-    own = _zone_of(name)
+    own_zone = _zone_of(name)
     others = [other for other in others if _is_another_event(other) == _is_another_event(name) and other != name]
-    for zone in [own, ""] if own else ["", "utc", "local"]:
+    for zone in [own_zone, ""] if own_zone else ["", "utc", "local"]:
         if found := [other for other in others if _zone_of(other) == zone]:
             return found
     return []
 
 
-def _choose_date(kinds: dict[str, str], chosen: Chosen) -> str | None:
+def _choose_date(kinds: dict[str, str], chosen: ChosenColumns) -> str | None:
     """Prefer the fix's own time to that of its transmission, and UTC to local time."""
 
-    def demerits(name: str) -> tuple[bool, ...]:
+    def rank(name: str) -> tuple[bool, ...]:
         may_be_clock = kinds[name] == "date" and bool(named([name], PLAIN_TIME))  # as 130000 and 01.02.03 may
         zone, is_fix = _zone_of(name), re.search("fix|stamp", key(name))
         return _is_another_event(name), may_be_clock, zone == "local", zone != "utc", kinds[name] == "date", not is_fix
 
-    dated = sorted((name for name in kinds if kinds[name] in ("stamp", "date")), key=demerits)
+    dated = sorted((name for name in kinds if kinds[name] in ("stamp", "date")), key=rank)
     if "time" in chosen and kinds[chosen["time"]] == "clock":
-        return next(iter(_going_with(chosen["time"], dated)), None)
+        return next(iter(_companion_columns(chosen["time"], dated)), None)
     return chosen.get("date") or chosen.get("time") or next(iter(dated), None)
 
 
-def _choose_clock(rows: pd.DataFrame, date: str, kinds: dict[str, str], chosen: Chosen) -> str | None:
+def _choose_clock(rows: pd.DataFrame, date: str, kinds: dict[str, str], chosen: ChosenColumns) -> str | None:
     """Find a date's time of day. One that is unreadable is still chosen, so that it is refused and not ignored."""
 
     def is_search_time(name: str) -> bool:  # how long a fix took is written like a time just after midnight
@@ -109,14 +116,14 @@ def _choose_clock(rows: pd.DataFrame, date: str, kinds: dict[str, str], chosen: 
     names = [name for name in kinds if name != date and (kinds[name] != "stamp" or named([name], PLAIN_TIME))]
     clocks = [name for name in names if kinds[name] == "clock" or named([name], PLAIN_TIME)]
     likely = [name for name in clocks if not is_search_time(name)]
-    best = [name for name in names if name.lower() == twin] or _going_with(date, likely)
+    best = [name for name in names if name.lower() == twin] or _companion_columns(date, likely)
     if date and not best and likely and "time" not in chosen:
         raise WorkbenchError(
             f"The only time of day, {likely[0]!r}, may not be that of {date!r}. If it is, give columns="
             f'{{"date": "{date}", "time": "{likely[0]}"}}, and for dates alone, columns={{"time": "{date}"}}.'
         )
     if not best and not named(rows, HOUR):
-        best = _going_with(date, clocks)
+        best = _companion_columns(date, clocks)
     if len(best) > 1 and not rows[best[0]].equals(rows[best[1]]):
         raise WorkbenchError(
             f'The time of day could be in {best[0]!r} or {best[1]!r}. Choose with columns={{"time": ...}}.'
@@ -124,7 +131,7 @@ def _choose_clock(rows: pd.DataFrame, date: str, kinds: dict[str, str], chosen: 
     return next(iter(best), None)
 
 
-def _choose(table: Table, chosen: Chosen) -> tuple[str | None, str | None]:
+def _choose(table: Table, chosen: ChosenColumns) -> tuple[str | None, str | None]:
     """Give the column with the date, and the one with the time of day if that is apart."""
     rows, given = table.rows, [chosen[role] for role in ("date", "time") if role in chosen]
     if len(given) == 2:
@@ -155,7 +162,7 @@ def _require_most(times: np.ndarray, values: pd.Series, what: str, share: float 
             )
 
 
-def _date_from_parts(rows: pd.DataFrame) -> tuple[Parsed, list[str]] | None:
+def _date_from_parts(rows: pd.DataFrame) -> tuple[ParsedTimes, list[str]] | None:
     found = {part: names[0] for part, pattern in DATE_PARTS.items() if (names := named(rows, pattern))}
     parts = ["year", "month", "day"] if {"month", "day"} <= set(found) else ["year", "yday"]
     if not set(parts) <= set(found):
@@ -165,26 +172,26 @@ def _date_from_parts(rows: pd.DataFrame) -> tuple[Parsed, list[str]] | None:
     numbers["year"] = year.mask(year < 70, year + 2000).mask(year.between(70, 99), year + 1900)
     later = pd.to_timedelta(numbers.pop("yday") - 1, unit="D") if "yday" in parts else pd.Timedelta(0)
     dates = pd.to_datetime(numbers.reindex(columns=["year", "month", "day"], fill_value=1), errors="coerce") + later
-    return Parsed(dates.to_numpy("M8[us]"), np.zeros(len(rows), bool)), [found[part] for part in parts]
+    return ParsedTimes(dates.to_numpy("M8[us]"), np.zeros(len(rows), bool)), [found[part] for part in parts]
 
 
-def _clock_from_parts(table: Table, hour: str) -> tuple[Parsed, list[str]]:
+def _clock_from_parts(table: Table, hour: str) -> tuple[ParsedTimes, list[str]]:
     """Add up the hour, minute and second, as far as there are such."""
-    minute, second = (_going_with(hour, table.filled(named(table.rows, name)))[:1] for name in (MINUTE, SECOND))
+    minute, second = (_companion_columns(hour, table.filled(named(table.rows, name)))[:1] for name in (MINUTE, SECOND))
     since, used = np.zeros(len(table.rows), "m8[us]"), [hour, *minute, *second] if minute else [hour]
     for column, unit, most in zip(used, ("h", "m", "s"), (24, 60, 60), strict=False):
         amounts = pd.to_numeric(table.rows[column], errors="coerce").astype(float)
         part = pd.to_timedelta(amounts.where(amounts.between(0, most)), unit=unit).to_numpy("m8[us]")
         _require_most(part, table.rows[column], f"from 0 to {most}", share=0.05)
         since += part
-    return Parsed(since, np.zeros(len(since), bool)), used
+    return ParsedTimes(since, np.zeros(len(since), bool)), used
 
 
-def _read_clock(table: Table, column: str, form: str) -> tuple[Parsed, list[str]]:
+def _read_clock(table: Table, column: str, time_format: str) -> tuple[ParsedTimes, list[str]]:
     values = table.rows[column]
-    if form and _kind(values) != "clock":
-        times, zoned = read_formatted(values, form)
-        parsed = Parsed(times - np.datetime64("1900-01-01"), zoned)  # as strptime dates a time alone
+    if time_format and _kind(values) != "clock":
+        times, zoned = read_formatted(values, time_format)
+        parsed = ParsedTimes(times - np.datetime64("1900-01-01"), zoned)  # as strptime dates a time alone
     else:
         parsed = read_clocks(values)
         if named([column], HOUR) and (np.isnat(parsed.times).all() or pd.to_numeric(values, "coerce").max() <= 24):
@@ -193,14 +200,14 @@ def _read_clock(table: Table, column: str, form: str) -> tuple[Parsed, list[str]
     return parsed, [column]
 
 
-def _read_date(table: Table, column: str, form: str, dayfirst: bool | None) -> Parsed:
+def _read_date(table: Table, column: str, time_format: str, dayfirst: bool | None) -> ParsedTimes:
     values = table.rows[column]
     if pd.api.types.infer_dtype(values) in ("datetime64", "datetime", "date"):
-        form = ""
-    if form and not re.search("%[yY]", form):
-        raise WorkbenchError(f"time_format must have the year, as %Y or %y, but is {form!r}.")
-    parsed = read_formatted(values, form) if form else read_instants(table, column, dayfirst)
-    _require_most(parsed.times, values, f"written as {form}" if form else "a date")
+        time_format = ""
+    if time_format and not re.search("%[yY]", time_format):
+        raise WorkbenchError(f"time_format must have the year, as %Y or %y, but is {time_format!r}.")
+    parsed = read_formatted(values, time_format) if time_format else read_instants(table, column, dayfirst)
+    _require_most(parsed.times, values, f"written as {time_format}" if time_format else "a date")
     return parsed
 
 
@@ -209,37 +216,42 @@ def _all_midnight(times: np.ndarray) -> bool:
     return not any((part[~np.isnat(part)].view(np.int64) % 86_400_000_000).any() for part in parts)
 
 
-def _as_written(table: Table, options: Options) -> tuple[Parsed, list[str]]:
+def _as_written(table: Table, options: Options) -> tuple[ParsedTimes, list[str]]:
     """Put the date and the time of day together, and give the columns that were used."""
-    rows, (date, clock), form = table.rows, _choose(table, options.chosen), options.time_format or ""
-    date_form, clock_form = re.findall(r"(?s)^(.*?)[ T]*((?:%[HI].*)?)$", form)[0]
+    rows = table.rows
+    date, clock = _choose(table, options.chosen)
+    time_format = options.time_format or ""
+    date_format, clock_format = re.findall(r"(?s)^(.*?)[ T]*((?:%[HI].*)?)$", time_format)[0]
     if not date and (assembled := _date_from_parts(rows)):
         dates, used = assembled
     elif date := date or next((name for name in table.filled(candidates(rows, "time")) if name != clock), clock):
-        if form and (_kind(rows[date]) == "stamp" or _is_written_as(rows[date], form)):
-            date_form, clock_form = form, ""
-            clock = None if re.search("%[HI]", form) else clock
-        dates, used = _read_date(table, date, date_form, options.dayfirst), [date]
+        if time_format and (_kind(rows[date]) == "stamp" or _is_written_as(rows[date], time_format)):
+            date_format, clock_format = time_format, ""
+            clock = None if re.search("%[HI]", time_format) else clock
+        dates, used = _read_date(table, date, date_format, options.dayfirst), [date]
     else:
         raise NoFixesError(f'No column holds a time, among {listed(rows)}. Name it with columns={{"time": ...}}.')
     is_alone = options.chosen.get("time") == used[0]
     if not clock and not dates.zoned.any() and _all_midnight(dates.times):
-        clock = next(iter(_going_with(used[0], table.filled(named(rows, HOUR)))), None)
+        clock = next(iter(_companion_columns(used[0], table.filled(named(rows, HOUR)))), None)
     if not clock:
         return dates, used
     try:
-        (since, zoned), parts = _read_clock(table, clock, clock_form)
+        (since, zoned), parts = _read_clock(table, clock, clock_format)
     except WorkbenchError:
         if is_alone and named([clock], HOUR):  # hours of some other kind
             return dates, used
         raise
     if dates.zoned.any() and not zoned.any() and not _all_midnight(dates.times) and _kind(rows[used[0]]) == "date":
-        return Parsed(dates.times + since, dates.zoned), used + parts  # from midnight in the dates' own zone
-    return Parsed(dates.times.astype("M8[D]") + since, zoned), used + parts
+        return ParsedTimes(dates.times + since, dates.zoned), used + parts  # from midnight in the dates' own zone
+    return ParsedTimes(dates.times.astype("M8[D]") + since, zoned), used + parts
 
 
-def _is_written_as(values: pd.Series, form: str) -> bool:
-    return bool(re.search("%[yY]", form)) and not np.isnat(read_formatted(sample_of(values), form).times).all()
+def _is_written_as(values: pd.Series, time_format: str) -> bool:
+    return (
+        bool(re.search("%[yY]", time_format))
+        and not np.isnat(read_formatted(sample_of(values), time_format).times).all()
+    )
 
 
 def _with_am_pm(table: Table, times: np.ndarray, last_used: str) -> np.ndarray:

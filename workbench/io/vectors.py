@@ -11,7 +11,7 @@ import pandas as pd
 
 from workbench.io.columns import NoFixesError, unique_names
 from workbench.io.coordinates import within_degrees
-from workbench.io.delimited import only_one
+from workbench.io.delimited import choose_part
 from workbench.io.table import SEGMENT, WGS84, Table
 from workbench.utils.crs_files import require_plain_crs
 from workbench.utils.errors import WorkbenchError
@@ -72,7 +72,7 @@ def read_gpx(path: Path, layer: str | None) -> Table:
     import pyogrio
 
     layers = ["track_points", "waypoints", "route_points"]
-    for name in [only_one([], layers, layer, "layer")] if layer else layers:
+    for name in [choose_part([], layers, layer, "layer")] if layer else layers:
         if len(frame := pyogrio.read_dataframe(path, layer=name)):
             break
     table = from_frame(frame.rename(columns={"name": "point_label"}))
@@ -92,7 +92,7 @@ def read_layer(source: Path | bytes, layer: str | None, check_rows: RowCheck) ->
 
     kinds = dict(pyogrio.list_layers(source))
     points = [name for name, kind in kinds.items() if "Point" in (kind or "")]
-    layer = only_one(points, list(kinds), layer, "layer")
+    layer = choose_part(points, list(kinds), layer, "layer")
     check_rows(pyogrio.read_info(source, layer=layer)["features"])
     return from_frame(pyogrio.read_dataframe(source, layer=layer))
 

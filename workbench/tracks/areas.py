@@ -12,17 +12,20 @@ from workbench.utils.units import metres
 
 
 class Circle(NamedTuple):
+    """A circular area, by its centre and radius in metres."""
+
     x: float
     y: float
     radius: float
 
 
 def shape_in(shape: shapely.Geometry, source: Any, target: Any) -> shapely.Geometry:
+    """Transform a shape from the `source` CRS to the `target`."""
     return shapely.transform(shape, lambda xy: np.column_stack(moved(xy[:, 0], xy[:, 1], source, target)))
 
 
 def _refuse_degrees(bounds: Any, crs: Any) -> None:
-    """As metres, they would be an area far from every animal, with a share of 0."""
+    """Refuse bounds that look like degrees. As metres, they would be far from every animal."""
     if crs and not is_centred(crs) and (np.abs(bounds) <= [360, 90, 360, 90]).all():
         raise WorkbenchError(
             f"The area looks like longitudes and latitudes, but the tracks are in metres of {crs_name(crs)}. "
@@ -31,17 +34,31 @@ def _refuse_degrees(bounds: Any, crs: Any) -> None:
 
 
 def area_of(area: Any, crs: Any, plane: Any = None) -> Circle | shapely.Geometry:
-    """From (x, y, radius) or a shapely polygon in `crs`, or a GeoDataFrame or GeoSeries in its own, to any `plane`."""
+    """Check the argument `area`, and put it on the plane of an analysis.
+
+    Parameters
+    ----------
+    area : tuple, shapely.Geometry, geopandas.GeoDataFrame or geopandas.GeoSeries
+        A circle as (x, y, radius) or a polygon, in `crs`, or polygons in their own CRS.
+    crs : pyproj.CRS or None
+        The tracks' CRS.
+    plane : pyproj.CRS, optional
+        The CRS of the result. The default is `crs`.
+
+    Returns
+    -------
+    Circle or shapely.Geometry
+    """
     plane = plane or crs
-    if isinstance(area, tuple | list | np.ndarray) and len(area) == 3 and all(isinstance(one, Real) for one in area):
+    if isinstance(area, tuple | list | np.ndarray) and len(area) == 3 and all(isinstance(part, Real) for part in area):
         if np.isfinite(area[:2]).all():
             _refuse_degrees([area[0], area[1]] * 2, crs)
             x, y = moved(area[0], area[1], crs, plane)
             return Circle(float(x), float(y), metres(area[2], "The area's radius"))
     elif hasattr(area, "union_all"):
-        own = None if area.crs is None or area.crs.is_engineering else area.crs
-        _refuse_degrees(area.total_bounds, None if own else crs)
-        area = shape_in(area.geometry.make_valid().union_all(), own or crs, plane)
+        area_crs = None if area.crs is None or area.crs.is_engineering else area.crs
+        _refuse_degrees(area.total_bounds, None if area_crs else crs)
+        area = shape_in(area.geometry.make_valid().union_all(), area_crs or crs, plane)
     elif isinstance(area, shapely.Geometry):
         _refuse_degrees(area.bounds, crs)
         area = shape_in(area, crs, plane)
@@ -54,4 +71,5 @@ def area_of(area: Any, crs: Any, plane: Any = None) -> Circle | shapely.Geometry
 
 
 def as_shape(area: Circle | shapely.Geometry) -> shapely.Geometry:
+    """Give an area as a polygon, which for a circle has 256 sides."""
     return shapely.Point(area.x, area.y).buffer(area.radius, 64) if isinstance(area, Circle) else area

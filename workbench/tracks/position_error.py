@@ -6,7 +6,7 @@ from workbench.tracks.sampling import TOLERANCE
 
 FEWEST_STEPS = 50
 LARGEST_ERROR = 40  # m on each axis. Zigzags wider than this are the animal's
-SURE = 4  # standard errors
+SIGNIFICANT = 4  # standard errors
 STANDING, TIED = 0.05, 0.1  # on a grid, so many steps are zero, and so many of the rest are one cell long
 
 
@@ -41,7 +41,7 @@ def _from_noise(moves: np.ndarray, usual: np.ndarray) -> float:
         return 0.0
     estimates = 2 * np.einsum("ij,ij->i", moves[:-2], moves[2:] - moves[1:-1])[in_a_row]
     mean, standard_error = estimates.mean(), estimates.std() / np.sqrt(len(estimates))
-    return float(mean) if SURE * standard_error < mean <= 4 * LARGEST_ERROR**2 else 0.0
+    return float(mean) if SIGNIFICANT * standard_error < mean <= 4 * LARGEST_ERROR**2 else 0.0
 
 
 def _from_rounding(lengths: np.ndarray) -> float:

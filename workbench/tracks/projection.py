@@ -8,7 +8,7 @@ from workbench.utils.projections import is_centred, metric_crs, pyproj, reprojec
 from workbench.utils.threads import in_threads, usable_cores
 
 EARTH_RADIUS = 6_371_000
-AT_ONCE = 200_000  # fixes. With more, a second thread repays setting up its own projection
+FIXES_PER_THREAD = 200_000  # fixes. With more, a second thread repays setting up its own projection
 
 
 def true_crs(table: FixTable, rows: np.ndarray) -> pyproj.CRS | None:
@@ -16,20 +16,20 @@ def true_crs(table: FixTable, rows: np.ndarray) -> pyproj.CRS | None:
     if table.lon_lat is None:
         return None
     lon, lat = picked(table.lon_lat, rows)
-    some = np.arange(0, len(lon), len(lon) // 500 + 1)
-    x, y, z = _unit_vectors(lon[some], lat[some]).mean(axis=1)
+    sample = np.arange(0, len(lon), len(lon) // 500 + 1)
+    x, y, z = _unit_vectors(lon[sample], lat[sample]).mean(axis=1)
     centre = np.degrees([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))]).round(2)
     east = lon if np.ptp(lon) < 180 else (lon - centre[0] + 180) % 360
-    some = np.r_[some, east.argmin(), east.argmax(), lat.argmin(), lat.argmax()]
-    return metric_crs(table.preferred_crs, np.r_[centre[0], lon[some]], np.r_[centre[1], lat[some]])
+    sample = np.r_[sample, east.argmin(), east.argmax(), lat.argmin(), lat.argmax()]
+    return metric_crs(table.preferred_crs, np.r_[centre[0], lon[sample]], np.r_[centre[1], lat[sample]])
 
 
 def projected(table: FixTable, rows: np.ndarray, crs: pyproj.CRS | None) -> np.ndarray:
     """Give these rows' positions in a CRS, as [x or y, row]."""
     xy = picked(table.xy, rows)
-    if table.crs == crs or len(rows) <= AT_ONCE:
+    if table.crs == crs or len(rows) <= FIXES_PER_THREAD:
         return reprojected(xy, table.crs, crs)
-    parts = np.array_split(xy, min(len(rows) // AT_ONCE + 1, usable_cores()), axis=1)
+    parts = np.array_split(xy, min(len(rows) // FIXES_PER_THREAD + 1, usable_cores()), axis=1)
     return np.hstack(in_threads(lambda part: reprojected(part, table.crs, crs), parts))
 
 

@@ -50,7 +50,7 @@ def _chain(seconds: np.ndarray, starts: np.ndarray, interval: float, tolerance: 
 
 
 def _clock(tracks: Tracks) -> np.ndarray:
-    """Each fix's seconds. A sampled fix counts as being at its scheduled time."""
+    """Give each fix's seconds. A sampled fix counts as being at its scheduled time."""
     if tracks.interval and "slot" in tracks.fixes:
         return tracks.fixes["slot"].dt.as_unit("us").astype("int64").to_numpy() / 1e6
     return tracks.seconds
@@ -67,19 +67,27 @@ def _rows_at(tracks: Tracks, clock: np.ndarray, interval: float) -> tuple[np.nda
 
 
 def _step_counts(tracks: Tracks, interval: float) -> np.ndarray:
-    """As [steps or turns, animal]. One whose steps would all be rather short, or all rather long, has none."""
+    """Count, as [steps or turns, animal]. An animal whose steps would all be rather short or long has none."""
     rows, joined = _rows_at(tracks, tracks.seconds, interval)
     animal, lags = tracks.animal[rows[:-1]], np.diff(tracks.seconds[rows])
-    steps, turns, seconds = (
-        np.bincount(animal, joined * each, len(tracks.animals)) for each in (1, np.append(False, joined[:-1]), lags)
-    )
+    steps = np.bincount(animal, joined, len(tracks.animals))
+    turns = np.bincount(animal, joined & np.append(False, joined[:-1]), len(tracks.animals))
+    seconds = np.bincount(animal, joined * lags, len(tracks.animals))
     return np.array([steps, turns]) * (np.abs(seconds - steps * interval) <= ON_AVERAGE * steps * interval)
 
 
 def _multiples(interval: float) -> list[float]:
     """Longer intervals that fall on a schedule, and are round ones where they can be."""
-    round_ones = [float(one) for one in ROUND_INTERVALS if one > interval and abs(one / interval % 1) < 1e-9]
-    return round_ones if round_ones and round_ones[0] <= 4 * interval else [interval * 2**n for n in range(1, 11)]
+    round_intervals = [
+        float(candidate)
+        for candidate in ROUND_INTERVALS
+        if candidate > interval and abs(candidate / interval % 1) < 1e-9
+    ]
+    return (
+        round_intervals
+        if round_intervals and round_intervals[0] <= 4 * interval
+        else [interval * 2**n for n in range(1, 11)]
+    )
 
 
 def _outgrows_error(seconds: np.ndarray, points: np.ndarray, interval: float) -> tuple[float, bool]:
@@ -124,9 +132,16 @@ def _candidates(tracks: Tracks, least: float) -> list[float]:
     common = by_time[by_time >= by_time.sum() / 10].index
     own = {*by_animal, *(lag for lag in common if (np.abs(lag / np.array(by_animal) - 1) > TOLERANCE).all())}
     shared = {shared_interval(list(pair)) for pair in itertools.combinations(by_animal, 2)}
-    longer = {one for interval in by_animal for one in _multiples(interval) if one <= 12 * max(interval, least)}
+    longer = {
+        candidate
+        for interval in by_animal
+        for candidate in _multiples(interval)
+        if candidate <= 12 * max(interval, least)
+    }
     daily = [float(DAY)] if animals_at.index.min() < DAY else []  # which suits fixes at uneven times of day
-    return sorted(one for one in {least, *daily, *own, *shared, *longer} if one >= least and one > 0)
+    return sorted(
+        candidate for candidate in {least, *daily, *own, *shared, *longer} if candidate >= least and candidate > 0
+    )
 
 
 def _keeps_to(tracks: Tracks, interval: float) -> bool:
@@ -139,11 +154,13 @@ def _common_interval(tracks: Tracks) -> float:
     if np.isnan(tracks.schedule.intervals).all():
         raise WorkbenchError("No animal has two fixes at different times.")
     least = _above_error(tracks)
-    if _keeps_to(tracks, own := float(np.nanmin(tracks.schedule.intervals))) and least <= own:
-        return own
+    shortest = float(np.nanmin(tracks.schedule.intervals))
+    if _keeps_to(tracks, shortest) and least <= shortest:
+        return shortest
     candidates = _candidates(tracks, least)
     steps, turns = np.array([_step_counts(tracks, interval) for interval in candidates]).swapaxes(0, 1)
-    enough = np.logical_and(*(each >= np.minimum(FEWEST_STEPS, each.max(axis=0)) for each in (steps, turns)))
+    enough = steps >= np.minimum(FEWEST_STEPS, steps.max(axis=0))
+    enough &= turns >= np.minimum(FEWEST_STEPS, turns.max(axis=0))
     covered = steps * enough * np.array(candidates)[:, None]
     # A long interval also spans the hours in which a collar is off, which is no reason to prefer it.
     followed = np.bincount(tracks.animal[:-1], np.diff(tracks.seconds) * tracks.schedule.followed, len(tracks.animals))
@@ -155,17 +172,26 @@ def _common_interval(tracks: Tracks) -> float:
 def usual_interval(tracks: Tracks) -> float:
     """Find the one interval at which to compare all the animals' steps.
 
-    It is the shortest that gives steps for nine animals in ten, over a fair share of their time, and that is long
-    enough for GPS error and rounding not to pass for movement. For sampled tracks, it is their own.
+    It is the shortest interval that gives steps for nine animals in ten, over at least a third of the time for which
+    each was followed, and at which GPS error and rounding are at most 5% of the mean squared step. For sampled tracks,
+    it is their own interval.
 
     Parameters
     ----------
     tracks : Tracks
+        The animals to compare.
 
     Returns
     -------
     float
-        Seconds.
+        The interval, in seconds.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(2, 400, interval="15min", seed=1)
+    >>> hourly = walk.fixes["time"].dt.minute == 0
+    >>> wb.paths.usual_interval(walk.where(hourly | (walk.fixes["id"] == 0)))
+    3600.0
     """
     require_tracks(tracks)
     if tracks.interval and tracks.interval < math.inf:
@@ -190,11 +216,12 @@ def rows_at_one_interval(tracks: Tracks, every: Duration | None = None) -> tuple
     require_tracks(tracks)
     if (every is None and tracks.interval) or np.isnan(tracks.schedule.intervals).all():
         return tracks, np.arange(len(tracks.fixes))
-    interval = usual_interval(tracks) if every is None else tracks.lag(every, "every")
+    interval = usual_interval(tracks) if every is None else tracks._interval(every)
     if not tracks.interval and _keeps_to(tracks, interval):  # nothing need be copied, or worked out again
-        even = copy.copy(tracks)
-        even.fixes, even.interval = tracks.fixes.assign(slot=tracks.fixes["time"]), interval
-        return even, np.arange(len(tracks.fixes))
+        resampled = copy.copy(tracks)
+        resampled.fixes = tracks.fixes.assign(slot=tracks.fixes["time"])
+        resampled.interval = interval
+        return resampled, np.arange(len(tracks.fixes))
     rows = _rows_at(tracks, _clock(tracks), interval)[0]
     fixes = tracks.fixes.take(rows)
     slots = fixes["slot" if tracks.interval and "slot" in fixes else "time"]
@@ -205,18 +232,26 @@ def at_one_interval(tracks: Tracks, every: Duration | None = None) -> Tracks:
     """Thin tracks so that every step of every animal lasts the same time.
 
     After each fix, it keeps the one nearest to an interval later, if that is within an eighth of the interval. If not,
-    there is a gap, and it goes on from the next fix beyond. Unlike `Tracks.sample`, it follows a collar whose clock
+    there is a gap, and it goes on from the next fix beyond. Unlike ``Tracks.sample``, it follows a collar whose clock
     drifts, and does not put the animals' fixes at the same times. Nothing is interpolated.
 
     Parameters
     ----------
     tracks : Tracks
-    every : duration, optional
-        The interval, such as "2h". It is `usual_interval` unless given.
+        The tracks to thin.
+    every : str, float or timedelta, optional
+        The interval, such as "2h", or a number of seconds. The default is the tracks' `usual_interval`.
 
     Returns
     -------
     Tracks
-        With `interval` set. An animal whose collar never keeps this interval has fixes but no steps.
+        Tracks with `interval` set. An animal whose collar never keeps this interval has fixes but no steps.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(1, 48, interval="1h", seed=1)
+    >>> thinned = wb.paths.at_one_interval(walk, "6h")
+    >>> len(thinned.fixes), thinned.interval
+    (9, 21600.0)
     """
     return rows_at_one_interval(tracks, every)[0]

@@ -1,64 +1,64 @@
-"""The user's last word on which fixes count."""
+"""Restoring fixes, and setting others aside, at the user's request."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from workbench.tracks.provenance import Reading
 from workbench.tracks.screening.reasons import REASONS
 from workbench.tracks.selection import known_ids, overlaps, period
+from workbench.tracks.track_data import TrackData
 from workbench.utils.errors import WorkbenchError, one_of
 from workbench.utils.units import several
 
-if TYPE_CHECKING:
-    from workbench.tracks.tracks import Tracks
 
-
-def _suspects(tracks: "Tracks") -> pd.DataFrame:
+def _suspects(tracks: TrackData) -> pd.DataFrame:
     suspect = tracks.reading.suspect
     return tracks.fixes[:0].assign(reason="") if suspect is None else suspect
 
 
-def _every_id(tracks: "Tracks") -> pd.Index:
-    """With those of animals whose fixes are all set aside."""
+def _every_id(tracks: TrackData) -> pd.Index:
+    """List the ids, with those of animals whose fixes are all set aside."""
     return tracks.animals.index.union(pd.Index(_suspects(tracks)["id"].unique()))
 
 
-def restore(tracks: "Tracks", reason: Any, ids: Any) -> "Tracks":
-    """Do the work of `Tracks.restore`."""
+def restore_fixes(tracks: TrackData, reason: Any, ids: Any) -> tuple[pd.DataFrame, Reading] | None:
+    """Give the fixes and the reading that `Tracks.restore` leaves, or None if there is nothing to restore."""
     suspect = _suspects(tracks)
     wanted = np.ones(len(suspect), bool)
     if reason is not None:
-        wanted &= suspect["reason"].isin([one_of(one, "reason", REASONS) for one in several(reason)])
+        wanted &= suspect["reason"].isin([one_of(name, "reason", REASONS) for name in several(reason)])
     if ids is not None:
         wanted &= suspect["id"].isin(known_ids(ids, _every_id(tracks)))
     if not wanted.any():
-        return tracks
-    back = suspect[wanted].drop(columns="reason")
+        return None
+    restored = suspect[wanted].drop(columns="reason")
     if tracks.interval:
         raise WorkbenchError("These tracks have been sampled. Restore the fixes first, and then sample them.")
-    if not np.isfinite(back[["x", "y"]]).all(axis=None):
+    if not np.isfinite(restored[["x", "y"]]).all(axis=None):
         raise WorkbenchError(
             "Some of these fixes are too far away for the tracks' CRS. Read the file again with keep_suspect=True."
         )
-    reading = tracks.reading.revised(suspect[~wanted].reset_index(drop=True), tracks.reading.doubtful)
-    return tracks.replace(pd.concat([tracks.fixes, back]), reading=reading)
+    reading = tracks.reading._with_suspects(suspect[~wanted].reset_index(drop=True), tracks.reading.doubtful)
+    return pd.concat([tracks.fixes, restored]), reading
 
 
-def _inside(tracks: "Tracks", area: Any) -> np.ndarray:
+def _inside(tracks: TrackData, area: Any) -> np.ndarray:
     import shapely  # slow to import, and seldom needed
 
     from workbench.tracks.areas import Circle, area_of
 
-    shape, (x, y) = area_of(area, tracks.crs), tracks.xy
+    shape = area_of(area, tracks.crs)
+    x, y = tracks.xy
     if isinstance(shape, Circle):
         return np.hypot(x - shape.x, y - shape.y) <= shape.radius
     return shapely.intersects_xy(shape, x, y)
 
 
-def set_aside(tracks: "Tracks", start: Any, end: Any, area: Any, ids: Any) -> "Tracks":
-    """Do the work of `Tracks.set_aside`."""
+def set_fixes_aside(tracks: TrackData, start: Any, end: Any, area: Any, ids: Any) -> tuple[pd.DataFrame, Reading]:
+    """Give the fixes and the reading that `Tracks.set_aside` leaves."""
     if start is None and end is None and area is None and ids is None:
         raise WorkbenchError("Say which fixes to set aside: give dates, an area or animals.")
     if tracks.interval == math.inf:
@@ -77,8 +77,7 @@ def set_aside(tracks: "Tracks", start: Any, end: Any, area: Any, ids: Any) -> "T
     doubtful = tracks.reading.doubtful
     if doubtful is not None and len(doubtful):
         doubtful = doubtful[[not _is_settled(doubt, fixes[chosen]) for doubt in doubtful.itertuples()]]
-    reading = tracks.reading.revised(suspect, doubtful)
-    return tracks.replace(fixes[~chosen], tracks.interval, reading)
+    return fixes[~chosen], tracks.reading._with_suspects(suspect, doubtful)
 
 
 def _is_settled(doubt: Any, set_aside: pd.DataFrame) -> bool:

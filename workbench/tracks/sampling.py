@@ -43,37 +43,59 @@ def _commonest_phases(group: np.ndarray, times: np.ndarray, interval: float) -> 
     return pd.Series(phases[commonest]).groupby(group[commonest]).median().to_numpy()[group] - half_bin
 
 
-def _phases(animal: np.ndarray, times: np.ndarray, interval: float, reach: float) -> np.ndarray:
-    """One schedule for all, except for animals whose collars keep another clock."""
+def _phases(animal: np.ndarray, times: np.ndarray, interval: float, max_offset: float) -> np.ndarray:
+    """Give each fix the phase of one shared schedule, or its animal's own if the collar keeps another clock."""
     if not len(times):
         return times
-    shared, own = (_commonest_phases(group, times, interval) for group in (0 * animal, animal))
-    on_shared, on_own = (
-        np.bincount(animal, np.abs((times - phase + interval / 2) % interval - interval / 2) <= reach + 1e-6)
-        for phase in (shared, own)
-    )
-    return np.where((on_shared < 0.6 * on_own)[animal], own, shared)
+
+    def fixes_on_time(phase: np.ndarray) -> np.ndarray:
+        return np.bincount(
+            animal, np.abs((times - phase + interval / 2) % interval - interval / 2) <= max_offset + 1e-6
+        )
+
+    shared = _commonest_phases(np.zeros_like(animal), times, interval)
+    own = _commonest_phases(animal, times, interval)
+    keeps_another_clock = fixes_on_time(shared) < 0.6 * fixes_on_time(own)
+    return np.where(keeps_another_clock[animal], own, shared)
 
 
 def nearest_to_schedule(
-    animal: np.ndarray, times: np.ndarray, every: Duration, at: str | None, tolerance: Duration | None
-) -> tuple[np.ndarray, pd.DatetimeIndex, float]:
-    """The rows to keep, their scheduled times, and the interval. A tie goes to the earlier fix."""
-    interval = seconds(every, "every")
-    reach = TOLERANCE * interval if tolerance is None else seconds(tolerance, "tolerance", zero=True)
-    if not reach <= interval / 2 < np.inf:
+    animal: np.ndarray, times: np.ndarray, interval: float, at: str | None, tolerance: Duration | None
+) -> tuple[np.ndarray, pd.DatetimeIndex]:
+    """Find the fix nearest to each time of a schedule. A tie goes to the earlier fix.
+
+    Parameters
+    ----------
+    animal, times : numpy.ndarray
+        Each fix's animal, as a number, and its seconds since 1970. They are in order of animal and time.
+    interval : float
+        The seconds between scheduled times.
+    at, tolerance
+        As for `Tracks.sample`.
+
+    Returns
+    -------
+    rows : numpy.ndarray
+        The fixes to keep.
+    slots : pandas.DatetimeIndex
+        Their scheduled times.
+    """
+    max_offset = TOLERANCE * interval if tolerance is None else seconds(tolerance, "tolerance", zero=True)
+    if max_offset > interval / 2:
         raise WorkbenchError("tolerance can be at most half of every, or one fix would serve two times.")
     midnight = times.min() // 86_400 * 86_400 if len(times) else 0
-    phase = _phases(animal, times - midnight, interval, reach) if at is None else np.full(len(times), _time_of_day(at))
+    phase = (
+        _phases(animal, times - midnight, interval, max_offset) if at is None else np.full(len(times), _time_of_day(at))
+    )
     origin = midnight + phase
     slot = np.floor((times - origin) / interval + 0.5)
-    off = np.abs(times - origin - slot * interval)
-    rows = np.flatnonzero(off <= reach + 1e-6)
-    opens = np.ones(len(rows), bool)  # the first candidate for its animal and time
-    opens[1:] = (np.diff(slot[rows]) != 0) | (np.diff(animal[rows]) != 0)
+    offset = np.abs(times - origin - slot * interval)
+    rows = np.flatnonzero(offset <= max_offset + 1e-6)
+    is_first = np.ones(len(rows), bool)  # the first candidate for its animal and time
+    is_first[1:] = (np.diff(slot[rows]) != 0) | (np.diff(animal[rows]) != 0)
     if len(rows):
-        group = np.cumsum(opens) - 1
-        nearest = off[rows] == np.minimum.reduceat(off[rows], np.flatnonzero(opens))[group]
+        group = np.cumsum(is_first) - 1
+        nearest = offset[rows] == np.minimum.reduceat(offset[rows], np.flatnonzero(is_first))[group]
         rows = rows[nearest][np.diff(group[nearest], prepend=-1) > 0]
     scheduled = np.rint((origin[rows] + slot[rows] * interval) * 1e6).astype("datetime64[us]")
-    return rows, pd.DatetimeIndex(scheduled, tz="UTC"), interval
+    return rows, pd.DatetimeIndex(scheduled, tz="UTC")

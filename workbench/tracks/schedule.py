@@ -19,18 +19,29 @@ FOLLOWED = 3.5  # intervals: the path is followed past two missed fixes in a row
 
 @dataclass(frozen=True, eq=False)
 class Schedule:
-    """The schedules of all the animals in some tracks.
+    """When the animals of some tracks were fixed: their intervals, bursts and gaps.
+
+    It is the attribute ``schedule`` of any `Tracks`, and every analysis takes its steps and gaps from it.
 
     Attributes
     ----------
     intervals : numpy.ndarray
-        Each animal's own interval in seconds, or NaN if it has no two times.
-    leads : numpy.ndarray
-        For each fix, whether it is the first of its burst. A fix on its own is.
-    joined : numpy.ndarray
-        For each fix but the last, whether the next is the same animal's, with no fix missed between them.
-    followed : numpy.ndarray
-        The same, allowing for a few missed fixes. Elsewhere, nothing is known of the path.
+        Each animal's own interval in seconds, in the order of ``Tracks.animals``. It is NaN for an animal with no two
+        different times.
+    leads : numpy.ndarray of bool
+        For each fix, whether it is the first of its burst. A fix on its own counts as one.
+    joined : numpy.ndarray of bool
+        For each fix but the last, whether the next fix is the same animal's, with none missed between them.
+    followed : numpy.ndarray of bool
+        The same as `joined`, but allowing for two missed fixes in a row. Where it is false, nothing is known of the
+        path.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(1, 48, interval="1h", seed=1)
+    >>> schedule = walk.where(walk.fixes.index != 10).schedule  # one fix is missed
+    >>> schedule.intervals.tolist(), int((~schedule.joined).sum())
+    ([3600.0], 1)
     """
 
     intervals: np.ndarray
@@ -40,7 +51,7 @@ class Schedule:
 
     @functools.cached_property
     def has_bursts(self) -> bool:
-        """Whether any fix is a later one of a burst."""
+        """Whether any animal has a burst of quick fixes."""
         return not self.leads.all()
 
 
@@ -77,14 +88,14 @@ def own_interval(lags: np.ndarray) -> float:
         return np.nan
     if lags.max() > STEADY * lags.min():
         lags = lags[~_switched_off(lags)]
-        kind = np.rint(4 * np.log2(lags / median(lags))).astype(int)
-        kind -= kind.min()
-        counts = np.bincount(kind)
+        lag_class = np.rint(4 * np.log2(lags / median(lags))).astype(int)
+        lag_class -= lag_class.min()
+        counts = np.bincount(lag_class)
         recurs = counts >= min(RUN, counts.max())
-        covered = np.bincount(kind, lags) * recurs
-        # The lags of an uneven schedule spread over neighbouring kinds, which count together.
+        covered = np.bincount(lag_class, lags) * recurs
+        # The lags of an uneven schedule spread over neighbouring classes, which count together.
         around = np.argmax(np.convolve(covered, [0.99, 1, 0.99])[1:-1])
-        lags = lags[kind == np.argmax(covered * (np.abs(np.arange(len(covered)) - around) <= 1))]
+        lags = lags[lag_class == np.argmax(covered * (np.abs(np.arange(len(covered)) - around) <= 1))]
     return float(rounded(np.array(median(lags))))
 
 
@@ -108,15 +119,16 @@ def burst_leads(lags: np.ndarray, interval: float) -> np.ndarray:
     leads = np.append(True, ~(quick & brief[run]) & (lags > 0))
     for long_run in np.flatnonzero(~brief):  # a quicker schedule, which can have bursts of its own
         first, end = np.searchsorted(run, [long_run, long_run + 1])
-        first += not quick[first]
-        own = lags[first:end]
-        if own.max() >= BURST_RATIO * own.min():
-            leads[first + 1 : end + 1] = burst_leads(own, own_interval(own))[1:]
+        if not quick[first]:
+            first += 1
+        run_lags = lags[first:end]
+        if run_lags.max() >= BURST_RATIO * run_lags.min():
+            leads[first + 1 : end + 1] = burst_leads(run_lags, own_interval(run_lags))[1:]
     return leads
 
 
 def _gaps(lags: np.ndarray) -> np.ndarray:
-    """Among one animal's lags. Missed fixes only lengthen lags, so its schedule shows in the short ones."""
+    """Mark the gaps among one animal's lags. Missed fixes only lengthen lags, so the short ones show its schedule."""
     if not len(lags) or lags.max() <= STEADY * lags.min():
         return np.zeros(len(lags), bool)
     from scipy.ndimage import percentile_filter  # slow to import, and simulated tracks have no gaps
@@ -155,20 +167,20 @@ def find_schedule(seconds: np.ndarray, starts: np.ndarray, breaks: np.ndarray, j
     if len(within) and 0 < within.max() <= (1 + 1e-6) * within.min() and (joined is None or joined[~breaks].all()):
         intervals[np.diff(starts) > 1] = own_interval(within[:1])  # so thousands of walkers are no slower than one
         return Schedule(intervals, leads, ~breaks, ~breaks)
-    goes_on, followed = np.zeros(len(lags), bool), np.zeros(len(lags), bool)
+    no_gap, followed = np.zeros(len(lags), bool), np.zeros(len(lags), bool)
     for animal, (start, end) in enumerate(itertools.pairwise(starts)):
-        own = slice(start, end - 1)
-        intervals[animal] = interval = own_interval(lags[own])
+        steps = slice(start, end - 1)
+        intervals[animal] = interval = own_interval(lags[steps])
         if joined is None:
-            leads[start:end] = burst_leads(lags[own], interval)
+            leads[start:end] = burst_leads(lags[steps], interval)
             rows = start + np.flatnonzero(leads[start:end])
-            goes_on[own] = True
+            no_gap[steps] = True
             if 1 < len(rows) < end - start:
                 intervals[animal] = interval = own_interval(np.diff(seconds[rows]))
             if interval > 0:
-                goes_on[rows[1:] - 1] = ~_gaps(np.diff(seconds[rows]))
+                no_gap[rows[1:] - 1] = ~_gaps(np.diff(seconds[rows]))
         else:
-            goes_on[own] = joined[own]
-        followed[own] = goes_on[own] | (lags[own] <= FOLLOWED * interval)
+            no_gap[steps] = joined[steps]
+        followed[steps] = no_gap[steps] | (lags[steps] <= FOLLOWED * interval)
     leads[1:] |= breaks
-    return Schedule(intervals, leads, goes_on & ~breaks, followed & ~breaks)
+    return Schedule(intervals, leads, no_gap & ~breaks, followed & ~breaks)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench.tracks.tracks import Tracks
+from workbench.tracks.track_data import TrackData
 from workbench.utils import display
 from workbench.utils.projections import crs_name, crs_text
 from workbench.utils.units import in_words
@@ -16,7 +16,7 @@ def _iso(time: pd.Timestamp) -> str | None:
 
 
 def _bounds(xy: np.ndarray) -> list[float] | None:
-    """West, south, east, north."""
+    """Give the west, south, east and north edges of some positions."""
     xy = xy[:, np.isfinite(xy).all(axis=0)]
     return [*xy.min(axis=1).tolist(), *xy.max(axis=1).tolist()] if xy.size else None
 
@@ -32,14 +32,14 @@ def _bounds_lon_lat(lon_lat: np.ndarray) -> list[float] | None:
     return bounds
 
 
-def _crs(tracks: Tracks) -> str | None:
+def _crs(tracks: TrackData) -> str | None:
     if tracks.crs is None:
         return None
     return crs_text(tracks.crs) if tracks.crs.name == "unknown" else crs_name(tracks.crs)
 
 
 def _by_animal(counts: pd.Series) -> dict[str, int]:
-    return {str(one): int(count) for one, count in counts.items()}
+    return {str(animal): int(count) for animal, count in counts.items()}
 
 
 def _listed(values: dict[str, Any]) -> str:
@@ -59,9 +59,9 @@ class Summary(dict[str, Any]):
     def _repr_html_(self) -> str:
         animals = pd.DataFrame({"fixes": self["fixes_per_animal"]}).rename_axis("id")
         if self["suspect"]:
-            animals["suspect fixes"] = [self["suspect"].get(one, 0) for one in animals.index]
+            animals["suspect fixes"] = [self["suspect"].get(animal, 0) for animal in animals.index]
         if self["stationary_since"]:
-            animals["stationary since"] = [self["stationary_since"].get(one, "") for one in animals.index]
+            animals["stationary since"] = [self["stationary_since"].get(animal, "") for animal in animals.index]
         interval = self["median_interval_s"]
         facts = {
             "Times": self["first_time"] and f"{self['first_time']} to {self['last_time']}",
@@ -78,21 +78,11 @@ class Summary(dict[str, Any]):
         return display.cell(heading, animals, notes=[*lines, *self["notes"]])
 
 
-def summarise(tracks: Tracks) -> Summary:
-    """Say what a set of tracks holds, and what was decided in reading it.
-
-    Parameters
-    ----------
-    tracks : Tracks
-
-    Returns
-    -------
-    Summary
-        A dict that can be written as JSON. Times are in UTC, and `bounds` are in metres.
-    """
+def summarise(tracks: TrackData) -> Summary:
+    """Say what a set of tracks holds, and what was decided in reading it. `Tracks.summary` lists the keys."""
     reading, animals = tracks.reading, tracks.animals
     intervals = np.diff(tracks.seconds)[np.diff(tracks.animal) == 0]
-    still = animals["stationary_since"].dropna() if "stationary_since" in animals else {}
+    stationary = animals["stationary_since"].dropna() if "stationary_since" in animals else {}
     facts = {
         "kind": "tracks",
         "source": reading.source or None,
@@ -108,7 +98,7 @@ def summarise(tracks: Tracks) -> Summary:
         "columns": dict(reading.columns),
         "dropped": dict(reading.dropped),
         "suspect": {} if reading.suspect is None else _by_animal(reading.suspect["id"].value_counts().sort_index()),
-        "stationary_since": {str(one): _iso(time) for one, time in still.items()},
+        "stationary_since": {str(animal): _iso(time) for animal, time in stationary.items()},
         "notes": list(reading.notes),
     }
     return Summary(facts)

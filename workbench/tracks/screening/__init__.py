@@ -1,5 +1,5 @@
-"""Deciding which fixes count. Nothing else in the product judges a fix."""
+"""Deciding which fixes count. No other package sets a fix aside."""
 
-from workbench.tracks.screening.screen import Verdicts, screen
+from workbench.tracks.screening.screen import ScreeningResult, screen
 
-__all__ = ["Verdicts", "screen"]
+__all__ = ["ScreeningResult", "screen"]

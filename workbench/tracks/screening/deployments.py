@@ -17,14 +17,21 @@ from workbench.utils.units import moment
 def _periods(deployments: Any, ids: pd.Index) -> list[tuple[Any, Any]]:
     if isinstance(deployments, pd.DataFrame):
         frame = deployments.reset_index(drop=deployments.index.name is None).rename(columns=str)
-        found = [
+        columns = [
             candidates(frame, "id"),
-            *(named(frame, f"{a}(date|time.*)?") for a in ("(start|deployon)", "(end|deployoff)")),
+            *(named(frame, f"{word}(date|time.*)?") for word in ("(start|deployon)", "(end|deployoff)")),
         ]
-        if not all(found):
+        if not all(columns):
             raise WorkbenchError(f"deployments needs the columns id, start and end, but has {listed(frame)}.")
-        return [(one, (start, end)) for one, start, end in frame[[names[0] for names in found]].to_numpy(object)]
-    return list(deployments.items()) if isinstance(deployments, Mapping) else [(one, deployments) for one in ids]
+        return [
+            (animal_id, (start, end))
+            for animal_id, start, end in frame[[names[0] for names in columns]].to_numpy(object)
+        ]
+    return (
+        list(deployments.items())
+        if isinstance(deployments, Mapping)
+        else [(animal_id, deployments) for animal_id in ids]
+    )
 
 
 def outside_deployment(
@@ -35,10 +42,26 @@ def outside_deployment(
     zone: datetime.tzinfo | None,
     notes: list[str],
 ) -> np.ndarray:
-    """An animal with no deployment keeps all its fixes, and one with several keeps those in any."""
+    """Mark the fixes that are outside the periods in which, by the user's dates, their collar was on its animal.
+
+    Parameters
+    ----------
+    deployments : mapping, pair or pandas.DataFrame
+        As for `read_tracks`. An animal with no period keeps all its fixes, and one with several keeps those in any.
+    animal, ids, times
+        Each fix's animal as a place in `ids`, the ids, and each fix's time in UTC.
+    zone : datetime.tzinfo or None
+        The zone of the user's dates.
+    notes : list of str
+        It gains a note if a table names animals that have no fixes.
+
+    Returns
+    -------
+    numpy.ndarray of bool
+    """
     inside, limited = np.zeros(len(times), bool), np.zeros(len(times), bool)
     periods, rows_of = _periods(deployments, ids), pd.Series(animal).groupby(animal).indices
-    names = id_text(pd.Series([one for one, _ in periods], dtype=object)).fillna("")
+    names = id_text(pd.Series([animal_id for animal_id, _ in periods], dtype=object)).fillna("")
     known = names.isin(ids)
     # A study's table lists animals from other files too, but a stray name in a dict is a slip.
     if not known.all() and not (isinstance(deployments, pd.DataFrame) and known.any()):

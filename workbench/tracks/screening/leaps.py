@@ -7,8 +7,8 @@ import numpy as np
 from workbench.tracks.screening.path import (
     GPS_ERROR,
     SAMPLE,
+    AnimalPath,
     Pace,
-    Path,
     norm,
 )
 
@@ -22,14 +22,14 @@ class Leaps(NamedTuple):
 
     likely: np.ndarray
     sure: np.ndarray
-    glaring: np.ndarray
+    extreme: np.ndarray
 
     def backwards(self) -> "Leaps":
         """Give the leaps of the path with time reversed."""
         return Leaps(*(steps[::-1] for steps in self))
 
 
-def find_leaps(path: Path, pace: Pace, trusted: np.ndarray) -> Leaps:
+def find_leaps(path: AnimalPath, pace: Pace, trusted: np.ndarray) -> Leaps:
     """Judge every step against the pace and the range that the animal shows in its `trusted` steps."""
     rows = np.flatnonzero(trusted)
     seen = path[rows[:: len(rows) // SAMPLE + 1]].points

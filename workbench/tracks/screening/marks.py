@@ -20,7 +20,7 @@ COARSE = r".*(argos|doppler|geolocator|radio.transmitter|vhf|sigfox).*|(82798|38
 FEWEST_GPS = 0.2  # of an animal's fixes. With fewer, its track is the coarser sensor's
 
 
-def _says(rows: pd.DataFrame, columns: str, pattern: str) -> np.ndarray:
+def _has_value(rows: pd.DataFrame, columns: str, pattern: str) -> np.ndarray:
     """Whether each row has a value like `pattern` in any column named like `columns`."""
     found = np.zeros(len(rows), bool)
     for column in named(rows, columns):
@@ -32,17 +32,17 @@ def _says(rows: pd.DataFrame, columns: str, pattern: str) -> np.ndarray:
 
 def _failed(rows: pd.DataFrame, animal: np.ndarray) -> np.ndarray:
     """A plain "Status" may be the animal's or the collar's, so a bare "Failed" must vary to be a fix's."""
-    bare = _says(rows, "status", f"(gps )?({_FAILURE})")
+    bare = _has_value(rows, "status", f"(gps )?({_FAILURE})")
     if bare.any():
         bare &= np.isin(animal, animal[~bare])
-    return bare | _says(rows, "status", NO_FIX) | _says(rows, FIX_STATUS, FAILED)
+    return bare | _has_value(rows, "status", NO_FIX) | _has_value(rows, FIX_STATUS, FAILED)
 
 
 def _invalid(rows: pd.DataFrame, is_gps: np.ndarray) -> np.ndarray:
     """In Movebank, "valid" overrules an outlier mark, and a GPS fix can carry the class of its Argos message."""
-    outlier = _says(rows, ".*markedoutlier|(is)?outlier", TRUE) & ~_says(rows, "manuallymarkedvalid", TRUE)
-    class_z = _says(rows, ARGOS_CLASS, "z") | _says(rows, "(argos)?lc", r"-9(\.0)?")
-    return outlier | (class_z & ~is_gps) | _says(rows, "visible|(is)?valid", FALSE)
+    outlier = _has_value(rows, ".*markedoutlier|(is)?outlier", TRUE) & ~_has_value(rows, "manuallymarkedvalid", TRUE)
+    class_z = _has_value(rows, ARGOS_CLASS, "z") | _has_value(rows, "(argos)?lc", r"-9(\.0)?")
+    return outlier | (class_z & ~is_gps) | _has_value(rows, "visible|(is)?valid", FALSE)
 
 
 def marked(rows: pd.DataFrame, animal: np.ndarray) -> dict[str, np.ndarray]:
@@ -60,7 +60,7 @@ def marked(rows: pd.DataFrame, animal: np.ndarray) -> dict[str, np.ndarray]:
     dict
         For each reason, whether it applies to each fix.
     """
-    is_gps, coarse = _says(rows, SENSOR, GPS), _says(rows, SENSOR, COARSE)
+    is_gps, coarse = _has_value(rows, SENSOR, GPS), _has_value(rows, SENSOR, COARSE)
     if coarse.any():
         coarse &= (np.bincount(animal, is_gps) >= FEWEST_GPS * np.bincount(animal))[animal]
     return {"failed_fix": _failed(rows, animal), "marked_outlier": _invalid(rows, is_gps), "other_sensor": coarse}

@@ -36,7 +36,7 @@ def quantile(values: np.ndarray, share: float) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class Path:
+class AnimalPath:
     """One animal's fixes in order of time."""
 
     seconds: np.ndarray
@@ -113,7 +113,7 @@ class Pace:
     interval: float
 
     @classmethod
-    def of(cls, path: Path, trusted: np.ndarray) -> Self:
+    def of(cls, path: AnimalPath, trusted: np.ndarray) -> Self:
         """Measure the pace of the steps that are `trusted` to be the animal's."""
         paces = (path.lengths / path.allowances)[trusted]
         # The two longest steps never count, because a fault that is not yet found has a way out and a way back.

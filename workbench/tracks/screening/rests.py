@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.tracks.schedule import median
-from workbench.tracks.screening.path import DAY, ENOUGH_FIXES, GPS_ERROR, HOUR, OUTER, SHORT_RUN, Path, quantile
+from workbench.tracks.screening.path import DAY, ENOUGH_FIXES, GPS_ERROR, HOUR, OUTER, SHORT_RUN, AnimalPath, quantile
 from workbench.utils.kernels import kernel, tight
 
 RADII = 200, 100, 50, 25  # m, which hold a collar's errors, from dense forest to open ground
@@ -56,18 +56,18 @@ def _stays(points: np.ndarray, radius: float) -> np.ndarray:
     return firsts[: count + 1]
 
 
-def stays(path: Path, radius: float) -> tuple[np.ndarray, np.ndarray]:
+def stays(path: AnimalPath, radius: float) -> tuple[np.ndarray, np.ndarray]:
     """Cut a path into stays within a radius. Give each one's first fix and then the end, and each one's seconds."""
     firsts = _stays(np.ascontiguousarray(path.points), float(radius))
     return firsts, path.seconds[firsts[1:] - 1] - path.seconds[firsts[:-1]]
 
 
-def scatter(path: Path) -> float:
+def scatter(path: AnimalPath) -> float:
     """Give the median distance of some fixes from their centre, in metres."""
     return median(path.from_centre)
 
 
-def is_still(path: Path) -> bool:
+def is_still(path: AnimalPath) -> bool:
     """Tell whether some fixes could all be a collar's errors around one spot."""
     if len(path) < 2:
         return False
@@ -76,7 +76,7 @@ def is_still(path: Path) -> bool:
     return not _makes_trips(path)
 
 
-def wanders(path: Path, ratio: float) -> bool:
+def wanders(path: AnimalPath, ratio: float) -> bool:
     """Tell whether fixes scatter further than `ratio` times what they move in an hour or two.
 
     Errors are drawn afresh in that time, so their ratio is 0.7. A slow walk's is far higher.
@@ -91,7 +91,7 @@ def are_alike(distances: np.ndarray) -> bool:
     return quantile(distances, 0.75) <= 2 * quantile(distances, 0.25)
 
 
-def _makes_trips(path: Path) -> bool:
+def _makes_trips(path: AnimalPath) -> bool:
     """Whether the fixes far from a resting place are an animal's trips, and not lone errors."""
     away = path.from_centre > TRIP
     count = np.count_nonzero(away)
@@ -106,7 +106,7 @@ def _log_density(distances: np.ndarray, usual: float) -> np.ndarray:
     return -2 * np.log(usual) - 2 * np.log1p((distances / usual) ** 2)
 
 
-def _trimmed(stay: Path, usual_step: float) -> tuple[int, int]:
+def _trimmed(stay: AnimalPath, usual_step: float) -> tuple[int, int]:
     """The run of fixes that is likeliest as errors around one spot, and not as the animal's steps."""
     gain = _log_density(stay.from_centre, max(scatter(stay), 0.1)) - _log_density(stay.strides, max(usual_step, 0.1))
     total = np.append(0, np.cumsum(gain))
@@ -114,7 +114,7 @@ def _trimmed(stay: Path, usual_step: float) -> tuple[int, int]:
     return int(np.argmin(total[: end + 1])), end
 
 
-def _rest_in(path: Path, start: int, end: int, shortest: float) -> tuple[int, int] | None:
+def _rest_in(path: AnimalPath, start: int, end: int, shortest: float) -> tuple[int, int] | None:
     """The rest that a stay holds, if it holds one."""
     if len(path) - (end - start) <= ENOUGH_FIXES:
         return None
@@ -129,19 +129,19 @@ def _rest_in(path: Path, start: int, end: int, shortest: float) -> tuple[int, in
     return start + first, start + beyond
 
 
-def find_rests(path: Path) -> list[Rest]:
+def find_rests(path: AnimalPath) -> list[Rest]:
     """Find an animal's longest rests.
 
     Parameters
     ----------
-    path : Path
+    path : AnimalPath
 
     Returns
     -------
     list of Rest
         In order of time. None overlap. Each lasts a day, or a twentieth of a shorter track.
     """
-    shortest, found = min(DAY, path.duration / 20), []
+    shortest, rests = min(DAY, path.duration / 20), []
     for radius in RADII:
         firsts, durations = stays(path, radius)
         long = np.flatnonzero(durations >= shortest)
@@ -158,8 +158,8 @@ def find_rests(path: Path) -> list[Rest]:
                 rest = path[slice(*rows)]
                 third, _, before = np.sort(np.append(durations[:stay], [0, 0, 0]))[-3:]
                 later = durations[stay + 1 :].max(initial=0)
-                found.append(Rest(*rows, rest.duration, scatter(rest), before, later, third))
-    return _merged(found)
+                rests.append(Rest(*rows, rest.duration, scatter(rest), before, later, third))
+    return _merged(rests)
 
 
 def _merged(rests: list[Rest]) -> list[Rest]:
@@ -169,7 +169,7 @@ def _merged(rests: list[Rest]) -> list[Rest]:
         if not merged or rest.start >= merged[-1].end:
             merged.append(rest)
             continue
-        clearer = max(merged[-1], rest, key=lambda one: one.seconds / max(one.longest_before, 1))
+        clearer = max(merged[-1], rest, key=lambda candidate: candidate.seconds / max(candidate.longest_before, 1))
         merged[-1] = clearer._replace(start=merged[-1].start, end=max(merged[-1].end, rest.end))
     return merged
 

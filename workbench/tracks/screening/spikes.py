@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.tracks.schedule import median
-from workbench.tracks.screening.path import GPS_ERROR, SHORT_RUN, Pace, Path, quantile
+from workbench.tracks.screening.path import GPS_ERROR, SHORT_RUN, AnimalPath, Pace, quantile
 from workbench.tracks.screening.rests import FEWEST_TRIPS, MANY_TRIPS, OFTEN_AWAY, TRIP_SHARE, are_alike, scatter
 
 MARGIN = 2  # times the animal's top pace
@@ -34,7 +34,7 @@ class Excursions(NamedTuple):
         return np.cumsum(changes) > 0
 
 
-def _is_journey(path: Path, leaves: np.ndarray, out: np.ndarray) -> np.ndarray:
+def _is_journey(path: AnimalPath, leaves: np.ndarray, out: np.ndarray) -> np.ndarray:
     """Whether each run's first and last fixes are on the way to its furthest. Wild fixes fall anywhere."""
     furthest, distance = leaves + 1 + out.argmax(axis=1), out.max(axis=1)
     on_the_way = np.ones(len(leaves), bool)
@@ -44,7 +44,7 @@ def _is_journey(path: Path, leaves: np.ndarray, out: np.ndarray) -> np.ndarray:
     return on_the_way
 
 
-def find_excursions(path: Path, moving: np.ndarray) -> Excursions:
+def find_excursions(path: AnimalPath, moving: np.ndarray) -> Excursions:
     """Find every short run that leaves the track abruptly and comes back, whether or not the animal could make it."""
     long = path.lengths > max(
         GPS_ERROR, 4 * quantile(path.lengths[moving], 0.5), quantile(path.lengths, 1 - 2 * COMMON)
@@ -76,22 +76,22 @@ def find_excursions(path: Path, moving: np.ndarray) -> Excursions:
         found.append(Excursions(leaves, returns, pace).where(abrupt))
     if not found:
         return Excursions(np.empty(0, int), np.empty(0, int), np.empty(0))
-    every = Excursions(*map(np.concatenate, zip(*found, strict=True)))
-    return every.where(np.lexsort((every.returns, every.leaves)))
+    excursions = Excursions(*map(np.concatenate, zip(*found, strict=True)))
+    return excursions.where(np.lexsort((excursions.returns, excursions.leaves)))
 
 
 def _separate(excursions: Excursions) -> Excursions:
     """The track between two excursions looks like a third, which sets out from a wild fix."""
     keep, back = np.zeros(len(excursions.leaves), bool), 0
-    for place, (leaves, returns) in enumerate(
+    for index, (leaves, returns) in enumerate(
         zip(excursions.leaves.tolist(), excursions.returns.tolist(), strict=True)
     ):
         if leaves >= back:
-            keep[place], back = True, returns
+            keep[index], back = True, returns
     return excursions.where(keep)
 
 
-def _are_a_habit(path: Path, trips: Excursions, moving: np.ndarray) -> bool:
+def _are_a_habit(path: AnimalPath, trips: Excursions, moving: np.ndarray) -> bool:
     """Whether enough trips set out from one place, as a bird's do from its nest."""
     count = len(trips.leaves)
     if count < FEWEST_TRIPS:
@@ -103,12 +103,12 @@ def _are_a_habit(path: Path, trips: Excursions, moving: np.ndarray) -> bool:
     return enough and bool(trips.fixes(len(path)).mean() >= OFTEN_AWAY or are_alike(path.lengths[trips.leaves]))
 
 
-def find_spikes(path: Path, trusted: np.ndarray) -> tuple[np.ndarray, np.ndarray, Pace]:
+def find_spikes(path: AnimalPath, trusted: np.ndarray) -> tuple[np.ndarray, np.ndarray, Pace]:
     """Find the wild fixes within an animal's track.
 
     Parameters
     ----------
-    path : Path
+    path : AnimalPath
     trusted : numpy.ndarray
         For each step, whether it is from the part of the track that is surely the animal moving.
 
