@@ -318,7 +318,7 @@ def test_other_things_are_not_tracks(tmp_path):
     lines = geopandas.GeoDataFrame(geometry=[shapely.LineString([(0, 0), (1, 1)])])
     for source, message in (
         (lines, "LineString"),
-        ([1], "a list of such paths, or a DataFrame, not 1"),
+        ([1], "a list of such paths, or a DataFrame, but source is 1"),
         ([], "list of files is empty"),
         (tmp_path, "holds no fixes"),
         (tmp_path / "absent.csv", "no file"),

@@ -110,6 +110,7 @@ def test_the_figures_show_the_chosen_animals_suspects_and_no_others(tracks):
         assert hv.render(wb.plots.suspects(clean)).children
 
 
+@pytest.mark.slow
 def test_the_commands_restore_and_set_aside(frame, tracks, workbench, tmp_path):
     (tmp_path / "collars").mkdir()
     for name, own in frame.assign(crs="EPSG:32611").groupby("id"):

@@ -306,6 +306,7 @@ def test_any_short_track_is_accounted_for(seed, count, step, repeats):
     assert len(tracks.fixes) and sorted([*tracks.fixes["row"], *tracks.reading.suspect["row"]]) == rows(0, count)
 
 
+@pytest.mark.slow
 def test_planted_faults_are_found_and_real_fixes_kept():
     cases = [(life, fault) for life in planting.LIVES for fault in [*planting.FAULTS, None]]
     schedules = list(planting.SCHEDULES)

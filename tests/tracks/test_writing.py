@@ -45,6 +45,7 @@ def test_simulated_tracks_need_no_crs(tmp_path, ending):
 
 
 @ENDINGS
+@pytest.mark.slow
 def test_simulated_elk_keep_their_fitness_fate_and_schedule(tmp_path, ending, run):
     tracks = run.tracks(False, every="5h", missed=0.4)
     tracks.save(tmp_path / f"a.{ending}")

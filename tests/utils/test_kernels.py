@@ -55,6 +55,7 @@ def asked(package, **environment):
     return subprocess.run(line, cwd=package.parent, env=environment, capture_output=True, text=True, check=True)
 
 
+@pytest.mark.slow
 def test_a_kernel_is_compiled_again_when_what_it_takes_in_changes_and_only_then(package):
     assert asked(package).stdout.split() == ["20", "0"]
     (package / "unrelated.py").write_text("NEW = 1\n")

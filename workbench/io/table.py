@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.io.columns import ChosenColumns
+from workbench.utils.errors import WorkbenchError
 
 PLAIN_METRES = "metres"  # as a CRS: a plane that is nowhere on Earth
 WGS84 = "EPSG:4326"
@@ -54,6 +55,12 @@ class Table:
     def is_saved(self) -> bool:
         """Whether it begins as `Tracks.save` writes, so that its first two columns need no guess."""
         return list(self.rows)[:2] == ["id", "time"]
+
+
+def require_single_crs(crs: Any) -> None:
+    """Refuse a table or an array as the argument `crs`, since pyproj fails on one without saying why."""
+    if isinstance(crs, pd.DataFrame | pd.Series | np.ndarray):
+        raise WorkbenchError("crs must be one CRS, such as EPSG:26911, and not a table or an array.")
 
 
 def picked(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
