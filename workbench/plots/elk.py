@@ -68,7 +68,7 @@ def diary(table: pd.DataFrame) -> hv.Layout:
         _by_day(line(table["fat"]), "Fat, each morning", "Fat (kg)", table.index),
         _by_day(line(table["gut"] / 1000), "Gut, each evening", "Contents (kg)", table.index),
         _by_day(_stacked(table / 1000, DIET), "Diet", "Grass eaten (kg)", table.index),
-        _by_day(_stacked(table, BUDGET), "Time budget", "Time (h)", table.index),
+        _by_day(_stacked(table, BUDGET), "Time budget", "Time (h)", table.index).opts(legend_cols=2),
     ]
     return hv.Layout(panels).cols(2).opts(shared_axes=False)
 
