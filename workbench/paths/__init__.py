@@ -1,4 +1,8 @@
-"""Analyses of any Tracks. Distances are metres, times seconds and angles radians."""
+"""Analyses of steps, turns, spread, residence and movement modes, for real or simulated tracks.
+
+Distances are in metres, times in seconds and angles in radians. A duration is a number of seconds, a timedelta, or text
+such as "3h".
+"""
 
 from workbench.paths.daily_patterns import pattern_intervals, patterns, returns
 from workbench.paths.displacement import (

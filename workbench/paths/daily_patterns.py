@@ -47,9 +47,31 @@ def _offsets(tracks: Tracks) -> np.ndarray:
 
 
 def returns(tracks: Tracks, cell: float = CELL) -> pd.Series:
-    """For each animal, the share of its daily positions in a cell that it was in on an earlier day.
+    """Measure how often each animal is in a cell that it was in on an earlier day.
 
-    An animal's first position is the centre of a cell.
+    Parameters
+    ----------
+    tracks : Tracks
+        Any tracks. Those with several fixes a day are first sampled with `daily`.
+    cell : float, default 28.5
+        The side of the square cells in which returns are counted, in metres. An animal's first position is the centre
+        of a cell.
+
+    Returns
+    -------
+    pandas.Series
+        For each animal, the share of its daily positions that are returns, from 0 to 1.
+
+    References
+    ----------
+    Morales, Fortin, Frair and Merrill (2005). Adaptive models for large herbivore movements in heterogeneous
+    landscapes. Landscape Ecology 20, 301–316.
+
+    Examples
+    --------
+    >>> line = wb.walks.correlated(1, 100, step_length=10, mean_cosine=1, seed=1)  # straight, at 10 m an hour
+    >>> wb.paths.returns(line).tolist()
+    [0.0]
     """
     tracks = daily(tracks)
     columns, rows = np.floor(_offsets(tracks) / metres(cell, "cell") + 0.5)
@@ -116,17 +138,29 @@ def pattern_intervals(tracks: Tracks, cell: float = CELL, seed: int = 0) -> pd.D
 
     Parameters
     ----------
-    tracks
-        Any tracks. Finer ones are sampled daily.
-    cell
-        The side of the cells in which returns are counted, in metres.
-    seed
-        Has no effect: the intervals draw no random numbers.
+    tracks : Tracks
+        Any tracks. Those with several fixes a day are first sampled with `daily`.
+    cell : float, default 28.5
+        The side of the square cells in which returns are counted, in metres.
+    seed : int, default 0
+        Has no effect, because the intervals draw no random numbers.
 
     Returns
     -------
-    DataFrame
-        By pattern: `value`, `value_low` and `value_high`. An interval needs three animals that give the pattern.
+    pandas.DataFrame
+        A row for each pattern that `patterns` defines, with its `value` and the limits `value_low` and `value_high`, in
+        the pattern's unit. The limits are NaN unless at least three animals give the pattern.
+
+    References
+    ----------
+    Morales, Fortin, Frair and Merrill (2005). Adaptive models for large herbivore movements in heterogeneous
+    landscapes. Landscape Ecology 20, 301–316.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(5, 30, step_length=500, interval="1D", seed=1)
+    >>> wb.paths.pattern_intervals(walk).loc["displacement_mean"].round().to_dict()
+    {'value': 500.0, 'value_low': 500.0, 'value_high': 500.0}
     """
     tracks = daily(tracks)
     moves = steps(tracks)
@@ -147,18 +181,39 @@ def pattern_intervals(tracks: Tracks, cell: float = CELL, seed: int = 0) -> pd.D
 
 
 def patterns(tracks: Tracks, cell: float = CELL) -> pd.Series:
-    """Compute seven statistics of daily movement, with the animals pooled.
+    """Compute the seven statistics of daily movement by which Morales et al. compare elk, with the animals pooled.
 
     Parameters
     ----------
-    tracks
-        Any tracks. Finer ones are sampled daily.
-    cell
-        The side of the cells in which returns are counted, in metres.
+    tracks : Tracks
+        Any tracks. Those with several fixes a day are first sampled with `daily`.
+    cell : float, default 28.5
+        The side of the square cells in which returns are counted, in metres.
 
     Returns
     -------
-    Series
-        By pattern. One that the tracks cannot give is NaN.
+    pandas.Series
+        The values below. One that the tracks cannot give is NaN. The last day is the latest that at least half of the
+        animals reach.
+
+        - `displacement_mean`: the mean distance between consecutive days, zeros included, in metres.
+        - `displacement_cv`: the sample standard deviation of that distance, over its mean.
+        - `turns_forward`: the share of daily turns within 30° of straight on.
+        - `turns_back`: the share of daily turns within 30° of straight back.
+        - `returns`: the mean over animals of the share that `returns` gives.
+        - `weibull_shape`: the Weibull shape of the last day's net displacements, without zeros.
+        - `msd_growth`: the mean squared displacement on the last day over that on the middle day, for animals seen on
+        both. Diffusion gives 2, and a spread that has reached a ceiling gives 1.
+
+    References
+    ----------
+    Morales, Fortin, Frair and Merrill (2005). Adaptive models for large herbivore movements in heterogeneous
+    landscapes. Landscape Ecology 20, 301–316.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(5, 30, step_length=500, interval="1D", seed=1)
+    >>> round(float(wb.paths.patterns(walk)["displacement_mean"]))
+    500
     """
     return pattern_intervals(tracks, cell)["value"].rename("patterns").rename_axis(None)

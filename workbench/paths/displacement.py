@@ -15,7 +15,24 @@ DAY = 86_400
 
 
 def daily(tracks: Tracks) -> Tracks:
-    """One position a day. Tracks that have no more than that keep every fix, whatever its hour."""
+    """Sample tracks to one position a day, at the time of day when most fixes fall.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        Any tracks. Those that have no more than one fix a day keep every fix, whatever its hour.
+
+    Returns
+    -------
+    Tracks
+        The daily positions. To choose the hour yourself, use `Tracks.sample`.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(3, 200, step_length=10, seed=1)
+    >>> wb.paths.daily(walk).interval / 3600
+    24.0
+    """
     require_tracks(tracks)
     if tracks.interval == DAY:
         return tracks
@@ -25,12 +42,53 @@ def daily(tracks: Tracks) -> Tracks:
 
 
 def daily_displacement(tracks: Tracks) -> pd.DataFrame:
-    """The steps between consecutive days."""
+    """Measure the distance, heading and turn from each day's position to the next day's.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        Any tracks. Those with several fixes a day are first sampled with `daily`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each pair of consecutive days, with the columns of `steps`: `id`, `time`, `length` (m), `duration`
+        (s), `heading` and `turn` (radians).
+
+    References
+    ----------
+    Morales, Fortin, Frair and Merrill (2005). Adaptive models for large herbivore movements in heterogeneous
+    landscapes. Landscape Ecology 20, 301–316.
+
+    Examples
+    --------
+    >>> line = wb.walks.correlated(1, 100, step_length=10, mean_cosine=1, seed=1)  # straight, at 10 m an hour
+    >>> round(float(wb.paths.daily_displacement(line)["length"].mean()))
+    240
+    """
     return steps(daily(tracks))
 
 
 def net_displacement(tracks: Tracks) -> pd.DataFrame:
-    """Metres from each animal's first position: a row for each day since then, and a column for each animal."""
+    """Measure each animal's straight-line distance from its first position, day by day.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        Any tracks. Those with several fixes a day are first sampled with `daily`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Metres, with a column for each animal and a row for each `day` since that animal's first position. It is NaN on
+        a day when the animal was not seen. Its square is the net squared displacement.
+
+    Examples
+    --------
+    >>> line = wb.walks.correlated(1, 100, step_length=10, mean_cosine=1, seed=1)  # straight, at 10 m an hour
+    >>> wb.paths.net_displacement(line)[0].round().tolist()
+    [0.0, 240.0, 480.0, 720.0, 960.0]
+    """
     tracks = daily(tracks)
     first, slots = tracks.starts[tracks.animal], tracks.fixes["slot"].array
     day = np.rint((slots - slots[first]).total_seconds() / DAY).astype(int)
@@ -49,17 +107,30 @@ def mean_squared_displacement(tracks: Tracks, seed: int = 0) -> pd.DataFrame:
 
     Parameters
     ----------
-    tracks
-        Any tracks. Finer ones are sampled daily.
-    seed
-        Has no effect: the intervals draw no random numbers.
+    tracks : Tracks
+        Any tracks. Those with several fixes a day are first sampled with `daily`.
+    seed : int, default 0
+        Has no effect, because the intervals draw no random numbers.
 
     Returns
     -------
-    DataFrame
-        By group and day: `msd` (m²), its 95% interval `msd_low` to `msd_high`, and the `animals` seen. The groups are
-        "all" and, if the animals have a fitness, the "top 10%" and "bottom 10%" of them. There is no interval on a
-        day with under three animals, or before they have taken enough steps to include the rare long ones.
+    pandas.DataFrame
+        By group and day: `msd` (m²), its 95% interval `msd_low` to `msd_high`, and the number of `animals` seen. The
+        groups are "all" and, if the animals have a fitness, the "top 10%" and "bottom 10%" of them. There is no
+        interval on a day with under three animals, or before they have taken enough steps to include the rare long
+        ones.
+
+    References
+    ----------
+    Morales, Fortin, Frair and Merrill (2005). Adaptive models for large herbivore movements in heterogeneous
+    landscapes. Landscape Ecology 20, 301–316.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(5, 30, step_length=500, interval="1D", seed=1)
+    >>> spread = wb.paths.mean_squared_displacement(walk).loc["all"]
+    >>> round(float(spread.loc[1, "msd"]))
+    250000
     """
     tracks = daily(tracks)
     distances, moves = net_displacement(tracks), steps(tracks)
@@ -81,16 +152,27 @@ def redistribution_kernels(tracks: Tracks, seed: int = 0) -> pd.DataFrame:
 
     Parameters
     ----------
-    tracks
-        Any tracks. Finer ones are sampled daily.
-    seed
-        Has no effect: the intervals draw no random numbers.
+    tracks : Tracks
+        Any tracks. Those with several fixes a day are first sampled with `daily`.
+    seed : int, default 0
+        Has no effect, because the intervals draw no random numbers.
 
     Returns
     -------
-    DataFrame
-        By day: `shape` and `scale` (m), each with the `_low` and `_high` of its 95% interval, and the `animals` that
-        were fitted. Intervals are missing as in `mean_squared_displacement`.
+    pandas.DataFrame
+        By day: `shape` and `scale` (m), each with the `_low` and `_high` of its 95% interval, and the number of
+        `animals` that were fitted. A shape of 2 is diffusion. Intervals are missing as in `mean_squared_displacement`.
+
+    References
+    ----------
+    Morales, Fortin, Frair and Merrill (2005). Adaptive models for large herbivore movements in heterogeneous
+    landscapes. Landscape Ecology 20, 301–316.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(5, 30, step_length=500, interval="1D", seed=1)
+    >>> list(wb.paths.redistribution_kernels(walk).columns)
+    ['shape', 'shape_low', 'shape_high', 'scale', 'scale_low', 'scale_high', 'animals']
     """
     tracks = daily(tracks)
     distances = net_displacement(tracks).iloc[1:]

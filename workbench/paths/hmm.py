@@ -31,7 +31,41 @@ MOST_CONCENTRATION, MOST_LOGIT = 500.0, 20.0
 
 @dataclass(frozen=True, eq=False)
 class HiddenMarkov:
-    """A fitted model. States count from 1, in order of mean step. Lengths are metres and angles radians."""
+    """A hidden Markov model of steps and turns, as fitted by `hidden_markov`.
+
+    States count from 1, in order of their mean step with zeros included. The first is intensive, the last is extensive,
+    and any others are intermediate.
+
+    Attributes
+    ----------
+    steps : str
+        The distribution of step lengths, "gamma" or "weibull".
+    turns : str
+        The distribution of turns, "von_mises" or "wrapped_cauchy".
+    parameters : pandas.DataFrame
+        A row for each state. It has the state's `mode`; the `step_mean` (m), `step_sd` (m), `step_shape` and
+        `step_scale` (m) of the steps that are not zero; `zero_mass`, the probability of a zero step; `turn_mean`
+        (radians) and `turn_concentration`; the `initial` probability of the state; and its `share` of all steps.
+    transitions : pandas.DataFrame
+        The probability of going from the row's state to the column's in one step.
+    states : pandas.DataFrame
+        The table that `wb.paths.steps` gives, with each step's `state` in the likeliest (Viterbi) sequence, its `phase`
+        (a run of one state, counted from 1 in each animal), its `mode`, and the probability of each state in `p_1`,
+        `p_2` and so on.
+    log_likelihood : float
+        The maximised log-likelihood, for lengths in metres.
+    aic : float
+        Akaike's information criterion. Of two models of the same steps, the one with the lower value is better.
+    notes : tuple of str
+        Whatever was done to the data, or was held at a limit.
+
+    Examples
+    --------
+    >>> walk = wb.walks.two_scale(2, 400, seed=1)
+    >>> fit = wb.paths.hidden_markov(walk, starts=2)
+    >>> fit.transitions.sum(axis=1).round(6).tolist()
+    [1.0, 1.0]
+    """
 
     steps: str
     turns: str
@@ -48,14 +82,48 @@ class HiddenMarkov:
         return display.cell(heading, self.parameters, self.transitions, notes=notes)
 
     def step_density(self, lengths: np.ndarray) -> pd.DataFrame:
-        """Per metre, among steps that are not zero: a row for each length and a column for each state."""
+        """Evaluate each state's probability density of step length, among the steps that are not zero.
+
+        Parameters
+        ----------
+        lengths : array-like of float
+            Step lengths, in metres.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Densities per metre, with a row for each length and a column for each state.
+
+        Examples
+        --------
+        >>> fit = wb.paths.hidden_markov(wb.walks.two_scale(2, 400, seed=1), starts=2)
+        >>> fit.step_density([5, 10, 40]).shape
+        (3, 2)
+        """
         from scipy import stats  # slow to import
 
         law, own = stats.gamma if self.steps == "gamma" else stats.weibull_min, self.parameters
         return pd.DataFrame(law.pdf(np.c_[lengths], own["step_shape"], scale=own["step_scale"]), lengths, own.index)
 
     def turn_density(self, turns: np.ndarray) -> pd.DataFrame:
-        """Per radian: a row for each turn and a column for each state."""
+        """Evaluate each state's probability density of turning angle.
+
+        Parameters
+        ----------
+        turns : array-like of float
+            Turning angles, in radians, with left positive.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Densities per radian, with a row for each turn and a column for each state.
+
+        Examples
+        --------
+        >>> fit = wb.paths.hidden_markov(wb.walks.two_scale(2, 400, seed=1), starts=2)
+        >>> fit.turn_density([-1.5, 0, 1.5]).shape
+        (3, 2)
+        """
         from scipy import stats
 
         law, own = stats.vonmises if self.turns == "von_mises" else stats.wrapcauchy, self.parameters
@@ -66,10 +134,45 @@ class HiddenMarkov:
 def hidden_markov(
     tracks: Tracks, states: int = 2, steps: str = "gamma", turns: str = "von_mises", seed: int = 0, starts: int = 20
 ) -> HiddenMarkov:
-    """One model for all the animals, by maximum likelihood from several `starts`. A gap begins a new sequence.
+    """Find movement modes by fitting one hidden Markov model to the steps and turns of all the animals.
 
-    Tracks that have not been sampled are first brought to their `usual_interval`, and `notes` names any animal that
-    then has no steps. `steps` is "gamma" or "weibull", and `turns` is "von_mises" or "wrapped_cauchy".
+    The fit is by maximum likelihood, from several random starting values. A gap begins a new sequence.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        Any tracks, with at least 20 non-zero steps for each state. If they have not been sampled, they are first
+        brought to their `usual_interval`, and the fit's `notes` name any animal that then has no steps.
+    states : int, default 2
+        The number of states, from 1 to 6.
+    steps : {"gamma", "weibull"}, default "gamma"
+        The distribution of step lengths in each state.
+    turns : {"von_mises", "wrapped_cauchy"}, default "von_mises"
+        The distribution of turns in each state.
+    seed : int, default 0
+        Seeds the starting values, and the spreading of tied steps.
+    starts : int, default 20
+        The number of starting values to try, up to 1,000. Raise it for three states or more.
+
+    Returns
+    -------
+    HiddenMarkov
+        The estimates, and the mode of each step.
+
+    References
+    ----------
+    Morales, Haydon, Frair, Holsinger and Fryxell (2004). Extracting more out of relocation data: building movement
+    models as mixtures of random walks. Ecology 85, 2436–2445.
+
+    Langrock, King, Matthiopoulos, Thomas, Fortin and Morales (2012). Flexible and practical modeling of animal
+    telemetry data: hidden Markov models and extensions. Ecology 93, 2336–2342.
+
+    Examples
+    --------
+    >>> walk = wb.walks.two_scale(2, 400, step_length=40, patch_step_length=10, seed=1)
+    >>> fit = wb.paths.hidden_markov(walk, starts=2)
+    >>> fit.parameters.set_index("mode")["step_mean"].round(-1).to_dict()
+    {'intensive': 10.0, 'extensive': 40.0}
     """
     states, starts = whole_number(states, "states", 1, MOST_STATES), whole_number(starts, "starts", 1, 1000)
     steps, turns = one_of(steps, "steps", STEPS), one_of(turns, "turns", TURNS)

@@ -19,6 +19,7 @@ Density = tuple[np.ndarray, np.ndarray, np.ndarray]  # its log, and the slopes o
 
 
 def gamma(log_length: np.ndarray, log_mean: float, log_shape: float) -> Density:
+    """Give the gamma distribution's log density at each length, and its derivatives in the two parameters."""
     shape, relative = math.exp(log_shape), log_length - log_mean
     ratio = np.exp(relative)
     core = shape * (log_shape + relative - ratio)
@@ -26,6 +27,7 @@ def gamma(log_length: np.ndarray, log_mean: float, log_shape: float) -> Density:
 
 
 def weibull(log_length: np.ndarray, log_scale: float, log_shape: float) -> Density:
+    """Give the Weibull distribution's log density at each length, and its derivatives in the two parameters."""
     shape = math.exp(log_shape)
     log_power = np.minimum(shape * (log_length - log_scale), 100)  # a wild trial must not overflow
     power = np.exp(log_power)
@@ -33,13 +35,14 @@ def weibull(log_length: np.ndarray, log_scale: float, log_shape: float) -> Densi
 
 
 def von_mises(cos: np.ndarray, sin: np.ndarray, a: float, b: float) -> Density:
+    """Give the von Mises log density at each turn, and its derivatives. The vector (a, b) has length kappa."""
     kappa = max(math.hypot(a, b), 1e-12)
     pull = i1e(kappa) / i0e(kappa) / kappa
     return a * cos + b * sin - (kappa + math.log(2 * math.pi * i0e(kappa))), cos - a * pull, sin - b * pull
 
 
 def wrapped_cauchy(cos: np.ndarray, sin: np.ndarray, a: float, b: float) -> Density:
-    """The vector's length is 2 rho / (1 − rho²)."""
+    """Give the wrapped Cauchy log density at each turn, and its derivatives. (a, b) has length 2 rho / (1 − rho²)."""
     root = math.sqrt(1 + a * a + b * b)
     below = root - a * cos - b * sin
     return -np.log(2 * math.pi * below), (cos - a / root) / below, (sin - b / root) / below
@@ -53,7 +56,7 @@ TURNS = {"von_mises": von_mises, "wrapped_cauchy": wrapped_cauchy}
 def forward_backward(
     density: np.ndarray, first: np.ndarray, transitions: np.ndarray, initial: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each step's likelihood given those before it, P(state) as [state, step], and the expected transitions."""
+    """Give each step's likelihood given those before it, P(state) as [state, step], and the expected transitions."""
     states, count = density.shape
     chance, given, moves = np.empty((states, count)), np.zeros(count), np.zeros((states, states))
     for step in range(count):
@@ -84,6 +87,7 @@ def forward_backward(
 
 @kernel
 def viterbi(log_density: np.ndarray, first: np.ndarray, log_moves: np.ndarray, log_initial: np.ndarray) -> np.ndarray:
+    """Find the likeliest sequence of states, from log densities as [state, step]."""
     states, count = log_density.shape
     best, came_from = np.zeros((count + 1, states)), np.zeros((count, states), np.int64)
     for step in range(count):
@@ -102,7 +106,10 @@ def viterbi(log_density: np.ndarray, first: np.ndarray, log_moves: np.ndarray, l
 
 @dataclass
 class Likelihood:
-    """Of these steps. A missing length or turn counts as a factor of one, and `first` marks where sequences start."""
+    """The likelihood of some steps, among which `first` marks those that start a sequence.
+
+    A missing length or turn counts as a factor of one.
+    """
 
     length: np.ndarray
     turn: np.ndarray
@@ -119,7 +126,7 @@ class Likelihood:
         self.cos, self.sin = np.nan_to_num([np.cos(self.turn), np.sin(self.turn)])
 
     def unpack(self, model: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each state's numbers, the transition matrix and the initial distribution."""
+        """Split a model into each state's five numbers, the transition matrix and the initial distribution."""
         own, logits = np.split(model, [self.states * PER_STATE])
         chances = softmax(logits.reshape(-1, self.states), axis=1)
         return own.reshape(self.states, PER_STATE), chances[:-1], chances[-1]
@@ -135,7 +142,7 @@ class Likelihood:
         return logs, slopes
 
     def evaluate(self, model: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-        """The log-likelihood, its gradient (by Fisher's identity), and P(state) as [state, step]."""
+        """Give a model's log-likelihood, its gradient (by Fisher's identity), and P(state) as [state, step]."""
         own, transitions, initial = self.unpack(model)
         logs, slopes = self._emissions(own)
         top = logs.max(axis=0)
@@ -150,5 +157,6 @@ class Likelihood:
         return float(np.log(given).sum() + top.sum()), np.append(gradient, by_logit), chance
 
     def decode(self, model: np.ndarray) -> np.ndarray:
+        """Give each step's state, counted from 0, in the sequence that is likeliest under a model."""
         own, transitions, initial = self.unpack(model)
         return viterbi(self._emissions(own)[0], self.first, np.log(transitions), np.log(initial))

@@ -19,7 +19,7 @@ LONGEST_LAG = 0.01  # of a track's span, that counts as time spent at its two fi
 
 
 def modes_of(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov) -> pd.DataFrame:
-    """Either method's table, once it is known to come from these tracks."""
+    """Give the table of modes from either method, and refuse one that comes from other tracks."""
     require_tracks(tracks)
     table = modes.states if isinstance(modes, HiddenMarkov) else modes
     if not isinstance(table, pd.DataFrame) or not {"id", "time", "mode"} <= set(table.columns):
@@ -31,7 +31,32 @@ def modes_of(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov) -> pd.DataFrame
 
 
 def patch_path(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov) -> Tracks:
-    """A fix for each intensive phase, at its mean position and first time, with its `stay` (s) and count of `fixes`."""
+    """Reduce each animal's track to its path from patch to patch, with one fix for each intensive phase.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        The tracks in which the modes were found.
+    modes : pandas.DataFrame or HiddenMarkov
+        What `wb.paths.phases` or `wb.paths.hidden_markov` returned for the same tracks.
+
+    Returns
+    -------
+    Tracks
+        Each fix has the phase's mean position and its first time, the duration of the `stay` (s), and the number of
+        `fixes` in it. `steps` joins all of an animal's patches, whatever the time between them.
+
+    References
+    ----------
+    Benhamou (2014). Of scales and stationarity in animal movements. Ecology Letters 17, 261–272.
+
+    Examples
+    --------
+    >>> walk = wb.walks.two_scale(2, 400, seed=1)
+    >>> patches = wb.paths.patch_path(walk, wb.paths.phases(walk))
+    >>> list(patches.fixes.columns)
+    ['id', 'time', 'x', 'y', 'stay', 'fixes']
+    """
     table = modes_of(tracks, modes)
     rows, intensive = table.index.to_numpy(), table["mode"].isin(["intensive"]).to_numpy()
     marks = np.array([tracks.animal[rows], intensive, table.get("phase", intensive)], int)
@@ -50,22 +75,38 @@ def patch_path(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov) -> Tracks:
 def large_scale_movement(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov, seed: int = 0) -> pd.DataFrame:
     """Say whether each animal keeps a home range, shifts its range, diffuses or advects, where its track shows it.
 
+    The path from patch to patch is compared with 399 walks that make the same moves in random directions. A verdict
+    also needs the whole track to agree, by the rule that says whether a home range has levelled off.
+
     Parameters
     ----------
-    tracks
-        Any tracks.
-    modes
-        The result of `phases` or `hidden_markov` for the same tracks.
-    seed
-        For the random walks that each path from patch to patch is compared with.
+    tracks : Tracks
+        The tracks in which the modes were found.
+    modes : pandas.DataFrame or HiddenMarkov
+        What `wb.paths.phases` or `wb.paths.hidden_markov` returned for the same tracks.
+    seed : int, default 0
+        Seeds the random walks.
 
     Returns
     -------
-    DataFrame
-        By animal. `patches` counts its intensive phases. `spread` is their mean squared distance from their centre,
-        over what the same moves would give in random directions, and `p_value` tests it against 1. `movement` is
-        "range shift", "advective", "home-ranging" or "diffusive", or else "too few patches" or "unclear". An animal is
-        home-ranging only if its range has levelled off, by the rule that home ranges use.
+    pandas.DataFrame
+        A row for each animal, with these columns.
+
+        - `patches`: the number of its intensive phases.
+        - `spread`: their mean squared distance from their centre, over the value expected of the random walks.
+        - `p_value`: of a two-sided test that `spread` is 1. Both are NaN with under five patches.
+        - `movement`: "range shift", "home-ranging", "advective" or "diffusive", or else "unclear" or "too few patches".
+
+    References
+    ----------
+    Benhamou (2016). Animal movements at various scales. Lecture at a summer school, CIRM, Marseille.
+
+    Examples
+    --------
+    >>> walk = wb.walks.two_scale(2, 400, seed=1)
+    >>> verdicts = wb.paths.large_scale_movement(walk, wb.paths.phases(walk))
+    >>> list(verdicts.columns)
+    ['patches', 'spread', 'p_value', 'movement']
     """
     path, seed = patch_path(tracks, modes), seeded(seed)
     found = [
@@ -119,7 +160,30 @@ def _against_diffusion(points: np.ndarray, rng: np.random.Generator) -> tuple[fl
 
 
 def score(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov, truth: str = "behaviour") -> pd.DataFrame:
-    """A confusion table: fixes counted by their true behaviour, in rows, and by the mode they were given."""
+    """Count fixes by their true behaviour and by the mode that they were given, as a confusion table.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        The tracks in which the modes were found.
+    modes : pandas.DataFrame or HiddenMarkov
+        What `wb.paths.phases` or `wb.paths.hidden_markov` returned for the same tracks.
+    truth : str, default "behaviour"
+        The column of `tracks.fixes` that holds the true behaviour. Virtual collars record it under the default name.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Numbers of fixes, with a row for each true behaviour and a column for each mode. Fixes with no mode are counted
+        under "none".
+
+    Examples
+    --------
+    >>> walk = wb.walks.two_scale(2, 400, seed=1)
+    >>> table = wb.paths.score(walk, wb.paths.phases(walk))
+    >>> int(table.to_numpy().sum()) == len(walk.fixes)
+    True
+    """
     table = modes_of(tracks, modes)
     if not isinstance(truth, str) or truth not in tracks.fixes:
         raise WorkbenchError(

@@ -26,7 +26,7 @@ class StepMoments(NamedTuple):
 
     @classmethod
     def of(cls, lengths: np.ndarray, animal: np.ndarray) -> "StepMoments":
-        """Measure them from each step's length (m) and the number of its animal. They are NaN if nothing moves."""
+        """Measure the moments from each step's length (m) and its animal's number. They are NaN if nothing moves."""
         if not lengths.any():
             return cls(np.nan, np.nan, np.nan)
         square = np.mean(lengths**2)

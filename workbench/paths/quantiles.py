@@ -75,16 +75,28 @@ def compare_quantiles(first: Tracks, second: Tracks, seed: int = 0) -> pd.DataFr
 
     Parameters
     ----------
-    first, second
-        Any tracks. Finer ones are sampled daily.
-    seed
-        Has no effect: the intervals draw no random numbers.
+    first, second : Tracks
+        Any tracks, such as simulated and real ones. Those with several fixes a day are first sampled with `daily`.
+    seed : int, default 0
+        Has no effect, because the intervals draw no random numbers.
 
     Returns
     -------
-    DataFrame
-        By quantity, "length" (m) or "turn" (radians), and probability: `first` and `second`, each with the `_low` and
-        `_high` of its 95% interval. There is no interval with under three animals, or for a distance that too few
-        steps exceed.
+    pandas.DataFrame
+        By quantity, "length" (m) or "turn" (radians), and by probability, 0.01 to 0.99: `first` and `second`, each with
+        the `_low` and `_high` of its 95% interval. There is no interval with under three animals, or for a distance
+        that too few steps exceed.
+
+    References
+    ----------
+    Morales, Fortin, Frair and Merrill (2005). Adaptive models for large herbivore movements in heterogeneous
+    landscapes. Landscape Ecology 20, 301–316.
+
+    Examples
+    --------
+    >>> slow = wb.walks.correlated(3, 30, step_length=200, interval="1D", seed=1)
+    >>> fast = wb.walks.correlated(3, 30, step_length=900, interval="1D", seed=2)
+    >>> wb.paths.compare_quantiles(slow, fast).loc[("length", 0.5), ["first", "second"]].round().tolist()
+    [200.0, 900.0]
     """
     return quantiles_of(first, "first").join(quantiles_of(second, "second"))

@@ -45,13 +45,13 @@ class Settling(NamedTuple):
 
 
 def evenly(weights: np.ndarray, count: int) -> np.ndarray:
-    """So many rows, in order, that each stand for an equal share of the weight."""
+    """Choose `count` rows, in order, that each stand for an equal share of the total weight."""
     running = np.cumsum(weights)
     return np.searchsorted(running, (np.arange(count) + 0.5) / count * running[-1])
 
 
 def drift(xy: np.ndarray, weights: np.ndarray) -> float:
-    """The share of the variance in position that lies between stretches of the time, and not within them.
+    """Give the share of the variance in position that lies between stretches of the time, and not within them.
 
     It is near 0 if each stretch covers the whole range. The furthest 5% are left out, as they are of a home range.
     """
@@ -89,7 +89,7 @@ def _cuts(places: np.ndarray) -> Iterator[list[int]]:
 
 
 def _radius(distances: np.ndarray) -> float:
-    """That holds two thirds of the time."""
+    """The radius that holds two thirds of the time."""
     return float(np.sort(distances)[2 * len(distances) // 3])
 
 

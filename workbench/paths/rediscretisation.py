@@ -41,9 +41,37 @@ def _pace_out(points: np.ndarray, goes_on: np.ndarray, length: float, most: int)
 
 
 def rediscretise(tracks: Tracks, step_length: float, max_gap: Duration | None = None) -> Tracks:
-    """The path in steps of one length: each point is where it first gets that far from the last.
+    """Resample each path in steps of one length, so that its turns no longer depend on the animal's speed.
 
-    It starts afresh after a gap, as a new `burst`, and what is left before a gap or the end is dropped.
+    Each new point is where the path first gets `step_length` away from the point before. What is left of the path
+    before a gap, or before its end, is dropped.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        Any tracks.
+    step_length : float
+        The length of every new step, in metres. It may make up to ten million points.
+    max_gap : duration, optional
+        The longest time between fixes that the path continues across, in seconds or as text such as "3h". By default,
+        the path starts afresh wherever a scheduled fix is missing.
+
+    Returns
+    -------
+    Tracks
+        The new points, with interpolated times. Their column `burst` numbers the stretches between gaps.
+
+    References
+    ----------
+    Bovet and Benhamou (1988). Spatial analysis of animals' movements using a correlated random walk model. Journal of
+    Theoretical Biology 131, 419–433.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(3, 200, step_length=10, seed=1)
+    >>> path = wb.paths.rediscretise(walk, step_length=25)
+    >>> wb.paths.steps(path)["length"].round(3).unique().tolist()
+    [25.0]
     """
     require_tracks(tracks)
     length, points, goes_on = metres(step_length, "step_length"), tracks.points, joined(tracks, max_gap)

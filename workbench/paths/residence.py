@@ -64,9 +64,9 @@ def _squared_distance(points: np.ndarray, a: int, b: int) -> float:
 
 @tight
 def crossings(before: float, after: float, length: float, radius: float) -> tuple[float, float]:
-    """The shares of a step at which its line enters and leaves the circle; NaN if it misses.
+    """Give the shares of a step at which its line enters and leaves a circle, or NaN if it misses.
 
-    From the squares of its ends' distances from the centre, and of its length.
+    `before` and `after` are the squared distances of its ends from the centre, and `length` is its squared length.
     """
     closest = 0.5 * (before - after + length)
     half = math.sqrt(closest**2 + length * (radius**2 - before))
@@ -170,7 +170,11 @@ def circle_use(
     most: float = math.inf,
     max_gap: Duration | None = None,
 ) -> np.ndarray:
-    """[fix, residence time or visits]. Visits are counted only with `whole`, which searches the whole track."""
+    """Give each fix's residence time and its number of visits, as two columns.
+
+    Visits are counted only with `count_visits`, which searches the whole track. An animal with more than `max_circles`
+    fixes has values at that many of them, evenly spaced, and NaN at the rest.
+    """
     limits = metres(radius, "radius"), seconds(max_absence, "max_absence", zero=True)
     return _both_ways(tracks, max_gap, _look_ahead, 2, most, *limits, whole) + np.array([0, 1])
 
@@ -180,29 +184,74 @@ def residence_time(
 ) -> pd.Series:
     """Measure the time spent in a circle around each fix, before and after it, until the animal stays away.
 
+    The path is taken to be straight and steady between fixes.
+
     Parameters
     ----------
     tracks : Tracks
+        Any tracks.
     radius : float
-        Of the circle, in metres.
+        The radius of the circle, in metres.
     max_absence : duration, default 0
-        The longest that the animal may be outside the circle without ending its stay.
+        The longest that the animal may be outside the circle without ending its stay, in seconds or as text such as
+        "2h".
     max_gap : duration, optional
-        The longest time between fixes that counts in full. Unless given, that is up to two missed fixes in a row. A
+        The longest time between fixes that counts in full. By default, that is up to two missed fixes in a row. A
         longer gap counts only for the time that crossing it would take at the animal's mean speed.
 
     Returns
     -------
     pandas.Series
-        Seconds, for each fix. It is missing where the track begins or ends without having been outside the circle.
+        Seconds, for each row of `tracks.fixes`. It is NaN where the track begins or ends without having been outside
+        the circle.
+
+    References
+    ----------
+    Barraquand and Benhamou (2008). Animal movements in heterogeneous landscapes: identifying profitable places and
+    homogeneous movement bouts. Ecology 89, 3336–3348.
+
+    Examples
+    --------
+    >>> line = wb.walks.correlated(1, 100, step_length=10, mean_cosine=1, seed=1)  # straight, at 10 m an hour
+    >>> hours = wb.paths.residence_time(line, radius=100, max_absence="2h") / 3600
+    >>> round(float(hours.median()))
+    20
     """
     return pd.Series(circle_use(tracks, radius, max_absence, False, max_gap=max_gap)[:, 0], name="residence_time")
 
 
 def visits(tracks: Tracks, radius: float, max_absence: Duration = 0, *, max_gap: Duration | None = None) -> pd.Series:
-    """Count the visits to a circle around each fix, with more than `max_absence` between them.
+    """Count the separate visits that an animal makes, over its whole track, to a circle around each of its fixes.
 
-    The arguments are those of `residence_time`.
+    This takes time in proportion to the visits found, which for a resident grows with the square of its track's length.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        Any tracks.
+    radius : float
+        The radius of the circle, in metres.
+    max_absence : duration, default 0
+        The longest that the animal may be outside the circle within one visit, in seconds or as text such as "2h".
+    max_gap : duration, optional
+        The longest time between fixes that counts in full. By default, that is up to two missed fixes in a row. A
+        longer gap counts only for the time that crossing it would take at the animal's mean speed.
+
+    Returns
+    -------
+    pandas.Series
+        The number of visits, for each row of `tracks.fixes`. It includes the visit in which the fix was taken.
+
+    References
+    ----------
+    Benhamou and Riotte-Lambert (2012). Beyond the utilization distribution: identifying home range areas that are
+    intensively exploited or repeatedly visited. Ecological Modelling 227, 112–116.
+
+    Examples
+    --------
+    >>> line = wb.walks.correlated(1, 100, step_length=10, mean_cosine=1, seed=1)  # straight, at 10 m an hour
+    >>> int(wb.paths.visits(line, radius=100).max())
+    1
     """
     return pd.Series(circle_use(tracks, radius, max_absence, True, max_gap=max_gap)[:, 1].astype(int), name="visits")
 
@@ -210,9 +259,37 @@ def visits(tracks: Tracks, radius: float, max_absence: Duration = 0, *, max_gap:
 def first_passage_time(
     tracks: Tracks, radius: float | Sequence[float], *, max_gap: Duration | None = None
 ) -> pd.Series | pd.DataFrame:
-    """Measure the seconds taken to cross a circle around each fix.
+    """Measure the time taken to cross a circle around each fix, from the last entry before it to the first exit after.
 
-    The arguments are those of `residence_time`. Several radii give a column each.
+    The path is taken to be straight and steady between fixes.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        Any tracks.
+    radius : float or sequence of float
+        The radius of the circle, in metres, or several radii.
+    max_gap : duration, optional
+        The longest time between fixes that counts in full. By default, that is up to two missed fixes in a row. A
+        longer gap counts only for the time that crossing it would take at the animal's mean speed.
+
+    Returns
+    -------
+    pandas.Series or pandas.DataFrame
+        Seconds, for each row of `tracks.fixes`. Several radii give a column each, from the smallest up. It is NaN where
+        the track begins or ends without having been outside the circle.
+
+    References
+    ----------
+    Fauchald and Tveraa (2003). Using first-passage time in the analysis of area-restricted search and habitat
+    selection. Ecology 84, 282–288.
+
+    Examples
+    --------
+    >>> line = wb.walks.correlated(1, 100, step_length=10, mean_cosine=1, seed=1)  # straight, at 10 m an hour
+    >>> hours = wb.paths.first_passage_time(line, radius=[50, 100]) / 3600
+    >>> hours.median().round().to_dict()
+    {50.0: 10.0, 100.0: 20.0}
     """
     radii = np.unique([metres(one, "radius") for one in several(radius)])
     found = _both_ways(tracks, max_gap, _first_exits, len(radii), math.inf, radii)

@@ -27,12 +27,36 @@ def _moves(tracks: Tracks) -> pd.DataFrame:
 
 
 def _lengths(tracks: Tracks) -> np.ndarray:
-    """From the usual step, doubling five times. Far shorter steps would only trace the lines between fixes."""
+    """Default scales, from the usual step doubled five times. Far shorter would only trace the lines between fixes."""
     return float(f"{_moves(tracks)['length'].mean():.1g}") * 2.0 ** np.arange(6)
 
 
 def by_interval(tracks: Tracks, intervals: Sequence[Duration] | None = None) -> pd.DataFrame:
-    """`statistics` of the tracks sampled at each interval (s): by default, from their own to a tenth of their span."""
+    """Tabulate each animal's path statistics at several sampling intervals, to show how they depend on the interval.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        Any tracks.
+    intervals : sequence of durations, optional
+        The intervals, in seconds or as text such as "3h". By default they are 1, 2, 3, 6, 12, 24, 48 and 96 times the
+        `usual_interval`, up to a tenth of the longest track's span.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The columns of `statistics`, indexed by `interval` (s) and `id`. `wb.plots.by_scale` draws any of them.
+
+    References
+    ----------
+    Benhamou (2016). Animal movements at various scales. Lecture at a summer school, CIRM, Marseille.
+
+    Examples
+    --------
+    >>> line = wb.walks.correlated(1, 100, step_length=10, mean_cosine=1, seed=1)  # straight, at 10 m an hour
+    >>> wb.paths.by_interval(line, ["1h", "3h"])["mean_step"].round().tolist()
+    [10.0, 30.0]
+    """
     require_tracks(tracks)
     if intervals is None:
         fitting, span = MULTIPLES * usual_interval(tracks), tracks.animals["span"].max().total_seconds()
@@ -43,7 +67,32 @@ def by_interval(tracks: Tracks, intervals: Sequence[Duration] | None = None) -> 
 
 
 def by_step_length(tracks: Tracks, lengths: Sequence[float] | None = None) -> pd.DataFrame:
-    """`statistics` of the tracks rediscretised at each length (m), with `analysis_sinuosity` too."""
+    """Tabulate each animal's path statistics after rediscretising its path at several step lengths.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        Any tracks.
+    lengths : sequence of float, optional
+        The step lengths, in metres. By default there are six, which start near the mean step and double each time.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Indexed by `step_length` (m) and `id`. It has the columns of `statistics` except `interval`, and
+        `analysis_sinuosity` (1/√m), the analysis form of `sinuosity`. `wb.plots.by_scale` draws any of them.
+
+    References
+    ----------
+    Bovet and Benhamou (1988). Spatial analysis of animals' movements using a correlated random walk model. Journal of
+    Theoretical Biology 131, 419–433.
+
+    Examples
+    --------
+    >>> line = wb.walks.correlated(1, 100, step_length=10, mean_cosine=1, seed=1)  # straight, at 10 m an hour
+    >>> wb.paths.by_step_length(line, [30, 90])["steps"].tolist()
+    [33, 11]
+    """
     chosen = _lengths(tracks) if lengths is None else [metres(one, "step_length") for one in several(lengths)]
     tables = {each: statistics_of_steps(rediscretise(tracks, each)) for each in chosen}
     table = pd.concat(tables, names=["step_length"]).drop(columns="interval")
@@ -51,9 +100,34 @@ def by_step_length(tracks: Tracks, lengths: Sequence[float] | None = None) -> pd
 
 
 def by_radius(tracks: Tracks, radii: Sequence[float] | None = None, max_absence: Duration = 0) -> pd.DataFrame:
-    """Each animal's mean residence time, visits and first-passage time, for circles of each radius (m).
+    """Tabulate each animal's mean residence time, visits and first-passage time, for circles of several radii.
 
-    A peak in `log_passage_variance` marks the scale of area-restricted search.
+    Parameters
+    ----------
+    tracks : Tracks
+        Any tracks.
+    radii : sequence of float, optional
+        The radii, in metres. By default there are six, which start near the mean step and double each time.
+    max_absence : duration, default 0
+        The longest that the animal may be outside a circle without ending its stay, in seconds or as text such as "2h".
+
+    Returns
+    -------
+    pandas.DataFrame
+        Indexed by `radius` (m) and `id`. It has the mean `residence_time` (s) and `visits`, over at most 1,000 circles
+        an animal; the mean `first_passage_time` (s); and `log_passage_variance`, the variance of the logarithm of
+        first-passage time, whose peak marks the scale of area-restricted search.
+
+    References
+    ----------
+    Fauchald and Tveraa (2003). Using first-passage time in the analysis of area-restricted search and habitat
+    selection. Ecology 84, 282–288.
+
+    Examples
+    --------
+    >>> line = wb.walks.correlated(1, 100, step_length=10, mean_cosine=1, seed=1)  # straight, at 10 m an hour
+    >>> (wb.paths.by_radius(line, [50, 100])["first_passage_time"] / 3600).round().tolist()
+    [10.0, 20.0]
     """
     passages, tables = first_passage_time(tracks, several(_lengths(tracks) if radii is None else radii)), {}
     for radius, passage in passages.items():

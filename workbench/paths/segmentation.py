@@ -28,11 +28,40 @@ BLOCK = 2000  # fixes searched at once, which keeps the cost linear
 def phases(
     tracks: Tracks, radius: float | None = None, max_absence: Duration | None = None, significance: float = 0.01
 ) -> pd.DataFrame:
-    """Each fix's id, time, residence_time (s), phase (from 1 in each animal) and mode, "intensive" or "extensive".
+    """Split each track into intensive and extensive phases, where the residence time changes along the path.
 
-    `radius` is twice the mean move and `max_absence` three usual lags unless given: `.attrs` has those used.
-    An animal that shows no two modes at this `significance` has one phase, with a missing mode. Tracks that have not
-    been sampled are first brought to their `usual_interval`, and the fixes between take the mode of the one before.
+    Parameters
+    ----------
+    tracks : Tracks
+        Any tracks. If they have not been sampled, they are first brought to their `usual_interval`, and each fix in
+        between takes the mode of the one before.
+    radius : float, optional
+        The radius of the circle for residence time, in metres, and so the scale of a patch. By default it is twice the
+        mean of all the animals' non-zero steps.
+    max_absence : duration, optional
+        The longest excursion from the circle that does not end a stay, in seconds or as text such as "2h". By default
+        it is three times the median duration of a step.
+    significance : float, default 0.01
+        About the share of animals with only one mode that are split by mistake. A value of 1 skips that test.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each fix, with its `id`, `time`, `residence_time` (s), `phase` (counted from 1 in each animal) and
+        `mode`, which is "intensive" or "extensive". An animal that does not show two modes has one phase, and its mode
+        is missing. The table's `attrs` hold the `radius`, `max_absence`, `significance` and `interval` that were used.
+
+    References
+    ----------
+    Barraquand and Benhamou (2008). Animal movements in heterogeneous landscapes: identifying profitable places and
+    homogeneous movement bouts. Ecology 89, 3336–3348.
+
+    Examples
+    --------
+    >>> walk = wb.walks.two_scale(2, 400, seed=1)
+    >>> modes = wb.paths.phases(walk, radius=50)
+    >>> sorted(modes["mode"].dropna().unique())
+    ['extensive', 'intensive']
     """
     significance = number(significance, "significance", 1e-12, 1)
     even, rows = rows_at_one_interval(tracks)

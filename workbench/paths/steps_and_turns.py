@@ -42,19 +42,29 @@ def step_rows(tracks: Tracks, max_gap: Duration | None = None) -> tuple[np.ndarr
 def steps(tracks: Tracks, max_gap: Duration | None = None) -> pd.DataFrame:
     """Measure each step from one fix to the next, and the turn at its start.
 
-    No step spans a gap, a burst of quick fixes counts as one fix, and a turn needs two moves in a row.
+    No step spans a gap, and a burst of quick fixes counts as one fix. With a CRS, steps are geodesics.
 
     Parameters
     ----------
     tracks : Tracks
+        Any tracks.
     max_gap : duration, optional
-        The longest step, in place of the collar's own schedule. ``numpy.inf`` joins every fix to the next.
+        The longest step, in seconds or as text such as "3h". By default, a gap is wherever the collar's own schedule
+        has a time with no fix. ``numpy.inf`` joins every fix to the next.
 
     Returns
     -------
     pandas.DataFrame
-        `id`, `time`, `length` (m), `duration` (s), `heading` (radians anticlockwise from east) and `turn` (radians,
-        left positive). It is indexed by the row of `tracks.fixes` that the step leaves.
+        A row for each step, indexed by the row of `tracks.fixes` that it leaves. The columns are `id`, `time`, `length`
+        (m), `duration` (s), `heading` (radians anticlockwise from east) and `turn` (radians, left positive). A step of
+        zero length has no heading, and a turn needs two moves in a row.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(3, 200, step_length=10, seed=1)
+    >>> steps = wb.paths.steps(walk)
+    >>> len(steps), round(float(steps["length"].mean()))
+    (600, 10)
     """
     start, end = step_rows(tracks, max_gap)
     length, leaving, arriving = tracks.legs[:, start] if (end - start == 1).all() else tracks.geodesics(start, end)
@@ -71,7 +81,7 @@ def has_steps(tracks: Tracks) -> np.ndarray:
 
 
 def without_steps(tracks: Tracks, even: Tracks) -> list[str]:
-    """Name, in a sentence if there are any, the animals of `tracks` that have no step once they are `even`."""
+    """Name, in a sentence if there are any, the animals of `tracks` that have no step left in `resampled`."""
     ids = tracks.animals.index.difference(even.animals.index[has_steps(even)], sort=False)
     if not len(ids) or not even.interval or even.interval == math.inf:
         return []

@@ -22,19 +22,25 @@ EVEN = 1e-3  # steps whose CV is below this are of one length
 
 
 def balanced_cosine(c: Any, s: Any) -> Any:
-    """The c of the balanced walk that spreads alike: (1 + it) / (1 − it) = (1 − c² − s²) / ((1 − c)² + s²)."""
+    """Give the mean cosine c' of the balanced walk that spreads like an unbalanced one.
+
+    It solves (1 + c') / (1 − c') = (1 − c² − s²) / ((1 − c)² + s²).
+    """
     return c - s**2 / (1 - c) if s else c
 
 
 def modelling_sinuosity(step: Any, b: Any, c: Any) -> Any:
+    """Give the sinuosity, in 1/√m, of a correlated random walk whose steps may vary in length."""
     return 2 * np.sqrt((1 - c) / (step * (1 + c + b**2 * (1 - c))))
 
 
 def analysis_sinuosity(step: Any, c: Any) -> Any:
+    """Give the sinuosity, in 1/√m, of a path that has been rediscretised at one step length."""
     return np.sqrt(2 / step * np.tan(np.pi / 2 * (1 - c)))
 
 
 def transport_mean_free_path(step: Any, b: Any, c: Any) -> Any:
+    """Give the transport mean free path of a correlated random walk, in metres."""
     return step * (1 + c + b**2 * (1 - c)) / ((1 + b**2) * (1 - c))
 
 
@@ -48,7 +54,29 @@ def _straightness(tracks: Tracks) -> np.ndarray:
 def straightness(tracks: Tracks, max_gap: Duration | None = None) -> pd.Series:
     """Divide each animal's distance from its first fix to its last by the length of its path.
 
-    A gap counts as straight. The arguments are those of `statistics`.
+    Parameters
+    ----------
+    tracks : Tracks
+        Any tracks. The path is taken to be straight across a gap.
+    max_gap : duration, optional
+        Take the steps as they are, up to this long, in seconds or as text such as "3h". By default, all animals are
+        first brought to one interval with `at_one_interval`.
+
+    Returns
+    -------
+    pandas.Series
+        For each animal, a number from 0, if it ends where it began, to 1 for a straight line.
+
+    References
+    ----------
+    Benhamou (2004). How to reliably estimate the tortuosity of an animal's path: straightness, sinuosity, or fractal
+    dimension? Journal of Theoretical Biology 229, 209–220.
+
+    Examples
+    --------
+    >>> line = wb.walks.correlated(1, 100, step_length=10, mean_cosine=1, seed=1)  # straight, at 10 m an hour
+    >>> wb.paths.straightness(line).round(3).tolist()
+    [1.0]
     """
     return statistics(tracks, max_gap)["straightness"]
 
@@ -59,18 +87,41 @@ def statistics(tracks: Tracks, max_gap: Duration | None = None, *, every: Durati
     Parameters
     ----------
     tracks : Tracks
+        Any tracks.
     max_gap : duration, optional
-        Take the steps as they are, up to this long, and do not bring them to one interval.
+        Take the steps as they are, up to this long, in seconds or as text such as "3h". By default, all animals are
+        first brought to one interval with `at_one_interval`.
     every : duration, optional
-        The interval. Unless given, it is that of sampled tracks, or else `usual_interval`.
+        The interval, in seconds or as text such as "2h". By default it is that of sampled tracks, or else the
+        `usual_interval`. It cannot be given with `max_gap`.
 
     Returns
     -------
     pandas.DataFrame
-        By id: the numbers of `steps` and `turns`, `mean_step` (m), `step_cv`, `mean_cosine`,
-        `speed` (m/s), `sinuosity` (the modelling form, in m^-1/2), `diffusion` (m²/s), `mean_free_path` (m),
-        `straightness` and the `interval` (s). An animal with too few steps or turns has NaN, and a warning names any
-        that the interval leaves with none.
+        A row for each animal, with the columns below. With under ten turns, `mean_cosine` and the measures that need it
+        are NaN. A warning names any animal that the interval leaves with no steps.
+
+        - `steps`, `turns`: how many of each were measured.
+        - `mean_step` (m), `step_cv`: the mean step length, and its coefficient of variation.
+        - `mean_cosine`: the mean cosine of the turns.
+        - `speed` (m/s): the mean step over the mean duration of a step.
+        - `sinuosity` (1/√m): the modelling form of `sinuosity`.
+        - `diffusion` (m²/s): as from `diffusion_coefficient`.
+        - `mean_free_path` (m), `straightness`: as from the functions of those names.
+        - `interval` (s): the duration of the steps.
+
+    References
+    ----------
+    Benhamou (2004). How to reliably estimate the tortuosity of an animal's path: straightness, sinuosity, or fractal
+    dimension? Journal of Theoretical Biology 229, 209–220.
+
+    Benhamou (2016). Animal movements at various scales. Lecture at a summer school, CIRM, Marseille.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(3, 200, step_length=10, seed=1)
+    >>> wb.paths.statistics(walk).loc[0, ["steps", "turns", "mean_step"]].round().tolist()
+    [200.0, 199.0, 10.0]
     """
     if max_gap is not None:
         if every is not None:
@@ -109,7 +160,7 @@ def statistics_of_steps(tracks: Tracks, max_gap: Duration | None = None) -> pd.D
 
 
 def analysis_form(table: pd.DataFrame) -> pd.Series:
-    """From the statistics of a rediscretised path. NaN where the mean cosine is not positive."""
+    """Give the analysis sinuosity from the statistics of a rediscretised path, or NaN if its mean cosine is not over 0."""
     return analysis_sinuosity(table["mean_step"], table["mean_cosine"].where(table["mean_cosine"] > 0))
 
 
@@ -119,7 +170,46 @@ def sinuosity(
     step_length: float | None = None,
     max_gap: Duration | None = None,
 ) -> pd.Series:
-    """Each animal's, in m^-1/2. With `step_length`, the path is first rediscretised."""
+    """Measure how much each animal's path winds, by Benhamou's index of sinuosity.
+
+    With mean step l, its coefficient of variation b, and mean cosine of turns c, the modelling form is 2 / √(l ((1 + c)
+    / (1 − c) + b²)). The analysis form is √((2 / l) tan(π (1 − c) / 2)). Both take the path for a correlated random
+    walk with no bias to left or right.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        Any tracks.
+    form : {"modelling", "analysis"}, default "modelling"
+        Which formula to use. The analysis form refuses a path that is not rediscretised, and names the animals whose
+        mean cosine is not positive.
+    step_length : float, optional
+        Rediscretise the path at this length first, in metres. By default the steps are those between fixes.
+    max_gap : duration, optional
+        Take the steps as they are, up to this long, in seconds or as text such as "3h". By default, all animals are
+        first brought to one interval with `at_one_interval`.
+
+    Returns
+    -------
+    pandas.Series
+        Each animal's sinuosity, in 1/√m. It is 0 for a straight line, and NaN with under ten turns.
+
+    References
+    ----------
+    Bovet and Benhamou (1988). Spatial analysis of animals' movements using a correlated random walk model. Journal of
+    Theoretical Biology 131, 419–433.
+
+    Benhamou (2004). How to reliably estimate the tortuosity of an animal's path: straightness, sinuosity, or fractal
+    dimension? Journal of Theoretical Biology 229, 209–220.
+
+    Benhamou (2016). Animal movements at various scales. Lecture at a summer school, CIRM, Marseille.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(2, 2000, step_length=10, mean_cosine=0.8, seed=1)
+    >>> wb.paths.sinuosity(walk).round(1).tolist()
+    [0.2, 0.2]
+    """
     one_of(form, "form", ("modelling", "analysis"))
     table = (
         statistics(tracks, max_gap) if step_length is None else statistics(rediscretise(tracks, step_length, max_gap))
@@ -142,10 +232,60 @@ def sinuosity(
 
 
 def diffusion_coefficient(tracks: Tracks, max_gap: Duration | None = None) -> pd.Series:
-    """Each animal's D = V / S², in m²/s: in the long run its mean squared displacement is 4 D t."""
+    """Estimate each animal's diffusion coefficient D, its mean speed over the square of its sinuosity.
+
+    In the long run, the mean squared displacement of a correlated random walk after a time t is 4 D t.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        Any tracks.
+    max_gap : duration, optional
+        Take the steps as they are, up to this long, in seconds or as text such as "3h". By default, all animals are
+        first brought to one interval with `at_one_interval`.
+
+    Returns
+    -------
+    pandas.Series
+        Each animal's D, in m²/s. It is NaN with under ten turns.
+
+    References
+    ----------
+    Benhamou (2016). Animal movements at various scales. Lecture at a summer school, CIRM, Marseille.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(2, 2000, step_length=120, mean_cosine=0, interval="1h", seed=1)
+    >>> wb.paths.diffusion_coefficient(walk).round().tolist()
+    [1.0, 1.0]
+    """
     return statistics(tracks, max_gap)["diffusion"]
 
 
 def mean_free_path(tracks: Tracks, max_gap: Duration | None = None) -> pd.Series:
-    """Each animal's transport mean free path l*, in metres: the step of the uncorrelated walk that spreads alike."""
+    """Estimate each animal's transport mean free path, the step of an uncorrelated walk that would spread as it does.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        Any tracks.
+    max_gap : duration, optional
+        Take the steps as they are, up to this long, in seconds or as text such as "3h". By default, all animals are
+        first brought to one interval with `at_one_interval`.
+
+    Returns
+    -------
+    pandas.Series
+        Each animal's transport mean free path, in metres. It is NaN with under ten turns.
+
+    References
+    ----------
+    Benhamou (2016). Animal movements at various scales. Lecture at a summer school, CIRM, Marseille.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(2, 2000, step_length=10, mean_cosine=0.5, seed=1)
+    >>> wb.paths.mean_free_path(walk).round(-1).tolist()
+    [30.0, 30.0]
+    """
     return statistics(tracks, max_gap)["mean_free_path"]

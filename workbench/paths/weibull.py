@@ -105,7 +105,24 @@ def weibull_estimates(distances: np.ndarray) -> tuple[Estimate, Estimate]:
 
 
 def fit_weibull(distances: np.ndarray | pd.Series) -> pd.Series:
-    """Shape, scale and log-likelihood. Zeros and missing values are left out, and `n` counts the rest."""
+    """Fit a Weibull distribution to distances, by maximum likelihood.
+
+    Parameters
+    ----------
+    distances : array-like of float
+        Distances in metres. Zeros and missing values are left out. At least three must remain, not all the same.
+
+    Returns
+    -------
+    pandas.Series
+        The `shape`, the `scale` (m), the `log_likelihood`, and `n`, the number of distances that were fitted.
+
+    Examples
+    --------
+    >>> fit = wb.paths.fit_weibull([0, 120, 250, 300, 480, 900])
+    >>> fit[["shape", "n"]].round(1).to_dict()
+    {'shape': 1.6, 'n': 5.0}
+    """
     values = numbers(distances, "distances").ravel()
     if (values < 0).any() or np.isinf(values).any():
         raise WorkbenchError("A Weibull distribution fits only distances that are finite and not negative.")

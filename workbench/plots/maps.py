@@ -25,6 +25,7 @@ COLOUR_BAR = {"title_text_font_style": "normal", "title_standoff": 8, "width": 1
 
 
 def scale_bar(plot: Any, _: Any) -> None:
+    """Add a scale bar to a map whose coordinates are metres. This is a HoloViews hook."""
     if not plot.state.select(ScaleBar):
         look: dict[str, Any] = {
             "border_line_color": None,
@@ -41,11 +42,12 @@ def _in_km(plot: Any, _: Any) -> None:
 
 
 def pixels(size: int) -> int:
+    """Check the argument `size`, a figure's longer side in pixels."""
     return whole_number(size, "size, in pixels,", 60, 10_000)
 
 
 def map_frame(width: float, height: float, size: int) -> dict[str, Any]:
-    """True to shape, with axes in km."""
+    """Give the options of a map that is true to shape, with its axes in km and a longer side of `size` pixels."""
     longest, size = max(width, height), pixels(size)
     return FIGURE | {
         "hooks": [*FIGURE["hooks"], scale_bar, _in_km],
@@ -57,12 +59,13 @@ def map_frame(width: float, height: float, size: int) -> dict[str, Any]:
 
 
 def thinned(layer: xr.DataArray, side: int) -> xr.DataArray:
+    """Keep every n-th row and column of a map, so that it has at most `side` cells along each side."""
     every = thinning(layer.shape, side)
     return layer[::every, ::every]
 
 
 def image_of(layer: xr.DataArray) -> np.ndarray:
-    """The layer as Bokeh holds it, south first."""
+    """Give a map's values as Bokeh holds an image, with the southern row first."""
     return np.ascontiguousarray(layer.values[::-1])
 
 
@@ -75,12 +78,33 @@ def _image(layer: xr.DataArray, label: str, colours: Any, size: int = 400) -> hv
 
 
 def ramp(*colours: str) -> list[str]:
+    """Give a smooth scale of colours that passes through these ones."""
     pairs = itertools.pairwise(colours)
     return [shade for start, end in pairs for shade in linear_gradient(start, end, 32)]
 
 
 def vegetation(grass: xr.DataArray, top: float | None = None) -> hv.Image:
-    """A map of grass, such as `replay.grass(day)`: its classes summed, or the one selected."""
+    """Map the usable grass on one day.
+
+    Parameters
+    ----------
+    grass : xarray.DataArray
+        A map of grass in g/m², such as ``run.replay().grass(day)``. Its classes are summed, unless you have selected
+        one.
+    top : float, optional
+        The top of the colour scale, in g/m², so that several days can share one. By default it is the map's highest
+        value.
+
+    Returns
+    -------
+    holoviews.Image
+        The map, in kilometres. Cells with no data are grey.
+
+    Examples
+    --------
+    >>> run = wb.evolve(wb.Scenario.preset("classroom").updated({"seed": 1}), generations=2, progress=False)
+    >>> figure = wb.plots.vegetation(run.replay().grass(10))
+    """
     require(grass, "grass", xr.DataArray, "a map, such as replay.grass(day)")
     total = grass.sum("grass_class", skipna=False) if "grass_class" in grass.dims else grass
     return _image(total, "Usable grass (g/m²)", ramp(*GRASS)).opts(
@@ -89,7 +113,23 @@ def vegetation(grass: xr.DataArray, top: float | None = None) -> hv.Image:
 
 
 def landscape(source: Run | xr.Dataset) -> hv.Layout:
-    """Forage, elevation and risk side by side, each titled with where it came from."""
+    """Map a landscape's peak forage, elevation and predation risk, side by side.
+
+    Parameters
+    ----------
+    source : Run or xarray.Dataset
+        A run, or its `maps`.
+
+    Returns
+    -------
+    holoviews.Layout
+        The three maps, each titled with where it came from.
+
+    Examples
+    --------
+    >>> run = wb.evolve(wb.Scenario.preset("classroom").updated({"seed": 1}), generations=2, progress=False)
+    >>> forage, elevation, risk = wb.plots.landscape(run)
+    """
     require(source, "source", Run | xr.Dataset, "a run, or its maps")
     maps = source.maps if isinstance(source, Run) else source
     images = [

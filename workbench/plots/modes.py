@@ -45,7 +45,25 @@ def _dots(x: np.ndarray, y: np.ndarray, mode: pd.Series, *axes: Any) -> list[hv.
 
 
 def phases(modes: pd.DataFrame, animal: Any = None) -> hv.Overlay:
-    """One animal's residence time through time, coloured by mode, from `wb.paths.phases`."""
+    """Draw one animal's residence time through time, with each fix coloured by its movement mode.
+
+    Parameters
+    ----------
+    modes : pandas.DataFrame
+        What `wb.paths.phases` returned.
+    animal : id, optional
+        The animal to draw. By default it is the first that has modes.
+
+    Returns
+    -------
+    holoviews.Overlay
+        Residence time in hours, on a logarithmic axis. A track of over 10,000 fixes is thinned.
+
+    Examples
+    --------
+    >>> walk = wb.walks.two_scale(2, 400, seed=1)
+    >>> figure = wb.plots.phases(wb.paths.phases(walk), animal=1)
+    """
     require_table(modes, ["residence_time", "mode"], "wb.paths.phases(tracks)")
     own, name = _one_animal(modes, animal)
     time, hours = own["time"].dt.tz_localize(None).to_numpy(), own["residence_time"].to_numpy() / 3600
@@ -66,7 +84,27 @@ def phases(modes: pd.DataFrame, animal: Any = None) -> hv.Overlay:
 
 
 def modes_map(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov, animal: Any = None) -> hv.Overlay:
-    """One animal's fixes coloured by either method's modes, under its path from patch to patch."""
+    """Map one animal's fixes, coloured by movement mode, under its path from patch to patch.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        The tracks in which the modes were found.
+    modes : pandas.DataFrame or HiddenMarkov
+        What `wb.paths.phases` or `wb.paths.hidden_markov` returned for the same tracks.
+    animal : id, optional
+        The animal to draw. By default it is the first that has modes.
+
+    Returns
+    -------
+    holoviews.Overlay
+        The map, in kilometres. A track of over 10,000 fixes is thinned.
+
+    Examples
+    --------
+    >>> walk = wb.walks.two_scale(2, 400, seed=1)
+    >>> figure = wb.plots.modes_map(walk, wb.paths.phases(walk), animal=1)
+    """
     table = modes_of(tracks, modes)
     own, name = _one_animal(table, animal)
     xy = tracks.xy[:, own.index]
@@ -107,19 +145,24 @@ def _log_lengths(fit: HiddenMarkov) -> np.ndarray:
 
 
 def hidden_markov(fit: HiddenMarkov, against: HiddenMarkov | None = None) -> hv.Layout:
-    """Draw step lengths and turns, with each state's density in proportion to its share of them.
+    """Draw histograms of step lengths and turns, under the densities of a hidden Markov model's states.
 
     Parameters
     ----------
     fit : HiddenMarkov
-        From `wb.paths.hidden_markov`.
+        What `wb.paths.hidden_markov` returned.
     against : HiddenMarkov, optional
         Another fit, which is not drawn. The bars span the steps of both, so that its own figure has the same ones.
 
     Returns
     -------
     holoviews.Layout
-        The steps, and the turns.
+        The steps, on a logarithmic axis, and the turns. Each state's density is in proportion to its share of them.
+
+    Examples
+    --------
+    >>> walk = wb.walks.two_scale(2, 400, seed=1)
+    >>> steps, turns = wb.plots.hidden_markov(wb.paths.hidden_markov(walk, starts=2))
     """
     fits = [fit] if against is None else [fit, against]
     for each in fits:

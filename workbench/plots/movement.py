@@ -57,18 +57,25 @@ def _histogram(values: pd.Series, edges: np.ndarray, side: Side) -> hv.Histogram
 
 
 def daily_displacement(tracks: Tracks, beside: Tracks | None = None) -> hv.Overlay:
-    """Draw the distances between consecutive days, as in the paper's Fig. 4 A–C.
+    """Draw a histogram of the distances between consecutive days, as in Fig. 4 A–C of Morales et al. (2005).
 
     Parameters
     ----------
     tracks : Tracks
+        The animals to draw, which are sampled to one position a day.
     beside : Tracks, optional
-        Others to draw in the same bars. If they move far less or far more, the axis is logarithmic.
+        Other tracks to draw in the same bars. If they move far less or far more, the axis is logarithmic.
 
     Returns
     -------
     holoviews.Overlay
-        The last bar also holds the longest 1%. On a logarithmic axis, the first also holds all shorter days.
+        The histogram. Its last bar also holds the longest 1%. On a logarithmic axis, the first also holds all shorter
+        days.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(3, 200, step_length=10, seed=1)
+    >>> figure = wb.plots.daily_displacement(walk)
     """
     sides = sides_of_tracks(tracks, beside)
     lengths = [paths.daily_displacement(side.data)["length"] for side in sides]
@@ -90,7 +97,25 @@ def daily_displacement(tracks: Tracks, beside: Tracks | None = None) -> hv.Overl
 
 
 def turning_angles(tracks: Tracks, daily: bool = True) -> hv.Overlay:
-    """The paper's Fig. 4 D–F. Straight on is up, area is frequency, and the circle is what chance would give."""
+    """Draw a rose diagram of turning angles, as in Fig. 4 D–F of Morales et al. (2005).
+
+    Parameters
+    ----------
+    tracks : Tracks
+        The animals, whose turns are pooled.
+    daily : bool, default True
+        Whether to draw the turns between daily positions. If False, they are the turns between fixes.
+
+    Returns
+    -------
+    holoviews.Overlay
+        The rose. Straight on is up, area shows frequency, and the dashed circle is what chance would give.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(3, 200, step_length=10, seed=1)
+    >>> figure = wb.plots.turning_angles(walk, daily=False)
+    """
     turns = (paths.daily_displacement if daily else paths.steps)(tracks)["turn"].dropna()
     width = 2 * np.pi / SECTORS
     counts = np.bincount(np.rint(turns / width).astype(int) % SECTORS, minlength=SECTORS)
@@ -114,17 +139,26 @@ def turning_angles(tracks: Tracks, daily: bool = True) -> hv.Overlay:
 
 
 def net_displacement(tracks: Tracks, beside: Tracks | None = None) -> hv.Overlay:
-    """Draw each animal's distance from its first fix, day by day: the paper's Fig. 8, unsquared.
+    """Draw each animal's distance from its first fix, day by day.
+
+    This is Fig. 8 of Morales et al. (2005), without the squaring.
 
     Parameters
     ----------
     tracks : Tracks
+        The animals to draw, which are sampled to one position a day.
     beside : Tracks, optional
-        Others to draw on the same axes, which are logarithmic if the two differ greatly.
+        Other tracks to draw on the same axes, which are logarithmic if the two differ greatly.
 
     Returns
     -------
     holoviews.Overlay
+        A line for each animal, up to 100 from each set of tracks, in kilometres.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(3, 200, step_length=10, seed=1)
+    >>> figure = wb.plots.net_displacement(walk)
     """
     sides = sides_of_tracks(tracks, beside)
     tables, options = [paths.net_displacement(side.data) / 1000 for side in sides], LEGEND
@@ -136,7 +170,7 @@ def net_displacement(tracks: Tracks, beside: Tracks | None = None) -> hv.Overlay
 
 
 def limits_within_band(table: pd.DataFrame, name: str, per: float = 1) -> tuple[float, float | None]:
-    """Limits from zero that cut off a column's interval, where that of a few animals would flatten its curve."""
+    """Give axis limits from zero that cut off a column's interval, where a very wide one would flatten its curve."""
     top = MAX_BAND * table[name].max()
     return 0, top / per if table[f"{name}_high"].max() > top else None
 
@@ -157,18 +191,25 @@ def _by_day(sides: list[Side], name: str, per: float, title: str, y: str) -> hv.
 
 
 def mean_squared_displacement(tracks: Tracks, beside: Tracks | None = None) -> hv.Overlay:
-    """Draw the mean squared distance from the first fix, with 95% intervals, as in the paper's Fig. 5.
+    """Draw the mean squared distance from the first fix, day by day, as in Fig. 5 of Morales et al. (2005).
 
     Parameters
     ----------
     tracks : Tracks
-        Alone, simulated elk also have a curve for the fittest and the least fit.
+        The animals to draw, which are sampled to one position a day. Simulated elk that are drawn alone also have
+        curves for the fittest and the least fit tenth.
     beside : Tracks, optional
-        Others to draw on the same axes, which are logarithmic if the two differ greatly.
+        Other tracks to draw on the same axes, which are logarithmic if the two differ greatly.
 
     Returns
     -------
     holoviews.Overlay
+        The curves, in km², within their 95% intervals.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(3, 200, step_length=10, seed=1)
+    >>> figure = wb.plots.mean_squared_displacement(walk)
     """
     sides = [side._replace(data=paths.mean_squared_displacement(side.data)) for side in sides_of_tracks(tracks, beside)]
     groups = sides[0].data.index.unique("group")
@@ -181,18 +222,25 @@ def mean_squared_displacement(tracks: Tracks, beside: Tracks | None = None) -> h
 
 
 def redistribution_kernels(tracks: Tracks, beside: Tracks | None = None) -> hv.Layout:
-    """Draw the Weibull scale and shape of each day's net displacements, with 95% intervals, as in the paper's Fig. 6.
+    """Draw the Weibull scale and shape of each day's net displacements, as in Fig. 6 of Morales et al. (2005).
 
     Parameters
     ----------
     tracks : Tracks
+        The animals to draw, which are sampled to one position a day.
     beside : Tracks, optional
-        Others to draw on the same axes.
+        Other tracks to draw on the same axes.
 
     Returns
     -------
     holoviews.Layout
-        The scale, and the shape. A shape of 2 is diffusion.
+        The scale, in kilometres, and the shape, within their 95% intervals. The dashed line at a shape of 2 is
+        diffusion.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(3, 200, step_length=10, seed=1)
+    >>> scale, shape = wb.plots.redistribution_kernels(walk)
     """
     sides = [side._replace(data=paths.redistribution_kernels(side.data)) for side in sides_of_tracks(tracks, beside)]
     top = np.nanmax([3, *(1.6 * side.data["shape"].quantile(0.9) for side in sides)])
@@ -203,17 +251,24 @@ def redistribution_kernels(tracks: Tracks, beside: Tracks | None = None) -> hv.L
 
 
 def returns(tracks: Tracks, beside: Tracks | None = None) -> hv.Overlay:
-    """Draw how often the animals spend a day in a cell that they have been in before.
+    """Draw a histogram of how often the animals spend a day in a 28.5 m cell that they have been in before.
 
     Parameters
     ----------
     tracks : Tracks
+        The animals to draw, which are sampled to one position a day.
     beside : Tracks, optional
-        Others to draw in the same bars.
+        Other tracks to draw in the same bars.
 
     Returns
     -------
     holoviews.Overlay
+        The percentage of animals, by their percentage of such days.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(3, 200, step_length=10, seed=1)
+    >>> figure = wb.plots.returns(walk)
     """
     edges = np.linspace(0, 100, 21)
     bars = [_histogram(100 * paths.returns(side.data), edges, side) for side in sides_of_tracks(tracks, beside)]
@@ -221,7 +276,7 @@ def returns(tracks: Tracks, beside: Tracks | None = None) -> hv.Overlay:
 
 
 def percentile_panels(table: pd.DataFrame, names: dict[str, str]) -> list[hv.Overlay]:
-    """Of daily distances and turns. `names` has the table's column for each axis, and what to call it."""
+    """Draw quantile plots of daily distance and turn. `names` maps the table's column for each axis to its label."""
     (x, y), panels = names, []
     for quantity, title, unit, per in ("length", "Daily distance", "m", 1), ("turn", "Daily turn", "°", np.pi / 180):
         part = table.loc[quantity].dropna(subset=[x, y]) / per
@@ -241,7 +296,26 @@ def percentile_panels(table: pd.DataFrame, names: dict[str, str]) -> list[hv.Ove
 
 
 def quantiles(first: Tracks, second: Tracks) -> hv.Layout:
-    """The paper's Fig. 7. Distributions of one shape lie along the grey line, and equal ones along the dashed line."""
+    """Draw two sets of tracks' percentiles of daily distance and turn against each other.
+
+    This is Fig. 7 of Morales et al. (2005). Distributions of one shape lie along the grey line through the quartiles,
+    and equal ones lie along the dashed line.
+
+    Parameters
+    ----------
+    first, second : Tracks
+        The tracks for the horizontal axis, and those for the vertical axis.
+
+    Returns
+    -------
+    holoviews.Layout
+        The distances, in metres, and the turns, in degrees. Each dot is a percentile, and crosses are 95% intervals.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(3, 200, step_length=10, seed=1)
+    >>> distances, turns = wb.plots.quantiles(walk, wb.walks.correlated(3, 200, step_length=20, seed=2))
+    """
     table = paths.compare_quantiles(first, second)
     names = {"first": first.reading.source or "first", "second": second.reading.source or "second"}
     return hv.Layout(percentile_panels(table, names)).opts(shared_axes=False)
@@ -259,23 +333,28 @@ def _by_animal(table: pd.DataFrame, measure: str) -> pd.DataFrame:
 def by_scale(
     table: pd.DataFrame, measure: str, beside: pd.DataFrame | None = None, names: Sequence[str] = NAMES
 ) -> hv.Overlay:
-    """Draw a measure against the scale of observation: a faint line for each animal, and their median.
+    """Draw a measure against the scale of observation, with a faint line for each animal and a bold one for the median.
 
     Parameters
     ----------
     table : pandas.DataFrame
-        From `wb.paths.by_interval`, `by_step_length` or `by_radius`.
+        What `wb.paths.by_interval`, `by_step_length` or `by_radius` returned.
     measure : str
-        One of its columns.
+        The column to draw, such as "sinuosity".
     beside : pandas.DataFrame, optional
         The same table of other tracks, to draw on the same axes.
-    names : two str, optional
-        What to call the two.
+    names : pair of str, default ("first", "second")
+        What the legend calls the two tables.
 
     Returns
     -------
     holoviews.Overlay
-        The measure's axis is logarithmic if a linear one would flatten a median.
+        The lines. The measure's axis is logarithmic if a linear one would flatten a median.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(3, 200, step_length=10, seed=1)
+    >>> figure = wb.plots.by_scale(wb.paths.by_interval(walk, ["1h", "3h"]), "sinuosity")
     """
     sides = sides_of(table, beside, names)
     tables = [_by_animal(side.data, measure) for side in sides]

@@ -44,7 +44,26 @@ def _printed(page: str, ending: str, dpi: int) -> bytes:
 
 
 def save(figure: Any, path: PathLike, overwrite: bool = False, *, dpi: int = 300) -> None:
-    """As .html, .png, .svg or .pdf, by the name's ending. `dpi` is a PNG's. All but HTML need the extra `images`."""
+    """Save a figure as a web page that needs no internet, or as an image for a paper.
+
+    Images are drawn by Chromium. For them, install the extra `images` and run ``playwright install chromium``.
+
+    Parameters
+    ----------
+    figure : holoviews object
+        A figure from `wb.plots`, or several joined with ``+``.
+    path : str or path
+        The file to write. Its ending chooses the format: .html, .png, .svg or .pdf.
+    overwrite : bool, default False
+        Whether to replace a file that already exists.
+    dpi : int, default 300
+        The resolution of a PNG, in dots per inch, from 50 to 1,200.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(3, 200, step_length=10, seed=1)
+    >>> wb.plots.save(wb.plots.tracks(walk), "paths.html")
+    """
     require(figure, "figure", hv.core.Dimensioned, "a figure, such as wb.plots.tracks(elk)")
     ending = one_of(full_path(path).suffix.lower(), "A figure's ending", (".html", ".png", ".svg", ".pdf"))
     place, dpi, drawn = place_for(path, overwrite), whole_number(dpi, "dpi", 50, 1200), hv.render(figure)

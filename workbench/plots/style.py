@@ -27,18 +27,18 @@ def _calm(plot: Any, _: Any) -> None:
 
 
 def own_axes(layers: list[Any], name: str) -> hv.Overlay:
-    """Figures laid side by side share any axis of the same label, so each kind of figure labels its own."""
+    """Overlay layers on axes labelled with `name`, because figures side by side share any axis of the same label."""
     axes = {axis.name for layer in layers for axis in layer.dimensions()}
     return hv.Overlay(layers).redim.label(**{axis: f"{name} {axis}" for axis in axes})
 
 
 def named(name: str) -> list[Any]:
-    """Hooks for a layer that a live view will find by name, and feed."""
+    """Give the hooks that name a layer, so that a live view can find it and feed it data."""
     return [lambda plot, _: plot.handles["glyph_renderer"].update(name=name)]
 
 
 def plain(text: object) -> str:
-    """A user's text for a title, in which braces would be a template's fields and $$ would open a formula."""
+    """Make a user's text safe for a title, where braces would be a template's fields and $$ would open a formula."""
     return str(text).replace("{", "(").replace("}", ")").replace("$$", "$ $")
 
 
@@ -48,23 +48,25 @@ PANEL: dict[str, Any] = FIGURE | {"frame_width": 230, "frame_height": 230, "shar
 
 
 def framed(layers: list[Any], title: str, x: str, y: str, **options: Any) -> hv.Overlay:
+    """Overlay layers as one panel of the usual size, with a title and the labels of its x and y axes."""
     return own_axes(layers, f"{title} {x} {y}").opts(title=title, xlabel=x, ylabel=y, **PANEL | options)
 
 
 def banded(table: pd.DataFrame, name: str, colour: str, label: str = "", per: float = 1) -> list[Any]:
-    """A column against the index, within its interval."""
+    """Give the layers that draw a column, divided by `per`, against the table's index and within its interval."""
     line, band = table[name].dropna() / per, table[[f"{name}_low", f"{name}_high"]].dropna() / per
     area = hv.Area((band.index, *band.to_numpy().T), "x", ["y", "y2"]).opts(color=colour, alpha=0.18, line_alpha=0)
     return [*([area] if len(band) else []), hv.Curve((line.index, line), "x", "y", label=label).opts(color=colour)]
 
 
 def log_ticks(low: float, high: float) -> list[tuple[float, str]]:
-    """Bokeh spaces its own evenly on a short log axis, where they run together."""
+    """Give the ticks of a logarithmic axis, with their labels. On a short axis, Bokeh's own would run together."""
     decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.log10(high) + 0.01)
     places = np.outer(decades, [1, 2, 5]).ravel() if high / low < 300 else decades[:: len(decades) // 8 + 1]
     return [(place, f"{place:g}") for place in places.tolist() if 0.99 * low <= place <= 1.01 * high]
 
 
 def require_table(table: Any, columns: Iterable[str], source: str, name: str = "table") -> None:
+    """Refuse the argument `name` unless it is a table with these columns. `source` is the call that makes one."""
     if not isinstance(table, pd.DataFrame) or not set(columns) <= set(table.columns):
         raise WorkbenchError(f"This figure needs the table from {source}, but {name} is not that.")

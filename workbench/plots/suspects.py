@@ -113,12 +113,17 @@ def suspects(tracks: Tracks) -> hv.Layout:
     Parameters
     ----------
     tracks : Tracks
-        As from `wb.read_tracks`. Select an animal to see its own more closely.
+        Tracks from `wb.read_tracks`. Select an animal to see its own fixes more closely.
 
     Returns
     -------
     holoviews.Layout
-        The map, and a row in time for each animal with fixes set aside or kept in doubt.
+        The map, and a timeline with a row for each animal that has fixes set aside or kept in doubt, up to 40 animals.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(3, 200, step_length=10, seed=1)
+    >>> on_map, in_time = wb.plots.suspects(walk)
     """
     require_tracks(tracks)
     if tracks.fixes.empty:

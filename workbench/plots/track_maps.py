@@ -46,6 +46,7 @@ def suspect_positions(tracks: Tracks, crs: Any) -> np.ndarray:
 
 
 def square_around(xy: np.ndarray, size: int = 520) -> dict[str, Any]:
+    """Give the options of a square map, `size` pixels wide, that holds positions given as [x or y, point]."""
     low, high = (xy.min(1), xy.max(1)) if xy.size else (np.zeros(2), np.zeros(2))
     half, (x, y) = 0.53 * max(*(high - low), 100), (low + high) / 2
     return map_frame(1, 1, size) | {"xlim": (x - half, x + half), "ylim": (y - half, y + half)}
@@ -108,15 +109,21 @@ def tracks(tracks: Tracks, beside: Tracks | None = None, maps: xr.Dataset | None
     Parameters
     ----------
     tracks : Tracks
-        Up to 48 animals are named in a legend. Among more than eight, pointing at a path names it.
+        The animals to draw. Up to 48 are named in a legend. Among more than eight, pointing at a path names it.
     beside : Tracks, optional
-        Others to draw on the same map. Each set then has one colour.
+        Other tracks to draw on the same map. Each set then has one colour.
     maps : xarray.Dataset, optional
-        A run's maps, whose forage goes beneath.
+        A run's maps, `run.maps`, whose forage goes beneath the paths.
 
     Returns
     -------
     holoviews.Overlay
+        The map, in kilometres. Tracks of over 30,000 fixes are thinned.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(3, 200, step_length=10, seed=1)
+    >>> figure = wb.plots.tracks(walk)
     """
     require_tracks(tracks)
     require_tracks(tracks if beside is None else beside)
@@ -151,7 +158,26 @@ def tracks(tracks: Tracks, beside: Tracks | None = None, maps: xr.Dataset | None
 
 
 def along_track(tracks: Tracks, values: pd.Series) -> hv.Overlay:
-    """Fixes coloured by one value each: residence time, visits or first-passage time."""
+    """Map the fixes, each coloured by its residence time, its number of visits or its first-passage time.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        The animals to draw.
+    values : pandas.Series
+        One value for each fix of the same tracks, from `wb.paths.residence_time`, `visits` or `first_passage_time`.
+        Unless the series is named "visits", its values are taken as seconds and shown as hours.
+
+    Returns
+    -------
+    holoviews.Overlay
+        The map, in kilometres, with a colour bar.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(3, 200, step_length=10, seed=1)
+    >>> figure = wb.plots.along_track(walk, wb.paths.residence_time(walk, radius=50))
+    """
     require_tracks(tracks)
     if not isinstance(values, pd.Series) or len(values) != len(tracks.fixes):
         raise WorkbenchError("values must be one for each fix of these same tracks, as from wb.paths.residence_time.")

@@ -26,7 +26,8 @@ def place_for_report(out: PathLike, overwrite: bool = False, *sources: Run | Tra
 
     Parameters
     ----------
-    out : path
+    out : str or path
+        The file to write.
     overwrite : bool, default False
         Whether it may replace a file that is not a report.
     *sources : Run, Tracks or None
@@ -35,6 +36,7 @@ def place_for_report(out: PathLike, overwrite: bool = False, *sources: Run | Tra
     Returns
     -------
     pathlib.Path
+        The full path.
     """
     inputs = [file for one in sources if isinstance(one, Run) for file in one.files]
     inputs += [file for one in sources if isinstance(one, Tracks) for file in one.reading.files]
@@ -52,25 +54,39 @@ def analyse(
 ) -> list[dict[str, Any]]:
     """Write a report on a run or on tracks, as one HTML page that opens without the internet.
 
+    The report says what was read and set aside, and has tables and figures of daily patterns, spread, scales, movement
+    modes, home ranges and encounters.
+
     Parameters
     ----------
     source : Run or Tracks
-    out : path
-        Where to write it.
+        What to analyse. Of a run, that is the survivors of its last generation.
+    out : str or path
+        The HTML file to write. It replaces an earlier report, but never a file that the sources were read from.
     against : Run or Tracks, optional
-        What to compare it with, on the same axes.
+        What to compare the source with, on the same axes.
     names : str or list of str, optional
-        What to call the source, and then the other.
+        What to call the source, and then the other. By default, each is named after its file or its generation.
     animals : id or list of ids, optional
-        The animal of the source, and then of the other, to draw on its own. Unless given, or if None, it is the one
-        with the most fixes, or a run's fittest elk.
+        The animal of the source, and then of the other, to draw on its own. By default, or for None, it is the one with
+        the most fixes, or a run's fittest elk.
     overwrite : bool, default False
         Whether to replace a file that is not an earlier report.
 
     Returns
     -------
     list of dict
-        For each side, its name, its daily patterns, and how many animals and positions they rest on.
+        For the source, and then the other: its `name`, its numbers of `animals` and `daily_positions`, and the seven
+        values of `wb.paths.patterns`, with None for any that is missing. A run also has the number of elk that were
+        `lost`. Tracks that are compared with a run have the shares of `fixes_off_map` and `daily_positions_off_map`, if
+        both have a CRS.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(1, 3, step_length=500, interval="1D", seed=1)
+    >>> (summary,) = wb.analyse(walk, "report.html", names="Simulated")
+    >>> summary["name"], round(summary["displacement_mean"])
+    ('Simulated', 500)
     """
     path = place_for_report(out, overwrite, source, against)
     sources = [source] if against is None else [source, against]

@@ -51,7 +51,7 @@ def for_each(
 def at_one_interval(
     subjects: list[Subject], analyse: Callable[[Subject, Sample], Analysis[Found]]
 ) -> Analysis[dict[Subject, Found]]:
-    """As `for_each`, on the subjects' tracks at the one interval at which they are compared."""
+    """Analyse each subject as `for_each` does, on its tracks at the one interval at which all are compared."""
 
     def sampled(subject: Subject) -> Analysis[Found]:
         sample = subject.sampled(compared_at(subjects))

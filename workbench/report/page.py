@@ -41,7 +41,7 @@ Parts = Iterator[Any]
 
 
 class Heading(NamedTuple):
-    """It begins a new block. An empty one only keeps what follows after what came before."""
+    """A heading, which begins a new block. An empty one only keeps what follows after what came before."""
 
     text: str
 

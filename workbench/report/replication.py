@@ -99,7 +99,19 @@ def _runs(study: Study) -> pd.DataFrame:
 
 
 def write_report(study: Study, out: PathLike, real: Tracks | None = None, *, overwrite: bool = False) -> None:
-    """It replaces only an earlier report, unless told. Figs 7 and 8 compare with the `real` tracks, if given."""
+    """Write a study's scorecard and figures as one HTML page that opens without the internet.
+
+    Parameters
+    ----------
+    study : Study
+        What `wb.replication.replicate` returned.
+    out : str or path
+        The HTML file to write.
+    real : Tracks, optional
+        Real animals for Figures 7 and 8. By default, Figure 7 uses the stored percentiles of a real herd.
+    overwrite : bool, default False
+        Whether to replace a file that is not an earlier report.
+    """
     path = place_for_report(out, overwrite, real)
     no_fixes = " A real animal is drawn beside it when tracks are given (--against FILE)." if real is None else ""
     sections = [

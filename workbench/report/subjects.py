@@ -97,10 +97,11 @@ class Subject:
         return Sample(whole, even if stepping.all() else even.where(stepping[even.animal]), notes)
 
     def shares_a_map_with(self, other: "Subject") -> bool:
+        """Tell whether both subjects have a CRS, so that they can be drawn on one map."""
         return self.tracks.crs is not None and other.tracks.crs is not None
 
     def share_off(self, run: Run) -> tuple[float, float]:
-        """Of fixes and of daily positions, the shares that lie off a run's map, or where it has no data."""
+        """Give the shares of fixes and of daily positions that lie off a run's map, or where it has no data."""
         grid, known = run.world.grid, np.isfinite(run.maps["forage"].values)
 
         def share(tracks: Tracks) -> float:
@@ -111,7 +112,7 @@ class Subject:
         return share(self.tracks), share(self.daily)
 
     def footing(self, other: "Subject | None") -> dict[str, Any]:
-        """How much of it the analyses rest on."""
+        """Count the animals and daily positions that the analyses rest on, and what is lost or off the other's map."""
         facts: dict[str, Any] = {"animals": len(self.tracks.animals), "daily_positions": len(self.daily.fixes)}
         if self.run:
             facts["lost"] = len(self.run.elk) - facts["animals"]
