@@ -9,6 +9,7 @@ from workbench.paths.mean_squares import StepMoments
 from workbench.paths.steps_and_turns import steps
 from workbench.paths.weibull import weibull_estimates
 from workbench.tracks import Tracks
+from workbench.utils.errors import seeded
 from workbench.utils.intervals import (
     TAIL,
     Estimate,
@@ -31,7 +32,7 @@ PATTERNS = {
     "weibull_shape": "Weibull shape of net displacement, last day",
     "msd_growth": "Spread, last day over middle day (2 is diffusion)",
 }
-CELL = 28.5
+CELL = 28.5  # m
 SECTOR = np.radians(30) + 1e-9  # inclusive
 CV_SKEW, CV_UNEVENNESS = 25, 0.7  # weights in the upper limit of a CV, calibrated on simulated walks
 
@@ -41,7 +42,8 @@ def _offsets(tracks: Tracks) -> np.ndarray:
     first = tracks.starts[tracks.animal]
     offsets = tracks.xy - tracks.xy[:, first]
     distance, heading, _ = tracks.geodesics(first, np.arange(len(first)))
-    true, mapped = (np.bincount(tracks.animal, each) for each in (distance, np.hypot(*offsets)))
+    true = np.bincount(tracks.animal, distance)
+    mapped = np.bincount(tracks.animal, np.hypot(*offsets))
     distorted = (np.abs(mapped - true) > 0.01 * true)[tracks.animal]
     return np.where(distorted, distance * [np.cos(heading), np.sin(heading)], offsets)
 
@@ -75,8 +77,8 @@ def returns(tracks: Tracks, cell: float = CELL) -> pd.Series:
     """
     tracks = daily(tracks)
     columns, rows = np.floor(_offsets(tracks) / metres(cell, "cell") + 0.5)
-    again = pd.DataFrame({"animal": tracks.animal, "row": rows, "column": columns}).duplicated()
-    return (np.bincount(tracks.animal, again) / tracks.animals["fixes"]).rename("returns")
+    is_return = pd.DataFrame({"animal": tracks.animal, "row": rows, "column": columns}).duplicated()
+    return (np.bincount(tracks.animal, is_return) / tracks.animals["fixes"]).rename("returns")
 
 
 def _last_and_middle(distances: pd.DataFrame) -> tuple[int, np.ndarray]:
@@ -87,7 +89,8 @@ def _last_and_middle(distances: pd.DataFrame) -> tuple[int, np.ndarray]:
         return 0, np.full((2, distances.shape[1]), np.nan)
     last = days[-1]
     middle = days[np.abs(days - last // 2).argmin()]
-    return last, np.array([distances.loc[last], distances.loc[middle] * (1 if middle < last else np.nan)])
+    on_middle_day = distances.loc[middle] if middle < last else np.full(distances.shape[1], np.nan)
+    return last, np.array([distances.loc[last], on_middle_day])
 
 
 def _cv(count: np.ndarray, total: np.ndarray, squares: np.ndarray) -> np.ndarray:
@@ -96,21 +99,22 @@ def _cv(count: np.ndarray, total: np.ndarray, squares: np.ndarray) -> np.ndarray
 
 
 def _mean_and_cv(count: np.ndarray, total: np.ndarray, squares: np.ndarray) -> tuple[Estimate, Estimate]:
-    """Of pooled steps, from each animal's count of them, their total length and the total of their squares."""
-    count, total, squares = (each[count > 0] for each in (count, total, squares))
+    """The mean and CV of pooled steps, from each animal's count of them, their sum and the sum of their squares."""
+    has_steps = count > 0
+    count, total, squares = count[has_steps], total[has_steps], squares[has_steps]
     animals = len(count)
     mean, mean_error = jackknife(ratio, total, count, log=True)
     # The jackknife runs a little low when a few animals have most of the steps.
-    reach = pooled_student(count) * mean_error * ratio(animals, animals - 1) ** 0.25
+    margin = pooled_student(count) * mean_error * ratio(animals, animals - 1) ** 0.25
 
     cv, cv_error = jackknife(_cv, count, total, squares, log=True)
-    cv_reach = pooled_student(count) * cv_error
+    cv_margin = pooled_student(count) * cv_error
     # Part of the CV lies between animals, and a few animals usually understate that part. Its upper limit is a χ²'s.
     between = animals * ratio(jackknife(ratio, total, count)[1], mean) ** 2
     unseen = CV_UNEVENNESS * (1 + cv**2) * between * (ratio(animals - 1, chdtri(animals - 1, 1 - TAIL)) - 1)
-    sampled = cv**2 * ((1 + cv_reach + CV_SKEW * cv_error**2) ** 2 - 1)
+    sampled = cv**2 * ((1 + cv_margin + CV_SKEW * cv_error**2) ** 2 - 1)
     cv_high = np.sqrt(cv**2 + np.hypot(sampled, unseen))
-    return positive_interval(mean, reach, reach), Estimate(cv, cv / factor(cv_reach), cv_high)
+    return positive_interval(mean, margin, margin), Estimate(cv, cv / factor(cv_margin), cv_high)
 
 
 def _share(hits: np.ndarray, counts: np.ndarray, trials: float) -> Estimate:
@@ -122,14 +126,15 @@ def _share(hits: np.ndarray, counts: np.ndarray, trials: float) -> Estimate:
 def _spread(tracks: Tracks, moments: StepMoments) -> tuple[Estimate, Estimate]:
     """The Weibull shape on the last day, and the growth of mean squared displacement since the middle day."""
     day, ends = _last_and_middle(net_displacement(tracks))
-    shape = Estimate(*(each[0] for each in weibull_estimates(ends[:1])[0]))
+    shapes, _ = weibull_estimates(ends[:1])
+    shape = Estimate(shapes.value[0], shapes.low[0], shapes.high[0])
     last, middle = ends[:, np.isfinite(ends).all(axis=0)] ** 2
     animals = len(last)
     growth, error = jackknife(ratio, last, middle, log=True)
-    reach = factor(np.maximum(student(animals) * error, moments.margin(ratio(last.sum(), animals), day, animals)))
+    margin = factor(np.maximum(student(animals) * error, moments.margin(ratio(last.sum(), animals), day, animals)))
     return (
         shape.only_where(moments.long_steps_seen(day, (ends[0] > 0).sum())),
-        Estimate(growth, growth / reach, growth * reach).only_where(moments.long_steps_seen(day, animals)),
+        Estimate(growth, growth / margin, growth * margin).only_where(moments.long_steps_seen(day, animals)),
     )
 
 
@@ -162,6 +167,7 @@ def pattern_intervals(tracks: Tracks, cell: float = CELL, seed: int = 0) -> pd.D
     >>> wb.paths.pattern_intervals(walk).loc["displacement_mean"].round().to_dict()
     {'value': 500.0, 'value_low': 500.0, 'value_high': 500.0}
     """
+    seeded(seed)
     tracks = daily(tracks)
     moves = steps(tracks)
 
@@ -169,15 +175,18 @@ def pattern_intervals(tracks: Tracks, cell: float = CELL, seed: int = 0) -> pd.D
         return np.bincount(tracks.animal[moves.index], values, len(tracks.animals))
 
     length, turn = moves["length"], moves["turn"].abs()
-    turns, returned = by_animal(turn.notna()), returns(tracks, cell).to_numpy()
-    found = [
+    turns = by_animal(turn.notna())
+    returned = returns(tracks, cell).to_numpy()
+    estimates = [
         *_mean_and_cv(by_animal(length.notna()), by_animal(length), by_animal(length**2)),
         _share(by_animal(turn <= SECTOR), turns, turns.sum()),
         _share(by_animal(turn >= np.pi - SECTOR), turns, turns.sum()),
         _share(returned, np.ones(len(returned)), len(tracks.fixes)),
         *_spread(tracks, step_moments(tracks, moves)),
     ]
-    return pd.DataFrame([each.columns("value") for each in found], pd.Index(PATTERNS, name="pattern"), dtype=float)
+    return pd.DataFrame(
+        [estimate.columns("value") for estimate in estimates], pd.Index(PATTERNS, name="pattern"), dtype=float
+    )
 
 
 def patterns(tracks: Tracks, cell: float = CELL) -> pd.Series:

@@ -10,6 +10,7 @@ from workbench.paths.steps_and_turns import steps
 from workbench.paths.weibull import weibull_estimates
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import require_tracks
+from workbench.utils.errors import seeded
 
 DAY = 86_400
 
@@ -90,7 +91,8 @@ def net_displacement(tracks: Tracks) -> pd.DataFrame:
     [0.0, 240.0, 480.0, 720.0, 960.0]
     """
     tracks = daily(tracks)
-    first, slots = tracks.starts[tracks.animal], tracks.fixes["slot"].array
+    first = tracks.starts[tracks.animal]
+    slots = tracks.fixes["slot"].array
     day = np.rint((slots - slots[first]).total_seconds() / DAY).astype(int)
     table = np.full((day.max(initial=-1) + 1, len(tracks.animals)), np.nan)
     table[day, tracks.animal] = tracks.geodesics(first, np.arange(len(first)))[0]
@@ -132,8 +134,10 @@ def mean_squared_displacement(tracks: Tracks, seed: int = 0) -> pd.DataFrame:
     >>> round(float(spread.loc[1, "msd"]))
     250000
     """
+    seeded(seed)
     tracks = daily(tracks)
-    distances, moves = net_displacement(tracks), steps(tracks)
+    distances = net_displacement(tracks)
+    moves = steps(tracks)
     groups = {"all": distances.columns}
     if "fitness" in tracks.animals:
         ranked = tracks.animals.loc[distances.columns, "fitness"].sort_values(kind="stable").index
@@ -174,9 +178,10 @@ def redistribution_kernels(tracks: Tracks, seed: int = 0) -> pd.DataFrame:
     >>> list(wb.paths.redistribution_kernels(walk).columns)
     ['shape', 'shape_low', 'shape_high', 'scale', 'scale_low', 'scale_high', 'animals']
     """
+    seeded(seed)
     tracks = daily(tracks)
     distances = net_displacement(tracks).iloc[1:]
     animals = (distances > 0).sum(axis=1)
     supported = step_moments(tracks, steps(tracks)).long_steps_seen(distances.index.to_numpy(), animals.to_numpy())
-    shape, scale = (each.only_where(supported) for each in weibull_estimates(distances.to_numpy()))
+    shape, scale = (estimate.only_where(supported) for estimate in weibull_estimates(distances.to_numpy()))
     return pd.DataFrame(shape.columns("shape") | scale.columns("scale"), distances.index).assign(animals=animals)

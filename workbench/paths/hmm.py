@@ -19,14 +19,14 @@ from workbench.utils.errors import WorkbenchError, one_of, seeded, whole_number
 from workbench.utils.threads import in_threads
 from workbench.utils.units import in_words
 
-MOST_STATES = 6
+MAX_STATES = 6
 MOVES_PER_STATE = 20  # the least that will be fitted
 BATCH = 20_000  # steps
 LONG_GAP = 5  # steps; a phase carries on across a shorter gap
 TRIAL_STEPS, TRIAL_RUN = 4000, 100  # starts are tried on this many steps, in runs from all over the tracks
 # A state that closes in on one repeated value has no greatest likelihood, so its sd is held to a tenth of its mean.
-MOST_SHAPE = {"gamma": 100.0, "weibull": 12.0}
-MOST_CONCENTRATION, MOST_LOGIT = 500.0, 20.0
+MAX_SHAPE = {"gamma": 100.0, "weibull": 12.0}
+MAX_CONCENTRATION, MAX_LOGIT = 500.0, 20.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,53 +82,27 @@ class HiddenMarkov:
         return display.cell(heading, self.parameters, self.transitions, notes=notes)
 
     def step_density(self, lengths: np.ndarray) -> pd.DataFrame:
-        """Evaluate each state's probability density of step length, among the steps that are not zero.
+        """Give the density per metre of non-zero steps, with a row for each length and a column for each state.
 
-        Parameters
-        ----------
-        lengths : array-like of float
-            Step lengths, in metres.
-
-        Returns
-        -------
-        pandas.DataFrame
-            Densities per metre, with a row for each length and a column for each state.
-
-        Examples
-        --------
-        >>> fit = wb.paths.hidden_markov(wb.walks.two_scale(2, 400, seed=1), starts=2)
-        >>> fit.step_density([5, 10, 40]).shape
-        (3, 2)
+        :meta private:
         """
         from scipy import stats  # slow to import
 
-        law, own = stats.gamma if self.steps == "gamma" else stats.weibull_min, self.parameters
-        return pd.DataFrame(law.pdf(np.c_[lengths], own["step_shape"], scale=own["step_scale"]), lengths, own.index)
+        distribution = stats.gamma if self.steps == "gamma" else stats.weibull_min
+        density = distribution.pdf(np.c_[lengths], self.parameters["step_shape"], scale=self.parameters["step_scale"])
+        return pd.DataFrame(density, lengths, self.parameters.index)
 
     def turn_density(self, turns: np.ndarray) -> pd.DataFrame:
-        """Evaluate each state's probability density of turning angle.
+        """Give the density per radian of turns, with a row for each turn and a column for each state.
 
-        Parameters
-        ----------
-        turns : array-like of float
-            Turning angles, in radians, with left positive.
-
-        Returns
-        -------
-        pandas.DataFrame
-            Densities per radian, with a row for each turn and a column for each state.
-
-        Examples
-        --------
-        >>> fit = wb.paths.hidden_markov(wb.walks.two_scale(2, 400, seed=1), starts=2)
-        >>> fit.turn_density([-1.5, 0, 1.5]).shape
-        (3, 2)
+        :meta private:
         """
         from scipy import stats
 
-        law, own = stats.vonmises if self.turns == "von_mises" else stats.wrapcauchy, self.parameters
-        off_mean = (np.c_[turns] - own["turn_mean"].to_numpy()) % (2 * np.pi)
-        return pd.DataFrame(law.pdf(off_mean, own["turn_concentration"].clip(lower=1e-12)), turns, own.index)
+        distribution = stats.vonmises if self.turns == "von_mises" else stats.wrapcauchy
+        off_mean = (np.c_[turns] - self.parameters["turn_mean"].to_numpy()) % (2 * np.pi)
+        density = distribution.pdf(off_mean, self.parameters["turn_concentration"].clip(lower=1e-12))
+        return pd.DataFrame(density, turns, self.parameters.index)
 
 
 def hidden_markov(
@@ -174,113 +148,138 @@ def hidden_markov(
     >>> fit.parameters.set_index("mode")["step_mean"].round(-1).to_dict()
     {'intensive': 10.0, 'extensive': 40.0}
     """
-    states, starts = whole_number(states, "states", 1, MOST_STATES), whole_number(starts, "starts", 1, 1000)
-    steps, turns = one_of(steps, "steps", STEPS), one_of(turns, "turns", TURNS)
-    (even, rows), rng = rows_at_one_interval(tracks), np.random.default_rng(seeded(seed))
-    table = steps_and_turns.steps(even)
+    states = whole_number(states, "states", 1, MAX_STATES)
+    starts = whole_number(starts, "starts", 1, 1000)
+    steps = one_of(steps, "steps", STEPS)
+    turns = one_of(turns, "turns", TURNS)
+    resampled, rows = rows_at_one_interval(tracks)
+    rng = np.random.default_rng(seeded(seed))
+    table = steps_and_turns.steps(resampled)
     length, turn, notes = _observations(table, states, rng)
-    if len(even.fixes) < len(tracks.fixes) or len(table) < steps_and_turns.joined(tracks).sum():
-        notes.append(f"The model is of steps that last {in_words(even.interval or 0)}.")
-    notes += steps_and_turns.without_steps(tracks, even)
+    if len(resampled.fixes) < len(tracks.fixes) or len(table) < steps_and_turns.joined(tracks).sum():
+        notes.append(f"The model is of steps that last {in_words(resampled.interval or 0)}.")
+    notes += steps_and_turns.without_steps(tracks, resampled)
     first = np.diff(table.index, prepend=-2) != 1
-    data = Likelihood(length, turn, first, states, STEPS[steps], TURNS[turns])
+    likelihood = Likelihood(length, turn, first, states, STEPS[steps], TURNS[turns])
 
-    trial, bounds = _trial(data), _bounds(data, steps)
-    tried = [_climb([trial], _start(trial, rng), bounds, 1e-6) for _ in range(starts)]
-    model = _climb(_batches(data), min(tried, key=lambda found: found.fun).x, bounds, 1e-13).x
-    model = _in_order(data, model, steps, turns)
-    log_likelihood, _, chance = data.evaluate(model)
-    own, transitions, _ = data.unpack(model)
-    if own[:, 1].max() > math.log(MOST_SHAPE[steps]) - 1e-6 or abs(own[:, 3:]).max() > MOST_CONCENTRATION - 1e-6:
+    trial = _trial_steps(likelihood)
+    bounds = _bounds(likelihood, steps)
+    trial_fits = [_maximise([trial], _starting_values(trial, rng), bounds, 1e-6) for _ in range(starts)]
+    model = _maximise(_batches(likelihood), min(trial_fits, key=lambda result: result.fun).x, bounds, 1e-13).x
+    model = _sort_states(likelihood, model, steps, turns)
+    log_likelihood, _, probability = likelihood.evaluate(model)
+    by_state, transitions, _ = likelihood.unpack(model)
+    if (
+        by_state[:, 1].max() > math.log(MAX_SHAPE[steps]) - 1e-6
+        or abs(by_state[:, 3:]).max() > MAX_CONCENTRATION - 1e-6
+    ):
         notes.append("A state's steps or turns hardly vary, so its spread was held at a limit and the AIC is no guide.")
 
     labels = pd.RangeIndex(1, states + 1, name="state")
-    names = ["intensive", *["intermediate"] * (states - 2), "extensive"] if states > 1 else [None]
-    modes, state = pd.Categorical(names, list(dict.fromkeys(filter(None, names)))), data.decode(model)
-    parameters = _parameters(data, model, steps, turns).set_axis(labels).assign(share=chance.mean(axis=1))
+    modes = _modes_of_states(states)
+    state = likelihood.decode(model)
+    parameters = _parameters(likelihood, model, steps, turns).set_axis(labels).assign(share=probability.mean(axis=1))
     if np.isfinite(turn).sum() < FEWEST_TURNS:
         parameters[["turn_mean", "turn_concentration"]] = np.nan
         notes.append("Too few steps follow one another to give turns, so the modes rest on step lengths alone.")
     parameters.insert(0, "mode", modes)
-    decoded = table.assign(state=state + 1, phase=_phase(even, table, state), mode=modes[state])
+    decoded = table.assign(state=state + 1, phase=_phase(resampled, table, state), mode=modes[state])
     decoded.index = rows[table.index]
-    decoded[[f"p_{label}" for label in labels]] = chance.T
-    free = states * (4 + bool(data.still.any())) + states**2 - 1
+    decoded[[f"p_{label}" for label in labels]] = probability.T
+    free_per_state = 5 if likelihood.still.any() else 4  # the fifth is the probability of a zero step
+    free_parameters = states * free_per_state + states**2 - 1
     matrix = pd.DataFrame(transitions, labels.rename("from"), labels.rename("to"))
-    aic = 2 * (free - log_likelihood)
+    aic = 2 * (free_parameters - log_likelihood)
     return HiddenMarkov(steps, turns, parameters, matrix, decoded, log_likelihood, aic, tuple(notes))
+
+
+def _modes_of_states(states: int) -> pd.Categorical:
+    """The mode that each state stands for. A lone state has none."""
+    if states == 1:
+        return pd.Categorical([None], [])
+    names = ["intensive", *["intermediate"] * (states - 2), "extensive"]
+    return pd.Categorical(names, list(dict.fromkeys(names)))
 
 
 def _observations(
     table: pd.DataFrame, states: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, list[str]]:
     """The lengths and turns to fit, and what was done to them."""
-    length, turn = (table[name].to_numpy(float, copy=True) for name in ("length", "turn"))
+    length = table["length"].to_numpy(float, copy=True)
+    turn = table["turn"].to_numpy(float, copy=True)
     length[length < steps_and_turns.STILL] = 0
-    if (found := int((length > 0).sum())) < MOVES_PER_STATE * states:
+    moved = length > 0
+    if moved.sum() < MOVES_PER_STATE * states:
         raise WorkbenchError(
             f"A model of {states} states needs at least {MOVES_PER_STATE * states} steps with movement, and these "
-            f"tracks have {found}. Give more animals or longer tracks, or ask for fewer states."
+            f"tracks have {moved.sum()}. Give more animals or longer tracks, or ask for fewer states."
         )
-    notes, moved = [], length > 0
-    if _tied(length[moved], 2):  # or a state would be spent on the commonest value
+    notes = []
+    if _has_ties(length[moved], 2):  # or a state would be spent on the commonest value
         cell = length[moved].min()
-        if _tied(turn[np.isfinite(turn)], 4):
+        if _has_ties(turn[np.isfinite(turn)], 4):
             turn[moved] = wrapped(turn[moved] + rng.uniform(-0.5, 0.5, moved.sum()) * cell / length[moved])
         length[moved] += rng.uniform(-0.5, 0.5, moved.sum()) * cell
         notes.append(f"Many steps are tied, as on a grid, so each was spread at random over {cell:.3g} m for the fit.")
     return length, turn, notes
 
 
-def _tied(values: np.ndarray, digits: int) -> bool:
+def _has_ties(values: np.ndarray, digits: int) -> bool:
     """Whether one value keeps coming up, among others."""
     counts = np.unique(values.round(digits), return_counts=True)[1]
     return len(counts) > 1 and counts.max() > max(8, 0.02 * len(values))
 
 
-def _trial(data: Likelihood) -> Likelihood:
-    if len(data.first) <= TRIAL_STEPS:
-        return data
-    begins = np.linspace(0, len(data.first) - TRIAL_RUN, TRIAL_STEPS // TRIAL_RUN).astype(int)
+def _trial_steps(likelihood: Likelihood) -> Likelihood:
+    """A sample of the steps, on which starting values are quick to try."""
+    if len(likelihood.first) <= TRIAL_STEPS:
+        return likelihood
+    begins = np.linspace(0, len(likelihood.first) - TRIAL_RUN, TRIAL_STEPS // TRIAL_RUN).astype(int)
     rows = (begins[:, None] + np.arange(TRIAL_RUN)).ravel()
-    if data.moved[rows].sum() < MOVES_PER_STATE * data.states:
-        return data
-    return _part(data, rows, data.first[rows] | np.isin(rows, begins))
+    if likelihood.moved[rows].sum() < MOVES_PER_STATE * likelihood.states:
+        return likelihood
+    return _subset(likelihood, rows, likelihood.first[rows] | np.isin(rows, begins))
 
 
-def _part(data: Likelihood, rows: np.ndarray | slice, first: np.ndarray) -> Likelihood:
-    return replace(data, length=data.length[rows], turn=data.turn[rows], first=first)
+def _subset(likelihood: Likelihood, rows: np.ndarray | slice, first: np.ndarray) -> Likelihood:
+    return replace(likelihood, length=likelihood.length[rows], turn=likelihood.turn[rows], first=first)
 
 
-def _batches(data: Likelihood) -> list[Likelihood]:
+def _batches(likelihood: Likelihood) -> list[Likelihood]:
     """Whole sequences, whose log-likelihoods add up. A batch fits in a core's cache."""
-    begins = np.flatnonzero(data.first)
-    cuts = [*begins[np.unique(begins // BATCH, return_index=True)[1]], len(data.first)]
-    return [_part(data, slice(start, end), data.first[start:end]) for start, end in itertools.pairwise(cuts)]
-
-
-def _start(data: Likelihood, rng: np.random.Generator) -> np.ndarray:
-    """Persistent states, at random quantiles of step length. Half the starts lean long, as journeys are often rare."""
-    count, own = data.states, np.zeros((data.states, PER_STATE))
-    own[:, 0] = np.quantile(data.log_length[data.moved > 0], np.sort(rng.random(count)) ** rng.choice([0.5, 1]))
-    own[:, 1] = rng.uniform(-0.2, 0.6, count)
-    own[:, 2] = special.logit(np.clip(data.still.mean() * np.linspace(1, 0.5, count), 1e-12, 0.99))
-    own[:, 3] = np.sort(rng.uniform(-1, 1.5, count))
-    return np.concatenate([own.ravel(), (np.eye(count) * rng.uniform(1, 3)).ravel(), np.zeros(count)])
-
-
-def _bounds(data: Likelihood, steps: str) -> list[tuple[float, float]]:
-    logs, logit = data.log_length[data.moved > 0], (-MOST_LOGIT, MOST_LOGIT)
-    own = [
-        (logs.min() - 1, logs.max() + 1),
-        (math.log(0.05), math.log(MOST_SHAPE[steps])),
-        logit if data.still.any() else (-50.0, -50.0),
-        *[(-MOST_CONCENTRATION, MOST_CONCENTRATION)] * 2,
+    begins = np.flatnonzero(likelihood.first)
+    cuts = [*begins[np.unique(begins // BATCH, return_index=True)[1]], len(likelihood.first)]
+    return [
+        _subset(likelihood, slice(start, end), likelihood.first[start:end]) for start, end in itertools.pairwise(cuts)
     ]
-    return own * data.states + [logit] * (data.states * (data.states + 1))
 
 
-def _climb(batches: list[Likelihood], start: np.ndarray, bounds: list, tolerance: float) -> optimize.OptimizeResult:
+def _starting_values(likelihood: Likelihood, rng: np.random.Generator) -> np.ndarray:
+    """Persistent states, at random quantiles of step length. Half the starts lean long, as journeys are often rare."""
+    count = likelihood.states
+    by_state = np.zeros((count, PER_STATE))
+    by_state[:, 0] = np.quantile(
+        likelihood.log_length[likelihood.moved > 0], np.sort(rng.random(count)) ** rng.choice([0.5, 1])
+    )
+    by_state[:, 1] = rng.uniform(-0.2, 0.6, count)
+    by_state[:, 2] = special.logit(np.clip(likelihood.still.mean() * np.linspace(1, 0.5, count), 1e-12, 0.99))
+    by_state[:, 3] = np.sort(rng.uniform(-1, 1.5, count))
+    return np.concatenate([by_state.ravel(), (np.eye(count) * rng.uniform(1, 3)).ravel(), np.zeros(count)])
+
+
+def _bounds(likelihood: Likelihood, steps: str) -> list[tuple[float, float]]:
+    logs = likelihood.log_length[likelihood.moved > 0]
+    logit = (-MAX_LOGIT, MAX_LOGIT)
+    by_state = [
+        (logs.min() - 1, logs.max() + 1),
+        (math.log(0.05), math.log(MAX_SHAPE[steps])),
+        logit if likelihood.still.any() else (-50.0, -50.0),
+        *[(-MAX_CONCENTRATION, MAX_CONCENTRATION)] * 2,
+    ]
+    return by_state * likelihood.states + [logit] * (likelihood.states * (likelihood.states + 1))
+
+
+def _maximise(batches: list[Likelihood], start: np.ndarray, bounds: list, tolerance: float) -> optimize.OptimizeResult:
     steps = sum(len(batch.first) for batch in batches)
 
     def cost(model: np.ndarray) -> tuple[float, np.ndarray]:
@@ -292,11 +291,14 @@ def _climb(batches: list[Likelihood], start: np.ndarray, bounds: list, tolerance
     return optimize.minimize(cost, start, jac=True, method="SLSQP", bounds=bounds, options=options)
 
 
-def _parameters(data: Likelihood, model: np.ndarray, steps: str, turns: str) -> pd.DataFrame:
-    own, _, initial = data.unpack(model)
-    (scale, shape), (a, b) = np.exp(own[:, :2].T), own[:, 3:].T
+def _parameters(likelihood: Likelihood, model: np.ndarray, steps: str, turns: str) -> pd.DataFrame:
+    by_state, _, initial = likelihood.unpack(model)
+    scale, shape = np.exp(by_state[:, :2].T)
+    a, b = by_state[:, 3:].T
     if steps == "gamma":
-        mean, sd, scale = scale, scale / np.sqrt(shape), scale / shape
+        mean = scale  # a gamma distribution is fitted by its mean
+        sd = mean / np.sqrt(shape)
+        scale = mean / shape
     else:
         mean = scale * special.gamma(1 + 1 / shape)
         sd = np.sqrt(scale**2 * special.gamma(1 + 2 / shape) - mean**2)
@@ -306,7 +308,7 @@ def _parameters(data: Likelihood, model: np.ndarray, steps: str, turns: str) -> 
         "step_sd": sd,
         "step_shape": shape,
         "step_scale": scale,
-        "zero_mass": special.expit(own[:, 2]) * data.still.any(),
+        "zero_mass": special.expit(by_state[:, 2]) * likelihood.still.any(),
         "turn_mean": np.arctan2(b, a),
         "turn_concentration": size if turns == "von_mises" else size / (1 + np.sqrt(1 + size**2)),
         "initial": initial,
@@ -314,18 +316,18 @@ def _parameters(data: Likelihood, model: np.ndarray, steps: str, turns: str) -> 
     return pd.DataFrame(columns)
 
 
-def _in_order(data: Likelihood, model: np.ndarray, steps: str, turns: str) -> np.ndarray:
-    """By mean step, counting zeros. Where all steps are alike, the straighter state comes later."""
-    found = _parameters(data, model, steps, turns)
-    straightness = np.tanh(found["turn_concentration"] * np.cos(found["turn_mean"]))
-    order = np.argsort((found["step_mean"] * (1 - found["zero_mass"]) * (1 + 1e-3 * straightness)).to_numpy())
-    own, logits = np.split(model, [data.states * PER_STATE])
-    logits = logits.reshape(-1, data.states)[[*order, -1]][:, order]
-    return np.append(own.reshape(data.states, PER_STATE)[order], logits)
+def _sort_states(likelihood: Likelihood, model: np.ndarray, steps: str, turns: str) -> np.ndarray:
+    """The model with its states in order of mean step, counting zeros. Where those tie, the straighter comes later."""
+    parameters = _parameters(likelihood, model, steps, turns)
+    straightness = np.tanh(parameters["turn_concentration"] * np.cos(parameters["turn_mean"]))
+    order = np.argsort((parameters["step_mean"] * (1 - parameters["zero_mass"]) * (1 + 1e-3 * straightness)).to_numpy())
+    by_state, logits = np.split(model, [likelihood.states * PER_STATE])
+    logits = logits.reshape(-1, likelihood.states)[[*order, -1]][:, order]
+    return np.append(by_state.reshape(likelihood.states, PER_STATE)[order], logits)
 
 
 def _phase(tracks: Tracks, table: pd.DataFrame, state: np.ndarray) -> np.ndarray:
     """Each animal's runs of one state, from 1."""
-    lost = np.diff(tracks.seconds[table.index]) > LONG_GAP * table["duration"].median()
-    run = pd.Series(np.append(0, (np.diff(state) != 0) | lost).cumsum())
+    after_gap = np.diff(tracks.seconds[table.index]) > LONG_GAP * table["duration"].median()
+    run = pd.Series(np.append(0, (np.diff(state) != 0) | after_gap).cumsum())
     return (run - run.groupby(tracks.animal[table.index]).transform("first") + 1).to_numpy()

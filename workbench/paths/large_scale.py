@@ -12,9 +12,10 @@ from workbench.tracks import Tracks
 from workbench.tracks.tracks import require_tracks
 from workbench.utils.errors import WorkbenchError, seeded
 
-DRAWS = 399
+RANDOM_WALKS = 399
 SIGNIFICANCE = 0.05  # of diffusive paths are called something else, half on each side
-FEWEST, FEWEST_DIFFUSIVE = 5, 15  # patches; with under 15, a home range would often pass for diffusion
+FEWEST_PATCHES = 5  # that are tested
+FEWEST_DIFFUSIVE = 15  # patches; with fewer, a home range would often pass for diffusion
 LONGEST_LAG = 0.01  # of a track's span, that counts as time spent at its two fixes
 
 
@@ -24,8 +25,8 @@ def modes_of(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov) -> pd.DataFrame
     table = modes.states if isinstance(modes, HiddenMarkov) else modes
     if not isinstance(table, pd.DataFrame) or not {"id", "time", "mode"} <= set(table.columns):
         raise WorkbenchError("modes must be the result of phases(tracks) or of hidden_markov(tracks).")
-    own = tracks.fixes[["id", "time"]]
-    if not table.index.isin(own.index).all() or not own.loc[table.index].equals(table[["id", "time"]]):
+    fixes = tracks.fixes[["id", "time"]]
+    if not table.index.isin(fixes.index).all() or not fixes.loc[table.index].equals(table[["id", "time"]]):
         raise WorkbenchError("These modes are from other tracks. Pass the same tracks, sampled and selected alike.")
     return table
 
@@ -58,10 +59,11 @@ def patch_path(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov) -> Tracks:
     ['id', 'time', 'x', 'y', 'stay', 'fixes']
     """
     table = modes_of(tracks, modes)
-    rows, intensive = table.index.to_numpy(), table["mode"].isin(["intensive"]).to_numpy()
-    marks = np.array([tracks.animal[rows], intensive, table.get("phase", intensive)], int)
-    run = np.diff(marks, prepend=-1).any(axis=0).cumsum()
-    _, first, count = np.unique(run[intensive], return_index=True, return_counts=True)
+    rows = table.index.to_numpy()
+    intensive = table["mode"].isin(["intensive"]).to_numpy()
+    labels = np.array([tracks.animal[rows], intensive, table.get("phase", intensive)], int)
+    phase = np.diff(labels, prepend=-1).any(axis=0).cumsum()
+    _, first, count = np.unique(phase[intensive], return_index=True, return_counts=True)
     rows = rows[intensive]
     x, y = tracks.xy_of(np.add.reduceat(tracks.points[rows], first) / count[:, None])
     last = rows[first + count - 1]
@@ -108,12 +110,13 @@ def large_scale_movement(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov, see
     >>> list(verdicts.columns)
     ['patches', 'spread', 'p_value', 'movement']
     """
-    path, seed = patch_path(tracks, modes), seeded(seed)
-    found = [
+    path = patch_path(tracks, modes)
+    seed = seeded(seed)
+    tests = [
         _against_diffusion(path.points[start:end], np.random.default_rng(seed))
-        for start, end in zip(path.starts[:-1], path.starts[1:], strict=True)
+        for start, end in itertools.pairwise(path.starts)
     ]
-    table = pd.DataFrame(found, path.animals.index, ["spread", "p_value"], float).reindex(tracks.animals.index)
+    table = pd.DataFrame(tests, path.animals.index, ["spread", "p_value"], float).reindex(tracks.animals.index)
     table.insert(0, "patches", path.animals["fixes"].reindex(table.index, fill_value=0))
     rows = zip(table["patches"], table["spread"], table["p_value"], _settling_of(tracks), strict=True)
     return table.assign(movement=pd.Series([_verdict(*row) for row in rows], table.index, str))
@@ -121,13 +124,13 @@ def large_scale_movement(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov, see
 
 def _settling_of(tracks: Tracks) -> list[Settling]:
     """Each fix stands for half of the time to its neighbours, but for little of a long gap."""
-    found = []
+    by_animal = []
     for start, end in itertools.pairwise(tracks.starts):
         lags = np.diff(tracks.seconds[start:end])
         lags = np.minimum(lags, LONGEST_LAG * lags.sum())
         weights = (np.append(lags, 0) + np.append(0, lags)) / 2 if lags.any() else np.ones(end - start)
-        found.append(settling(tracks.points[start:end].T, weights))
-    return found
+        by_animal.append(settling(tracks.points[start:end].T, weights))
+    return by_animal
 
 
 def _verdict(patches: int, spread: float, p_value: float, ranging: Settling) -> str:
@@ -147,16 +150,18 @@ def _verdict(patches: int, spread: float, p_value: float, ranging: Settling) -> 
 
 def _against_diffusion(points: np.ndarray, rng: np.random.Generator) -> tuple[float, float]:
     """The spread, and its two-sided p-value."""
-    count, lengths = len(points), np.linalg.norm(np.diff(points, axis=0), axis=1)
-    if count < FEWEST or not lengths.any():
+    count = len(points)
+    lengths = np.linalg.norm(np.diff(points, axis=0), axis=1)
+    if count < FEWEST_PATCHES or not lengths.any():
         return math.nan, math.nan
-    walks = np.zeros((DRAWS, count), np.complex64)
-    walks[:, 1:] = lengths * np.exp(2j * np.pi * rng.random((DRAWS, count - 1), np.float32))
-    observed, drawn = points.var(axis=0).sum(), walks.cumsum(axis=1).var(axis=1)
+    walks = np.zeros((RANDOM_WALKS, count), np.complex64)
+    walks[:, 1:] = lengths * np.exp(2j * np.pi * rng.random((RANDOM_WALKS, count - 1), np.float32))
+    observed = points.var(axis=0).sum()
+    simulated = walks.cumsum(axis=1).var(axis=1)
     before = np.arange(1, count) / count  # the share of patches before each move
     expected = (lengths**2 * before * (1 - before)).sum()
-    rarer = min((drawn >= observed).sum(), (drawn <= observed).sum())
-    return observed / expected, min(1.0, 2 * (rarer + 1) / (DRAWS + 1))
+    as_extreme = min((simulated >= observed).sum(), (simulated <= observed).sum())
+    return observed / expected, min(1.0, 2 * (as_extreme + 1) / (RANDOM_WALKS + 1))
 
 
 def score(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov, truth: str = "behaviour") -> pd.DataFrame:
@@ -187,6 +192,6 @@ def score(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov, truth: str = "beha
     table = modes_of(tracks, modes)
     if not isinstance(truth, str) or truth not in tracks.fixes:
         raise WorkbenchError(
-            f"These tracks have no column {truth!r}. Virtual collars record it; or name yours as truth."
+            f"These tracks have no column {truth!r:.60}. Virtual collars record it; or name yours as truth."
         )
     return pd.crosstab(tracks.fixes[truth].loc[table.index], table["mode"].astype(object).fillna("none"))

@@ -31,10 +31,10 @@ class StepMoments(NamedTuple):
             return cls(np.nan, np.nan, np.nan)
         square = np.mean(lengths**2)
         scaled = lengths**2 / square
-        own = np.bincount(animal, scaled)[animal] / np.bincount(animal)[animal]
+        animal_mean = np.bincount(animal, scaled)[animal] / np.bincount(animal)[animal]
         kurtosis = np.mean(scaled**2)
         kurtosis *= 1 + KURTOSIS_BIAS * (kurtosis - 1) / len(lengths)  # a few steps understate it
-        return cls(square, kurtosis, np.mean(own**2))
+        return cls(square, kurtosis, np.mean(animal_mean**2))
 
     def margin(self, msd: np.ndarray, steps: Any, animals: Any) -> np.ndarray:
         """Predict the relative margin of a mean squared displacement (m²), after so many steps of so many animals."""

@@ -16,15 +16,20 @@ MAX_POINTS = 10_000_000
 
 
 @kernel
-def _pace_out(points: np.ndarray, goes_on: np.ndarray, length: float, most: int) -> tuple[np.ndarray, np.ndarray]:
+def _equal_steps(
+    points: np.ndarray, is_joined: np.ndarray, length: float, capacity: int
+) -> tuple[np.ndarray, np.ndarray]:
     """The new points, each as the fix before it and the share of the way from there to the next."""
-    fixes, shares, count = np.empty(most, np.int64), np.zeros(most), 0
+    fixes = np.empty(capacity, np.int64)
+    shares = np.zeros(capacity)
+    count = 0
     last = np.empty(3)
     for fix in range(len(points)):
-        if fix == 0 or not goes_on[fix - 1]:
-            fixes[count], count = fix, count + 1
+        if fix == 0 or not is_joined[fix - 1]:
+            fixes[count] = fix
+            count += 1
             last[0], last[1], last[2] = points[fix]
-        while fix < len(goes_on) and goes_on[fix]:
+        while fix < len(is_joined) and is_joined[fix]:
             before = after = along = 0.0
             for axis in range(3):
                 before += (points[fix, axis] - last[axis]) ** 2
@@ -34,7 +39,9 @@ def _pace_out(points: np.ndarray, goes_on: np.ndarray, length: float, most: int)
                 break
             closest = 0.5 * (before - after + along)
             share = min(1.0, (closest + math.sqrt(max(0.0, closest**2 + along * (length**2 - before)))) / along)
-            fixes[count], shares[count], count = fix, share, count + 1
+            fixes[count] = fix
+            shares[count] = share
+            count += 1
             for axis in range(3):
                 last[axis] = points[fix, axis] + share * (points[fix + 1, axis] - points[fix, axis])
     return fixes[:count], shares[:count]
@@ -74,14 +81,17 @@ def rediscretise(tracks: Tracks, step_length: float, max_gap: Duration | None = 
     [25.0]
     """
     require_tracks(tracks)
-    length, points, goes_on = metres(step_length, "step_length"), tracks.points, joined(tracks, max_gap)
-    walked = np.linalg.norm(np.diff(points, axis=0), axis=1)[goes_on].sum()
+    length = metres(step_length, "step_length")
+    points = tracks.points
+    is_joined = joined(tracks, max_gap)
+    walked = np.linalg.norm(np.diff(points, axis=0), axis=1)[is_joined].sum()
     if walked / length > MAX_POINTS:
         raise WorkbenchError(f"Steps of {length:g} m could make over {MAX_POINTS:,} points. Raise step_length.")
-    fix, share = _pace_out(points, goes_on, length, int(1.001 * walked / length) + len(points))
+    fix, share = _equal_steps(points, is_joined, length, int(1.001 * walked / length) + len(points))
     following = fix + (share > 0)
     x, y = tracks.xy_of(points[fix] + share[:, None] * (points[following] - points[fix]))
-    later = np.rint(1e6 * share * (tracks.seconds[following] - tracks.seconds[fix])).astype("timedelta64[us]")
-    ids, times = (tracks.fixes[name].array.take(fix) for name in ("id", "time"))
-    fixes = pd.DataFrame({"id": ids, "time": times + later, "x": x, "y": y, "burst": np.cumsum(share == 0)})
+    time_after_fix = np.rint(1e6 * share * (tracks.seconds[following] - tracks.seconds[fix])).astype("timedelta64[us]")
+    ids = tracks.fixes["id"].array.take(fix)
+    times = tracks.fixes["time"].array.take(fix)
+    fixes = pd.DataFrame({"id": ids, "time": times + time_after_fix, "x": x, "y": y, "burst": np.cumsum(share == 0)})
     return tracks.replace(fixes, interval=math.inf)

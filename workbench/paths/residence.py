@@ -1,7 +1,7 @@
 """Time spent in a circle around each fix: residence time, visits and first-passage time.
 
 The path is straight and steady between fixes, and every crossing of the circle is exact. A gap in the record is not
-time spent anywhere. A pyramid of boxes around runs of steps lets a search leap over any run that lies wholly inside or
+time spent anywhere. Nested bounding boxes around runs of steps let a search skip any run that lies wholly inside or
 outside the circle.
 """
 
@@ -16,25 +16,26 @@ import pandas as pd
 from workbench.paths.steps_and_turns import STILL, joined
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import require_tracks
+from workbench.utils.errors import WorkbenchError
 from workbench.utils.kernels import kernel, tight
 from workbench.utils.threads import in_threads
 from workbench.utils.units import Duration, metres, seconds, several
 
-FAN = 3  # each box holds 2³ of the level below
+BOX_BITS = 3  # each box holds 2³ of the level below
 
 
 @kernel
-def _pyramid(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _bounding_boxes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Boxes as [box, low or high, axis] around 8, 64, ... steps, and where each level starts among them."""
     levels, count = [0, 0], len(points) - 1
     while count > 1:
-        count = ((count - 1) >> FAN) + 1
+        count = ((count - 1) >> BOX_BITS) + 1
         levels.append(levels[-1] + count)
     boxes = np.empty((levels[-1], 2, 3))
     boxes[:, 0], boxes[:, 1] = np.inf, -np.inf
     for level in range(1, len(levels) - 1):
         for step in range(len(points) - 1):
-            box = boxes[levels[level] + (step >> FAN * level)]
+            box = boxes[levels[level] + (step >> BOX_BITS * level)]
             for axis in range(3):
                 box[0, axis] = min(box[0, axis], points[step, axis], points[step + 1, axis])
                 box[1, axis] = max(box[1, axis], points[step, axis], points[step + 1, axis])
@@ -42,18 +43,23 @@ def _pyramid(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @tight
-def _leap(points: np.ndarray, boxes: np.ndarray, levels: np.ndarray, centre: int, step: int, radius: float) -> int:
+def _skip_steps(
+    points: np.ndarray, boxes: np.ndarray, levels: np.ndarray, centre: int, step: int, radius: float
+) -> int:
     """The end of the longest run from this step that stays on one side of the circle; the step itself if none does."""
     end, level = step, 1
-    while level < len(levels) - 1 and step % (1 << FAN * level) == 0:
-        box, nearest, furthest = levels[level] + (step >> FAN * level), 0.0, 0.0
+    while level < len(levels) - 1 and step % (1 << BOX_BITS * level) == 0:
+        box = levels[level] + (step >> BOX_BITS * level)
+        nearest = furthest = 0.0
         for axis in range(3):
-            below, above = boxes[box, 0, axis] - points[centre, axis], points[centre, axis] - boxes[box, 1, axis]
+            below = boxes[box, 0, axis] - points[centre, axis]
+            above = points[centre, axis] - boxes[box, 1, axis]
             nearest += max(below, above, 0.0) ** 2
             furthest += min(below, above) ** 2
         if nearest <= radius**2 <= furthest:
             break
-        end, level = min(step + (1 << FAN * level), len(points) - 1), level + 1
+        end = min(step + (1 << BOX_BITS * level), len(points) - 1)
+        level += 1
     return end
 
 
@@ -74,16 +80,20 @@ def crossings(before: float, after: float, length: float, radius: float) -> tupl
 
 
 @kernel
-def _look_ahead(
-    points: np.ndarray, times: np.ndarray, centres: np.ndarray, radius: float, max_absence: float, whole: bool
+def _residence_ahead(
+    points: np.ndarray, times: np.ndarray, centres: np.ndarray, radius: float, max_absence: float, count_visits: bool
 ) -> np.ndarray:
-    """From each centre onward: seconds inside until a long absence, and with `whole` the count of later visits."""
-    boxes, levels = _pyramid(points)
-    found, last = np.zeros((len(centres), 2)), len(points) - 1
+    """From each centre onward: seconds inside until a long absence, and if asked, the count of later visits."""
+    boxes, levels = _bounding_boxes(points)
+    result = np.zeros((len(centres), 2))
+    last = len(points) - 1
     for row, centre in enumerate(centres):
-        step, left, inside, stay, returns, ever_out = centre, times[centre], True, 0.0, 0, False
-        while step < last and (whole or times[step] - left <= max_absence):
-            end = _leap(points, boxes, levels, centre, step, radius)
+        step = centre
+        last_exit = times[centre]
+        inside, ever_out = True, False
+        stay, returns = 0.0, 0
+        while step < last and (count_visits or times[step] - last_exit <= max_absence):
+            end = _skip_steps(points, boxes, levels, centre, step, radius)
             if end > step:
                 enters, leaves = (0.0, 1.0) if inside else (1.0, 0.0)
             else:
@@ -91,37 +101,44 @@ def _look_ahead(
                 before, after = _squared_distance(points, step, centre), _squared_distance(points, end, centre)
                 inside = after <= radius**2
                 enters, leaves = crossings(before, after, _squared_distance(points, step, end), radius)
-                enters, leaves = 0.0 if was_inside else max(enters, 0.0), 1.0 if inside else min(leaves, 1.0)
+                enters = 0.0 if was_inside else max(enters, 0.0)
+                leaves = 1.0 if inside else min(leaves, 1.0)
             ever_out |= not inside
             if enters <= leaves:
                 lag = times[end] - times[step]
-                returns += times[step] + enters * lag - left > max_absence + 1e-6
-                stay += 0.0 if returns else (leaves - enters) * lag
-                left = times[step] + leaves * lag
+                absence = times[step] + enters * lag - last_exit
+                returns += absence > max_absence + 1e-6
+                if not returns:
+                    stay += (leaves - enters) * lag
+                last_exit = times[step] + leaves * lag
             step = end
-        found[row, 0], found[row, 1] = stay if ever_out else np.nan, returns
-    return found
+        result[row, 0] = stay if ever_out else np.nan
+        result[row, 1] = returns
+    return result
 
 
 @kernel
 def _first_exits(points: np.ndarray, times: np.ndarray, centres: np.ndarray, radii: np.ndarray) -> np.ndarray:
     """From each centre onward: seconds until the path first reaches each radius, from the smallest up."""
-    boxes, levels = _pyramid(points)
-    found, last = np.full((len(centres), len(radii)), np.nan), len(points) - 1
+    boxes, levels = _bounding_boxes(points)
+    result = np.full((len(centres), len(radii)), np.nan)
+    last = len(points) - 1
     for row, centre in enumerate(centres):
         step, ring = centre, 0
         while step < last and ring < len(radii):
             reached = _squared_distance(points, step + 1, centre)
             if reached >= radii[ring] ** 2:
-                before, along = _squared_distance(points, step, centre), _squared_distance(points, step, step + 1)
-                since, lag = times[step] - times[centre], times[step + 1] - times[step]
+                before = _squared_distance(points, step, centre)
+                along = _squared_distance(points, step, step + 1)
+                since = times[step] - times[centre]
+                lag = times[step + 1] - times[step]
                 while ring < len(radii) and reached >= radii[ring] ** 2:
-                    found[row, ring] = since + lag * crossings(before, reached, along, radii[ring])[1]
+                    result[row, ring] = since + lag * crossings(before, reached, along, radii[ring])[1]
                     ring += 1
             elif step > centre + 64:  # most passages are over before a box would help
-                step = max(step, _leap(points, boxes, levels, centre, step, radii[ring]) - 1)
+                step = max(step, _skip_steps(points, boxes, levels, centre, step, radii[ring]) - 1)
             step += 1
-    return found
+    return result
 
 
 def tracked_seconds(tracks: Tracks, max_gap: Duration | None = None) -> np.ndarray:
@@ -131,8 +148,10 @@ def tracked_seconds(tracks: Tracks, max_gap: Duration | None = None) -> np.ndarr
     gaps = np.flatnonzero(~followed & (np.diff(tracks.animal) == 0))
     if not len(gaps):
         return tracks.seconds
-    lags, lengths = np.diff(tracks.seconds), np.linalg.norm(np.diff(tracks.points, axis=0), axis=1)
-    time, distance = (np.bincount(tracks.animal[1:], followed * each)[tracks.animal[gaps]] for each in (lags, lengths))
+    lags = np.diff(tracks.seconds)
+    lengths = np.linalg.norm(np.diff(tracks.points, axis=0), axis=1)
+    time = np.bincount(tracks.animal[1:], followed * lags)[tracks.animal[gaps]]
+    distance = np.bincount(tracks.animal[1:], followed * lengths)[tracks.animal[gaps]]
     crossing = lengths[gaps] * time / np.maximum(distance, STILL)
     lost = np.zeros(len(tracks.seconds))
     lost[gaps + 1] = np.maximum(lags[gaps] - crossing, 0)
@@ -140,34 +159,36 @@ def tracked_seconds(tracks: Tracks, max_gap: Duration | None = None) -> np.ndarr
 
 
 def _both_ways(
-    tracks: Tracks, max_gap: Duration | None, look: Any, width: int, most: float, *args: object
+    tracks: Tracks, max_gap: Duration | None, search: Any, columns: int, max_circles: float, *args: object
 ) -> np.ndarray:
-    """What a kernel finds ahead of a fix, plus what it finds with time reversed. NaN past `most` fixes an animal."""
-    every_time, every_point = tracked_seconds(tracks, max_gap), tracks.points
+    """What `search` finds ahead of a fix, plus what it finds with time reversed, at up to `max_circles` an animal."""
+    all_times = tracked_seconds(tracks, max_gap)
+    all_points = tracks.points
     spans = itertools.pairwise(tracks.starts)
-    each = [slice(start, end, max(1, math.ceil((end - start) / most))) for start, end in spans]
+    animal_rows = [slice(start, end, max(1, math.ceil((end - start) / max_circles))) for start, end in spans]
 
     def one_way(task: tuple[slice, bool]) -> np.ndarray:
         rows, backwards = task
-        points = every_point[rows.start : rows.stop] - every_point[rows.start]
-        times = every_time[rows.start : rows.stop] - every_time[rows.start]
+        points = all_points[rows.start : rows.stop] - all_points[rows.start]
+        times = all_times[rows.start : rows.stop] - all_times[rows.start]
         centres = np.arange(0, len(times), rows.step)
         if backwards:
             points, times, centres = points[::-1].copy(), -times[::-1], len(times) - 1 - centres
-        return look(points, times, centres, *args)
+        return search(points, times, centres, *args)
 
-    found, ways = np.full((len(every_time), width), np.nan), in_threads(one_way, itertools.product(each, (False, True)))
-    for rows, ahead, behind in zip(each, ways[::2], ways[1::2], strict=True):
-        found[rows] = ahead + behind
-    return found
+    result = np.full((len(all_times), columns), np.nan)
+    halves = in_threads(one_way, itertools.product(animal_rows, (False, True)))
+    for rows, ahead, behind in zip(animal_rows, halves[::2], halves[1::2], strict=True):
+        result[rows] = ahead + behind
+    return result
 
 
 def circle_use(
     tracks: Tracks,
     radius: float,
     max_absence: Duration,
-    whole: bool,
-    most: float = math.inf,
+    count_visits: bool,
+    max_circles: float = math.inf,
     max_gap: Duration | None = None,
 ) -> np.ndarray:
     """Give each fix's residence time and its number of visits, as two columns.
@@ -175,8 +196,11 @@ def circle_use(
     Visits are counted only with `count_visits`, which searches the whole track. An animal with more than `max_circles`
     fixes has values at that many of them, evenly spaced, and NaN at the rest.
     """
-    limits = metres(radius, "radius"), seconds(max_absence, "max_absence", zero=True)
-    return _both_ways(tracks, max_gap, _look_ahead, 2, most, *limits, whole) + np.array([0, 1])
+    radius = metres(radius, "radius")
+    absence = seconds(max_absence, "max_absence", zero=True)
+    use = _both_ways(tracks, max_gap, _residence_ahead, 2, max_circles, radius, absence, count_visits)
+    use[:, 1] += 1  # the visit in which the fix was taken
+    return use
 
 
 def residence_time(
@@ -217,7 +241,8 @@ def residence_time(
     >>> round(float(hours.median()))
     20
     """
-    return pd.Series(circle_use(tracks, radius, max_absence, False, max_gap=max_gap)[:, 0], name="residence_time")
+    use = circle_use(tracks, radius, max_absence, count_visits=False, max_gap=max_gap)
+    return pd.Series(use[:, 0], name="residence_time")
 
 
 def visits(tracks: Tracks, radius: float, max_absence: Duration = 0, *, max_gap: Duration | None = None) -> pd.Series:
@@ -253,7 +278,16 @@ def visits(tracks: Tracks, radius: float, max_absence: Duration = 0, *, max_gap:
     >>> int(wb.paths.visits(line, radius=100).max())
     1
     """
-    return pd.Series(circle_use(tracks, radius, max_absence, True, max_gap=max_gap)[:, 1].astype(int), name="visits")
+    use = circle_use(tracks, radius, max_absence, count_visits=True, max_gap=max_gap)
+    return pd.Series(use[:, 1].astype(int), name="visits")
+
+
+def lengths_given(lengths: Any, name: str) -> list[float]:
+    """Check an argument that is one length in metres, or several."""
+    checked = [metres(length, name) for length in several(lengths)]
+    if not checked:
+        raise WorkbenchError(f"{name} is empty. Give at least one length, in metres.")
+    return checked
 
 
 def first_passage_time(
@@ -291,7 +325,7 @@ def first_passage_time(
     >>> hours.median().round().to_dict()
     {50.0: 10.0, 100.0: 20.0}
     """
-    radii = np.unique([metres(one, "radius") for one in several(radius)])
-    found = _both_ways(tracks, max_gap, _first_exits, len(radii), math.inf, radii)
-    table = pd.DataFrame(found, columns=pd.Index(radii, name="radius"), copy=False)
+    radii = np.unique(lengths_given(radius, "radius"))
+    result = _both_ways(tracks, max_gap, _first_exits, len(radii), math.inf, radii)
+    table = pd.DataFrame(result, columns=pd.Index(radii, name="radius"), copy=False)
     return table if np.ndim(radius) else table.iloc[:, 0].rename("first_passage_time")

@@ -6,16 +6,17 @@ import numpy as np
 import pandas as pd
 
 from workbench.paths.rediscretisation import rediscretise
-from workbench.paths.residence import circle_use, first_passage_time
+from workbench.paths.residence import circle_use, first_passage_time, lengths_given
 from workbench.paths.steps_and_turns import STILL, steps
 from workbench.paths.tortuosity import analysis_form, statistics_of_steps
 from workbench.tracks import Tracks
 from workbench.tracks.resampling import at_one_interval, usual_interval
 from workbench.tracks.tracks import require_tracks
 from workbench.utils.errors import WorkbenchError
-from workbench.utils.units import Duration, metres, seconds, several
+from workbench.utils.units import Duration, seconds, several
 
-CIRCLES = 1000  # an animal, for mean residence time and visits
+LONGEST_INTERVAL = 36_525 * 86_400  # s
+MAX_CIRCLES = 1000  # an animal, for mean residence time and visits
 MULTIPLES = np.array([1, 2, 3, 6, 12, 24, 48, 96])  # of the usual interval, so that each falls on the schedule
 
 
@@ -26,9 +27,26 @@ def _moves(tracks: Tracks) -> pd.DataFrame:
     return moves
 
 
-def _lengths(tracks: Tracks) -> np.ndarray:
+def _default_lengths(tracks: Tracks) -> list[float]:
     """Default scales, from the usual step doubled five times. Far shorter would only trace the lines between fixes."""
-    return float(f"{_moves(tracks)['length'].mean():.1g}") * 2.0 ** np.arange(6)
+    mean_step = _moves(tracks)["length"].mean()
+    shortest = float(f"{mean_step:.1g}")  # to one significant digit
+    return [shortest * 2**doublings for doublings in range(6)]
+
+
+def _default_intervals(tracks: Tracks) -> list[float]:
+    """From the usual interval up to a tenth of the longest track."""
+    multiples = MULTIPLES * usual_interval(tracks)
+    span = tracks.animals["span"].max().total_seconds()
+    count = max(1, (multiples <= span / 10).sum())
+    return [float(interval) for interval in multiples[:count]]
+
+
+def _intervals_given(intervals: Sequence[Duration]) -> list[float]:
+    checked = [seconds(interval, "Each of intervals") for interval in several(intervals)]
+    if not checked or max(checked) > LONGEST_INTERVAL:
+        raise WorkbenchError("intervals must be one or more durations, of at most a century.")
+    return checked
 
 
 def by_interval(tracks: Tracks, intervals: Sequence[Duration] | None = None) -> pd.DataFrame:
@@ -58,11 +76,8 @@ def by_interval(tracks: Tracks, intervals: Sequence[Duration] | None = None) -> 
     [10.0, 30.0]
     """
     require_tracks(tracks)
-    if intervals is None:
-        fitting, span = MULTIPLES * usual_interval(tracks), tracks.animals["span"].max().total_seconds()
-        intervals = list(fitting[: max(1, (fitting <= span / 10).sum())])
-    every = [seconds(interval, "interval") for interval in several(intervals)]
-    tables = {each: statistics_of_steps(at_one_interval(tracks, each)) for each in every}
+    chosen = _default_intervals(tracks) if intervals is None else _intervals_given(intervals)
+    tables = {interval: statistics_of_steps(at_one_interval(tracks, interval)) for interval in chosen}
     return pd.concat(tables, names=["interval"]).drop(columns="interval")
 
 
@@ -93,8 +108,8 @@ def by_step_length(tracks: Tracks, lengths: Sequence[float] | None = None) -> pd
     >>> wb.paths.by_step_length(line, [30, 90])["steps"].tolist()
     [33, 11]
     """
-    chosen = _lengths(tracks) if lengths is None else [metres(one, "step_length") for one in several(lengths)]
-    tables = {each: statistics_of_steps(rediscretise(tracks, each)) for each in chosen}
+    chosen = _default_lengths(tracks) if lengths is None else lengths_given(lengths, "lengths")
+    tables = {length: statistics_of_steps(rediscretise(tracks, length)) for length in chosen}
     table = pd.concat(tables, names=["step_length"]).drop(columns="interval")
     return table.assign(analysis_sinuosity=analysis_form(table))
 
@@ -129,10 +144,13 @@ def by_radius(tracks: Tracks, radii: Sequence[float] | None = None, max_absence:
     >>> (wb.paths.by_radius(line, [50, 100])["first_passage_time"] / 3600).round().tolist()
     [10.0, 20.0]
     """
-    passages, tables = first_passage_time(tracks, several(_lengths(tracks) if radii is None else radii)), {}
+    chosen = _default_lengths(tracks) if radii is None else lengths_given(radii, "radii")
+    passages = first_passage_time(tracks, chosen)
+    tables = {}
     for radius, passage in passages.items():
-        use = pd.DataFrame(circle_use(tracks, radius, max_absence, True, CIRCLES), columns=["residence_time", "visits"])
-        table = use.assign(first_passage_time=passage).groupby(tracks.animal).mean()
+        use = circle_use(tracks, radius, max_absence, count_visits=True, max_circles=MAX_CIRCLES)
+        by_fix = pd.DataFrame(use, columns=["residence_time", "visits"]).assign(first_passage_time=passage)
+        table = by_fix.groupby(tracks.animal).mean()
         table["log_passage_variance"] = np.log(passage).groupby(tracks.animal).var()
         tables[radius] = table.set_axis(tracks.animals.index)
     return pd.concat(tables, names=["radius"])

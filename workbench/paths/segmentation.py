@@ -14,14 +14,15 @@ from workbench.utils.errors import number
 from workbench.utils.units import Duration, metres, seconds
 
 MODES = ["intensive", "extensive"]
-RADIUS = 2  # mean moves
-ABSENCE = 3  # usual lags between fixes
-FEWEST = 20  # steps
+NO_MODE = -1  # pandas' code for a missing category
+DEFAULT_RADIUS = 2  # mean moves
+DEFAULT_ABSENCE = 3  # usual lags between fixes
+FEWEST_STEPS = 20  # steps
 # Neighbours share a fix and its error, so they are alike even within one mode. Over the longer run of lags, a daily
 # rhythm of rest and activity cancels out, where over the shorter it can hide the modes.
 LAGS = range(2, 6), range(2, 26)
-CONTRAST = 2  # the least ratio between the two modes' residence times
-GAIN = 4.0  # that a change point must bring, on log residence times scaled to a variance of one
+MIN_CONTRAST = 2  # the least ratio between the two modes' residence times
+MIN_GAIN = 4.0  # that a change point must bring, on log residence times scaled to a variance of one
 BLOCK = 2000  # fixes searched at once, which keeps the cost linear
 
 
@@ -64,9 +65,9 @@ def phases(
     ['extensive', 'intensive']
     """
     significance = number(significance, "significance", 1e-12, 1)
-    even, rows = rows_at_one_interval(tracks)
-    table = _phases(even, radius, max_absence, significance)
-    table.attrs["interval"] = even.interval
+    resampled, rows = rows_at_one_interval(tracks)
+    table = _phases(resampled, radius, max_absence, significance)
+    table.attrs["interval"] = resampled.interval
     if len(rows) == len(tracks.fixes):
         return table
     before = np.searchsorted(rows, np.arange(len(tracks.fixes)), "right") - 1
@@ -77,23 +78,31 @@ def _phases(tracks: Tracks, radius: float | None, max_absence: Duration | None, 
     moves = steps(tracks).query("duration > 0")
     lengths = moves["length"][moves["length"] >= STILL]
     lag = float(moves["duration"].median()) if len(moves) else 1.0
-    radius = metres((RADIUS * lengths.mean() if len(lengths) else 1) if radius is None else radius, "radius")
-    max_absence = seconds(ABSENCE * lag if max_absence is None else max_absence, "max_absence", zero=True)
+    if radius is None:
+        radius = DEFAULT_RADIUS * lengths.mean() if len(lengths) else 1
+    if max_absence is None:
+        max_absence = DEFAULT_ABSENCE * lag
+    radius = metres(radius, "radius")
+    max_absence = seconds(max_absence, "max_absence", zero=True)
     residence = _residence(tracks, radius, max_absence)
 
-    speed, turn = (moves["length"] / moves["duration"]).to_numpy(), np.cos(moves["turn"].to_numpy())
-    cuts, needed = np.searchsorted(moves.index, tracks.starts), -ndtri(significance / 2 / len(LAGS))
-    mode = np.full(len(residence), -1)
-    for start, end, first, last in zip(tracks.starts[:-1], tracks.starts[1:], cuts[:-1], cuts[1:], strict=True):
-        if last - first < FEWEST:
+    speed = (moves["length"] / moves["duration"]).to_numpy()
+    cosine = np.cos(moves["turn"].to_numpy())
+    first_steps = np.searchsorted(moves.index, tracks.starts)
+    critical_z = -ndtri(significance / 2 / len(LAGS))
+    mode = np.full(len(residence), NO_MODE)
+    for start, end, first, last in zip(
+        tracks.starts[:-1], tracks.starts[1:], first_steps[:-1], first_steps[1:], strict=True
+    ):
+        if last - first < FEWEST_STEPS:
             continue
-        if significance == 1 or max(_persistence(speed[first:last]), _persistence(turn[first:last])) > needed:
-            mode[start:end] = _split(np.log(np.maximum(residence[start:end], lag / 100)))
+        if significance == 1 or max(_persistence(speed[first:last]), _persistence(cosine[first:last])) > critical_z:
+            mode[start:end] = _classify(np.log(np.maximum(residence[start:end], lag / 100)))
 
     # A leap right across the circle, seen or in a gap, lands in another patch.
-    leapt = (np.linalg.norm(np.diff(tracks.points, axis=0), axis=1) > 2 * radius) & (mode[1:] == 0)
+    changed_patch = (np.linalg.norm(np.diff(tracks.points, axis=0), axis=1) > 2 * radius) & (mode[1:] == 0)
     run = np.zeros(len(mode), int)
-    run[1:] = ((np.diff(mode) != 0) | leapt).cumsum()
+    run[1:] = ((np.diff(mode) != 0) | changed_patch).cumsum()
     table = tracks.fixes[["id", "time"]].assign(
         residence_time=residence,
         phase=run - run[tracks.starts[tracks.animal]] + 1,
@@ -112,7 +121,9 @@ def _residence(tracks: Tracks, radius: float, max_absence: float) -> np.ndarray:
     ends = np.array([tracks.starts[:-1], tracks.starts[1:] - 1]).T.ravel()
     rows = np.sort(np.append(np.arange(len(clock)), ends), kind="stable")
     added = np.zeros(len(rows), bool)
-    added[ends + np.arange(len(ends)) + np.arange(len(ends)) % 2] = True
+    copies_before = np.arange(len(ends))
+    is_last = copies_before % 2  # the added copy comes before a first fix, and after a last one
+    added[ends + copies_before + is_last] = True
     time = pd.to_datetime((clock[rows] * 1e6).round().astype(np.int64), unit="us", utc=True)
     x, y = tracks.xy[:, rows]
     padded = pd.DataFrame({"id": tracks.animal[rows], "time": time, "x": x + added * 3 * radius, "y": y})
@@ -125,36 +136,42 @@ def _persistence(values: np.ndarray) -> float:
     The residence times cannot show this: those of any random walk rise and fall in long runs.
     """
     ranks = pd.Series(values[np.isfinite(values)].round(7)).rank().to_numpy()  # rounding errors are not behaviour
-    if len(ranks) < FEWEST or not np.ptp(ranks):
+    if len(ranks) < FEWEST_STEPS or not np.ptp(ranks):
         return 0.0
     scores = ranks**2 - (ranks**2).mean()  # squared, or rare fast journeys would be lost among the slow steps
     products = [sum((scores[lag:] * scores[:-lag]).sum() for lag in lags) / math.sqrt(len(lags)) for lags in LAGS]
     return max(products) / (scores**2).sum() * math.sqrt(len(ranks))
 
 
-def _split(logs: np.ndarray) -> np.ndarray | int:
-    """Each fix's mode as a place in MODES, or −1 for all if the log residence times have no two levels."""
-    if not np.ptp(logs) >= math.log(CONTRAST):
-        return -1
-    firsts = _segments(logs / logs.std())
-    if len(firsts) == 1:
-        return -1
-    sizes = np.diff(firsts, append=len(logs))
-    levels = np.add.reduceat(logs, firsts) / sizes
+def _classify(logs: np.ndarray) -> np.ndarray | int:
+    """Each fix's mode as an index of MODES, or NO_MODE for all if the log residence times have no two levels."""
+    if not np.ptp(logs) >= math.log(MIN_CONTRAST):
+        return NO_MODE
+    segment_starts = _change_points(logs / logs.std())
+    if len(segment_starts) == 1:
+        return NO_MODE
+    sizes = np.diff(segment_starts, append=len(logs))
+    levels = np.add.reduceat(logs, segment_starts) / sizes
     # The segments go into the two classes that leave the least variance within them.
     order = np.argsort(levels)
-    below, total = sizes[order].cumsum()[:-1], (sizes * levels)[order].cumsum()[:-1]
+    below = sizes[order].cumsum()[:-1]
+    total = (sizes * levels)[order].cumsum()[:-1]
     contrast = (logs.sum() - total) / (len(logs) - below) - total / below
     best = np.argmax(below * (len(logs) - below) * contrast**2)
-    return np.repeat(levels <= levels[order[best]], sizes) if contrast[best] >= math.log(CONTRAST) else -1
+    if contrast[best] >= math.log(MIN_CONTRAST):
+        return np.repeat(levels <= levels[order[best]], sizes)
+    return NO_MODE
 
 
-def _segments(signal: np.ndarray) -> np.ndarray:
+def _change_points(signal: np.ndarray) -> np.ndarray:
     """Where each stretch of steady mean starts, by seeded binary segmentation."""
     from changeforest import Control, changeforest
 
-    firsts = []
+    segment_starts = []
     for rows in np.array_split(np.arange(len(signal)), math.ceil(len(signal) / BLOCK)):
-        control = Control(minimal_relative_segment_length=1.5 / len(rows), minimal_gain_to_split=GAIN)
-        firsts += [rows[0], *rows[changeforest(signal[rows, None], "change_in_mean", "sbs", control).split_points()]]
-    return np.array(firsts)
+        control = Control(minimal_relative_segment_length=1.5 / len(rows), minimal_gain_to_split=MIN_GAIN)
+        segment_starts += [
+            rows[0],
+            *rows[changeforest(signal[rows, None], "change_in_mean", "sbs", control).split_points()],
+        ]
+    return np.array(segment_starts)

@@ -10,7 +10,7 @@ from workbench.tracks.tracks import require_tracks, wrapped
 from workbench.utils.units import Duration, in_words
 
 STILL = 1e-6  # m; a shorter step has no heading
-MOST_NAMED = 10
+MAX_NAMED = 10
 
 
 def joined(tracks: Tracks, max_gap: Duration | None = None) -> np.ndarray:
@@ -29,13 +29,13 @@ def step_rows(tracks: Tracks, max_gap: Duration | None = None) -> tuple[np.ndarr
 
     A burst counts as its first fix, unless `max_gap` asks for every step or only for those within bursts.
     """
-    goes_on = joined(tracks, max_gap)
+    is_joined = joined(tracks, max_gap)
     limit = None if max_gap is None else tracks.lag(max_gap, "max_gap")
     if limit == math.inf or not tracks.schedule.has_bursts or (limit and limit < np.nanmin(tracks.schedule.intervals)):
-        start = np.flatnonzero(goes_on)
+        start = np.flatnonzero(is_joined)
         return start, start + 1
     leads = np.flatnonzero(tracks.schedule.leads)
-    onward = goes_on[leads[1:] - 1]
+    onward = is_joined[leads[1:] - 1]
     return leads[:-1][onward], leads[1:][onward]
 
 
@@ -68,7 +68,9 @@ def steps(tracks: Tracks, max_gap: Duration | None = None) -> pd.DataFrame:
     """
     start, end = step_rows(tracks, max_gap)
     length, leaving, arriving = tracks.legs[:, start] if (end - start == 1).all() else tracks.geodesics(start, end)
-    leaving, arriving = (np.where(length < STILL, np.nan, heading) for heading in (leaving, arriving))
+    is_still = length < STILL
+    leaving = np.where(is_still, np.nan, leaving)
+    arriving = np.where(is_still, np.nan, arriving)
     turn = np.full(len(start), np.nan)
     turn[1:] = np.where(start[1:] == end[:-1], wrapped(leaving[1:] - arriving[:-1]), np.nan)
     duration = tracks.seconds[end] - tracks.seconds[start]
@@ -80,10 +82,12 @@ def has_steps(tracks: Tracks) -> np.ndarray:
     return np.bincount(tracks.animal[:-1], joined(tracks), len(tracks.animals)) > 0
 
 
-def without_steps(tracks: Tracks, even: Tracks) -> list[str]:
+def without_steps(tracks: Tracks, resampled: Tracks) -> list[str]:
     """Name, in a sentence if there are any, the animals of `tracks` that have no step left in `resampled`."""
-    ids = tracks.animals.index.difference(even.animals.index[has_steps(even)], sort=False)
-    if not len(ids) or not even.interval or even.interval == math.inf:
+    ids = tracks.animals.index.difference(resampled.animals.index[has_steps(resampled)], sort=False)
+    if not len(ids) or not resampled.interval or resampled.interval == math.inf:
         return []
-    names = ", ".join(map(str, ids[:MOST_NAMED])) + ", …" * (len(ids) > MOST_NAMED)
-    return [f"No two fixes of {names} are {in_words(even.interval)} apart, so there is no result for them."]
+    names = ", ".join(map(str, ids[:MAX_NAMED]))
+    if len(ids) > MAX_NAMED:
+        names += ", …"
+    return [f"No two fixes of {names} are {in_words(resampled.interval)} apart, so there is no result for them."]

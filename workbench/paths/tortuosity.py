@@ -15,7 +15,7 @@ from workbench.utils.errors import WorkbenchError, one_of
 from workbench.utils.units import Duration
 
 FEWEST_TURNS = 10  # a mean cosine of fewer is often 1 or −1, and D then infinite or zero
-EVEN = 1e-3  # steps whose CV is below this are of one length
+CONSTANT_STEP_CV = 1e-3  # steps whose CV is below this are of one length
 
 # Below, `step` is the mean step length E(l), `b` its coefficient of variation, and `c` the mean cosine of turns.
 # `s` is their mean sine, which is zero in a balanced walk.
@@ -127,40 +127,46 @@ def statistics(tracks: Tracks, max_gap: Duration | None = None, *, every: Durati
         if every is not None:
             raise WorkbenchError("Give every or max_gap, but not both: max_gap takes the steps as they are.")
         return statistics_of_steps(tracks, max_gap)
-    even = at_one_interval(tracks, every)
-    for sentence in without_steps(tracks, even) if even is not tracks else ():
-        warnings.warn(sentence, stacklevel=2)
-    return statistics_of_steps(even)
+    resampled = at_one_interval(tracks, every)
+    if resampled is not tracks:
+        for sentence in without_steps(tracks, resampled):
+            warnings.warn(sentence, stacklevel=2)
+    return statistics_of_steps(resampled)
 
 
 def statistics_of_steps(tracks: Tracks, max_gap: Duration | None = None) -> pd.DataFrame:
     """Give the table of `statistics` for the steps as they are."""
     moves = steps(tracks, max_gap)
-    own = moves.assign(cosine=np.cos(moves["turn"])).groupby(tracks.animal[moves.index])
-    step, c = own["length"].mean(), own["cosine"].mean().where(own["cosine"].count() >= FEWEST_TURNS)
-    b, speed = own["length"].std() / step, step / own["duration"].mean()
+    by_animal = moves.assign(cosine=np.cos(moves["turn"])).groupby(tracks.animal[moves.index])
+    step = by_animal["length"].mean()
+    c = by_animal["cosine"].mean().where(by_animal["cosine"].count() >= FEWEST_TURNS)
+    b = by_animal["length"].std() / step
+    speed = step / by_animal["duration"].mean()
     sinuosity = modelling_sinuosity(step, b, c)
-    table = {
-        "steps": own.size(),
-        "turns": own["cosine"].count(),
+    columns = {
+        "steps": by_animal.size(),
+        "turns": by_animal["cosine"].count(),
         "mean_step": step,
         "step_cv": b,
         "mean_cosine": c,
         "speed": speed,
+        "sinuosity": sinuosity,
+        "diffusion": speed / sinuosity**2,
+        "mean_free_path": transport_mean_free_path(step, b, c),
     }
-    table |= {"sinuosity": sinuosity, "diffusion": speed / sinuosity**2}
-    table |= {"mean_free_path": transport_mean_free_path(step, b, c)}
-    everyone = pd.DataFrame(table).reindex(range(len(tracks.animals))).set_axis(tracks.animals.index)
-    everyone[["steps", "turns"]] = everyone[["steps", "turns"]].fillna(0).astype(int)
-    everyone["straightness"] = np.where(everyone["steps"] > 0, _straightness(tracks), np.nan)
-    everyone["interval"] = tracks.interval if max_gap is None and tracks.interval != np.inf else None
-    lasted = own["duration"].mean().reindex(range(len(everyone))).to_numpy()
-    stated = everyone["interval"].to_numpy(float)  # an animal whose fixes do not fall on it shows its own
-    return everyone.assign(interval=np.where(np.abs(lasted / stated - 1) > ON_AVERAGE, rounded(lasted), stated))
+    table = pd.DataFrame(columns).reindex(range(len(tracks.animals))).set_axis(tracks.animals.index)
+    table[["steps", "turns"]] = table[["steps", "turns"]].fillna(0).astype(int)
+    table["straightness"] = np.where(table["steps"] > 0, _straightness(tracks), np.nan)
+    table["interval"] = tracks.interval if max_gap is None and tracks.interval != np.inf else None
+    mean_duration = by_animal["duration"].mean().reindex(range(len(table))).to_numpy()
+    stated = table["interval"].to_numpy(float)  # an animal whose fixes do not fall on it shows its own
+    return table.assign(
+        interval=np.where(np.abs(mean_duration / stated - 1) > ON_AVERAGE, rounded(mean_duration), stated)
+    )
 
 
 def analysis_form(table: pd.DataFrame) -> pd.Series:
-    """Give the analysis sinuosity from the statistics of a rediscretised path, or NaN if its mean cosine is not over 0."""
+    """Give the analysis sinuosity from a rediscretised path's statistics, or NaN if its mean cosine is not over 0."""
     return analysis_sinuosity(table["mean_step"], table["mean_cosine"].where(table["mean_cosine"] > 0))
 
 
@@ -211,24 +217,25 @@ def sinuosity(
     [0.2, 0.2]
     """
     one_of(form, "form", ("modelling", "analysis"))
-    table = (
-        statistics(tracks, max_gap) if step_length is None else statistics(rediscretise(tracks, step_length, max_gap))
-    )
+    if step_length is None:
+        table = statistics(tracks, max_gap)
+    else:
+        table = statistics(rediscretise(tracks, step_length, max_gap))
     if form == "modelling":
         return table["sinuosity"]
-    if (table["step_cv"] > EVEN).any():
+    if (table["step_cv"] > CONSTANT_STEP_CV).any():
         raise WorkbenchError("The analysis form needs a rediscretised path. Give step_length=, in metres.")
-    found = analysis_form(table).rename("sinuosity")
-    if found.isna().any():
+    values = analysis_form(table).rename("sinuosity")
+    if values.isna().any():
         problem = (
             f"The analysis form needs {FEWEST_TURNS} turns with a positive mean cosine, which "
-            f"{found.isna().sum()} of {len(found)} "
-            f"animals lack at this step length, such as {found.index[found.isna()].tolist()[0]!r}. Try a shorter one."
+            f"{values.isna().sum()} of {len(values)} "
+            f"animals lack at this step length, such as {values.index[values.isna()].tolist()[0]!r}. Try a shorter one."
         )
-        if found.isna().all():
+        if values.isna().all():
             raise WorkbenchError(problem)
         warnings.warn(problem, stacklevel=2)
-    return found
+    return values
 
 
 def diffusion_coefficient(tracks: Tracks, max_gap: Duration | None = None) -> pd.Series:

@@ -12,7 +12,7 @@ from workbench.utils.intervals import TAIL, Estimate, ratio, student
 from workbench.utils.kernels import inner, kernel
 from workbench.utils.units import numbers
 
-FEWEST = 3  # values
+FEWEST_DISTANCES = 3
 # A fit to n values from a Weibull distribution has these variances, over n: of log shape, and of shape × log scale.
 SHAPE_VARIANCE, SCALE_VARIANCE = 0.608, 1.109
 
@@ -23,26 +23,32 @@ def _moments(logs: np.ndarray, shape: float) -> tuple[float, float, float]:
     total = first = second = 0.0
     for log in logs:
         term = math.exp(shape * log)
-        total, first, second = total + term, first + term * log, second + term * log**2
+        total += term
+        first += term * log
+        second += term * log**2
     return total, first / total, second / total - (first / total) ** 2
 
 
 @inner
 def _fit(logs: np.ndarray) -> tuple[float, float]:
     """The root of the profile score, which only rises with the shape. Newton's steps stay within a bracket."""
-    if len(logs) < FEWEST or logs.max() - logs.min() < 1e-9:
+    if len(logs) < FEWEST_DISTANCES or logs.max() - logs.min() < 1e-9:
         return np.nan, np.nan
     top = logs.max()
     logs = logs - top
     count, mean, variance = _moments(logs, 0.0)
-    shape, low, high = 1.28 / math.sqrt(variance), 0.0, np.inf
+    shape = 1.28 / math.sqrt(variance)
+    low, high = 0.0, np.inf
     for _ in range(100):
-        total, tilted, variance = _moments(logs, shape)
-        score = tilted - 1 / shape - mean
+        total, weighted_mean, variance = _moments(logs, shape)
+        score = weighted_mean - 1 / shape - mean
         step = score / (variance + 1 / shape**2)
         if abs(step) < 1e-10 * shape:
             break
-        low, high = (shape, high) if score < 0 else (low, shape)
+        if score < 0:
+            low = shape
+        else:
+            high = shape
         shape = shape - step if low < shape - step < high else (low + high) / 2
     return shape, math.exp(top) * (total / count) ** (1 / shape)
 
@@ -65,11 +71,11 @@ def _variances(logs: np.ndarray, count: np.ndarray) -> tuple[np.ndarray, np.ndar
     powers = np.exp(logs)
     centred = logs - mean(logs * powers)
     information = 1 + mean(centred**2 * powers)
-    on_shape = (1 + centred * (1 - powers)) / information
-    on_scale = powers - 1 + mean(logs * powers) * on_shape
+    shape_influence = (1 + centred * (1 - powers)) / information
+    scale_influence = powers - 1 + mean(logs * powers) * shape_influence
     # The fit leans towards a long distance, which hides how much that one matters.
     leverage = np.minimum(powers * (1 + centred**2 / information) / np.maximum(count, 1)[:, None], 0.5)
-    return mean((on_shape / (1 - leverage)) ** 2)[:, 0], mean(on_scale**2)[:, 0]
+    return mean((shape_influence / (1 - leverage)) ** 2)[:, 0], mean(scale_influence**2)[:, 0]
 
 
 def weibull_estimates(distances: np.ndarray) -> tuple[Estimate, Estimate]:
@@ -79,7 +85,7 @@ def weibull_estimates(distances: np.ndarray) -> tuple[Estimate, Estimate]:
 
     Parameters
     ----------
-    distances
+    distances : numpy.ndarray
         Metres, as [row, animal]. Zeros and NaN are left out.
 
     Returns
@@ -91,17 +97,17 @@ def weibull_estimates(distances: np.ndarray) -> tuple[Estimate, Estimate]:
     moved = distances >= STILL
     count = moved.sum(axis=1)
     logs = shape[:, None] * np.log(np.where(moved, distances, np.nan) / scale[:, None])
-    of_shape, of_scale = _variances(logs, count)
+    shape_variance, scale_variance = _variances(logs, count)
 
     # (true shape / fitted shape)² is nearly a χ², whose skew also allows for the fit's bias in small samples.
     freedom = count / (2 * SHAPE_VARIANCE)
-    widening = np.sqrt(np.maximum(of_shape / SHAPE_VARIANCE, 1))
+    widening = np.sqrt(np.maximum(shape_variance / SHAPE_VARIANCE, 1))
     low, high = (
         shape * ratio(chdtri((count - 1) / (2 * SHAPE_VARIANCE), tail), freedom) ** (widening / 2)
         for tail in (1 - TAIL, TAIL)
     )
-    reach = np.exp(student(count) * np.sqrt(ratio(np.maximum(of_scale, SCALE_VARIANCE), count - 1.75)) / shape)
-    return Estimate(shape, low, high), Estimate(scale, scale / reach, scale * reach)
+    margin = np.exp(student(count) * np.sqrt(ratio(np.maximum(scale_variance, SCALE_VARIANCE), count - 1.75)) / shape)
+    return Estimate(shape, low, high), Estimate(scale, scale / margin, scale * margin)
 
 
 def fit_weibull(distances: np.ndarray | pd.Series) -> pd.Series:
@@ -128,7 +134,7 @@ def fit_weibull(distances: np.ndarray | pd.Series) -> pd.Series:
         raise WorkbenchError("A Weibull distribution fits only distances that are finite and not negative.")
     shape, scale = _fit_rows(np.array([values]))[:, 0]
     if math.isnan(shape):
-        raise WorkbenchError(f"A Weibull fit needs at least {FEWEST} distances above zero, not all the same.")
+        raise WorkbenchError(f"A Weibull fit needs at least {FEWEST_DISTANCES} distances above zero, not all the same.")
     scaled = values[values >= STILL] / scale
     likelihood = (math.log(shape / scale) + (shape - 1) * np.log(scaled) - scaled**shape).sum()
     return pd.Series({"shape": shape, "scale": scale, "log_likelihood": likelihood, "n": len(scaled)})

@@ -1,6 +1,7 @@
 """Maps of the land."""
 
 import itertools
+from collections.abc import Iterable
 from typing import Any
 
 import holoviews as hv
@@ -13,7 +14,7 @@ from holoviews.plotting.util import linear_gradient
 from workbench.landscapes.grid import thinning
 from workbench.plots.style import FIGURE, GRASS, GREY, plain
 from workbench.runs import Run
-from workbench.utils.errors import number, require, whole_number
+from workbench.utils.errors import WorkbenchError, number, require, whole_number
 
 MAX_SIDE = 1000  # cells drawn
 LAND = {
@@ -27,13 +28,13 @@ COLOUR_BAR = {"title_text_font_style": "normal", "title_standoff": 8, "width": 1
 def scale_bar(plot: Any, _: Any) -> None:
     """Add a scale bar to a map whose coordinates are metres. This is a HoloViews hook."""
     if not plot.state.select(ScaleBar):
-        look: dict[str, Any] = {
+        options: dict[str, Any] = {
             "border_line_color": None,
             "background_fill_alpha": 0,
             "bar_length": 0.15,
             "label_text_font_size": "11px",
         }
-        plot.state.add_layout(ScaleBar(unit="m", location="bottom_left", margin=4, padding=4, **look))
+        plot.state.add_layout(ScaleBar(unit="m", location="bottom_left", margin=4, padding=4, **options))
 
 
 def _in_km(plot: Any, _: Any) -> None:
@@ -48,7 +49,8 @@ def pixels(size: int) -> int:
 
 def map_frame(width: float, height: float, size: int) -> dict[str, Any]:
     """Give the options of a map that is true to shape, with its axes in km and a longer side of `size` pixels."""
-    longest, size = max(width, height), pixels(size)
+    longest = max(width, height)
+    size = pixels(size)
     return FIGURE | {
         "hooks": [*FIGURE["hooks"], scale_bar, _in_km],
         "frame_width": max(60, round(size * width / longest)),
@@ -83,6 +85,14 @@ def ramp(*colours: str) -> list[str]:
     return [shade for start, end in pairs for shade in linear_gradient(start, end, 32)]
 
 
+def require_maps(maps: Any, name: str, layers: Iterable[str]) -> None:
+    """Refuse an argument that is not a run's maps, or that lacks one of these layers."""
+    require(maps, name, xr.Dataset, "a run's maps")
+    for layer in layers:
+        if layer not in maps:
+            raise WorkbenchError(f"This needs a run's maps, but {name} has no layer {layer!r}.")
+
+
 def vegetation(grass: xr.DataArray, top: float | None = None) -> hv.Image:
     """Map the usable grass on one day.
 
@@ -107,9 +117,11 @@ def vegetation(grass: xr.DataArray, top: float | None = None) -> hv.Image:
     """
     require(grass, "grass", xr.DataArray, "a map, such as replay.grass(day)")
     total = grass.sum("grass_class", skipna=False) if "grass_class" in grass.dims else grass
-    return _image(total, "Usable grass (g/m²)", ramp(*GRASS)).opts(
-        clim=(0, float(total.max()) or 1) if top is None else (0, number(top, "top", 0, 1e9))
-    )
+    if total.dims != ("y", "x"):
+        raise WorkbenchError(f"grass must be one map, with the dimensions y and x, but it has {total.dims}.")
+    highest = float(total.max()) or 1
+    top = highest if top is None else number(top, "top", 0, 1e9)
+    return _image(total, "Usable grass (g/m²)", ramp(*GRASS)).opts(clim=(0, top))
 
 
 def landscape(source: Run | xr.Dataset) -> hv.Layout:
@@ -132,6 +144,7 @@ def landscape(source: Run | xr.Dataset) -> hv.Layout:
     """
     require(source, "source", Run | xr.Dataset, "a run, or its maps")
     maps = source.maps if isinstance(source, Run) else source
+    require_maps(maps, "source", LAND)
     images = [
         _image(maps[name], label, ramp(*colours), size=190).opts(
             title=plain(f"{name.title()}: {maps[name].attrs['source']}")

@@ -16,7 +16,13 @@ from workbench.utils.display import number
 from workbench.utils.errors import WorkbenchError, require
 
 COLOURS = {"extensive": BLUE, "intermediate": "#009e73", "intensive": VERMILION, "no mode": "#7d8793"}
-BETWEEN = ["#009e73", PURPLE, "#e69f00", "#cc79a7"]  # the states of a model that are neither first nor last
+INTERMEDIATE_COLOURS = [
+    "#009e73",
+    PURPLE,
+    "#e69f00",
+    "#cc79a7",
+]  # the states of a model that are neither first nor last
+DISTRIBUTIONS = {"gamma": "gamma", "weibull": "Weibull", "von_mises": "von Mises", "wrapped_cauchy": "wrapped Cauchy"}
 MAX_POINTS = 10_000  # fixes drawn
 MAX_PATCHES = 1000
 BINS = 36
@@ -27,12 +33,16 @@ def _one_animal(table: pd.DataFrame, animal: Any) -> tuple[pd.DataFrame, str]:
     """Its rows, thinned, and its name. Unless one is given, it is the first that has modes."""
     if table.empty:
         raise WorkbenchError("There are no fixes to draw.")
-    animal = table["id"].iloc[table["mode"].notna().argmax()] if animal is None else animal
-    own = table[table["id"].isin([animal])]
-    if own.empty:
-        raise WorkbenchError(f"There are no modes of {animal!r}. The first are of {table['id'].unique()[:5].tolist()}.")
-    own = own.iloc[:: len(own) // (MAX_POINTS + 1) + 1]
-    return own.assign(mode=own["mode"].astype(object).fillna("no mode")), animal_name(animal)
+    if animal is None:
+        animal = table["id"].iloc[table["mode"].notna().argmax()]
+    elif not pd.api.types.is_scalar(animal):
+        raise WorkbenchError(f"animal must be the id of one animal, not {animal!r:.60}.")
+    fixes = table[table["id"].isin([animal])]
+    if fixes.empty:
+        known = table["id"].unique()[:5].tolist()
+        raise WorkbenchError(f"There are no modes of {animal!r}. Give an animal such as one of {known}.")
+    fixes = fixes.iloc[:: len(fixes) // (MAX_POINTS + 1) + 1]
+    return fixes.assign(mode=fixes["mode"].astype(object).fillna("no mode")), animal_name(animal)
 
 
 def _dots(x: np.ndarray, y: np.ndarray, mode: pd.Series, *axes: Any) -> list[hv.Scatter]:
@@ -64,17 +74,18 @@ def phases(modes: pd.DataFrame, animal: Any = None) -> hv.Overlay:
     >>> walk = wb.walks.two_scale(2, 400, seed=1)
     >>> figure = wb.plots.phases(wb.paths.phases(walk), animal=1)
     """
-    require_table(modes, ["residence_time", "mode"], "wb.paths.phases(tracks)")
-    own, name = _one_animal(modes, animal)
-    time, hours = own["time"].dt.tz_localize(None).to_numpy(), own["residence_time"].to_numpy() / 3600
+    require_table(modes, ["residence_time", "mode"], "wb.paths.phases(tracks)", "modes")
+    fixes, name = _one_animal(modes, animal)
+    time = fixes["time"].dt.tz_localize(None).to_numpy()
+    hours = fixes["residence_time"].to_numpy() / 3600
     hours = np.where(hours > 0, hours, np.nan)  # the axis is logarithmic
     axes = hv.Dimension("time", label="Time (UTC)"), hv.Dimension("residence", label="Residence time", unit="h")
     line = hv.Curve((time, hours), *axes).opts(color=GREY, line_width=1)
     within = f" within {number(modes.attrs['radius'])} m" if "radius" in modes.attrs else ""
-    return hv.Overlay([line, *_dots(time, hours, own["mode"], *axes)]).opts(
+    return hv.Overlay([line, *_dots(time, hours, fixes["mode"], *axes)]).opts(
         title=f"{name}: residence time{within}",
         logy=bool(np.isfinite(hours).any()),
-        yticks=[(at, f"{at:,g}") for at in TICKS],
+        yticks=[(tick, f"{tick:,g}") for tick in TICKS],
         frame_width=640,
         frame_height=240,
         legend_position="bottom",
@@ -106,10 +117,10 @@ def modes_map(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov, animal: Any = 
     >>> figure = wb.plots.modes_map(walk, wb.paths.phases(walk), animal=1)
     """
     table = modes_of(tracks, modes)
-    own, name = _one_animal(table, animal)
-    xy = tracks.xy[:, own.index]
-    layers = [hv.Curve(tuple(xy), "x", "y").opts(color=GREY, line_width=1), *_dots(*xy, own["mode"], "x", "y")]
-    patches = patch_path(tracks, table[table["id"] == own["id"].iloc[0]]).xy
+    fixes, name = _one_animal(table, animal)
+    xy = tracks.xy[:, fixes.index]
+    layers = [hv.Curve(tuple(xy), "x", "y").opts(color=GREY, line_width=1), *_dots(*xy, fixes["mode"], "x", "y")]
+    patches = patch_path(tracks, table[table["id"] == fixes["id"].iloc[0]]).xy
     if count := patches.shape[1]:
         centres = tuple(patches[:, :: count // (MAX_PATCHES + 1) + 1])
         width, size = (1.2, 13) if count < 50 else (0.7, 5)
@@ -120,12 +131,15 @@ def modes_map(tracks: Tracks, modes: pd.DataFrame | HiddenMarkov, animal: Any = 
     return hv.Overlay(layers).opts(title=f"{name}: movement modes", legend_position="bottom", **square_around(xy, 460))
 
 
-def _fitted(fit: HiddenMarkov, values: np.ndarray, edges: np.ndarray, curves: pd.DataFrame, **look: Any) -> hv.Overlay:
+def _histogram_with_densities(
+    fit: HiddenMarkov, values: np.ndarray, edges: np.ndarray, curves: pd.DataFrame, **options: Any
+) -> hv.Overlay:
     """A histogram and densities, all as percentages in a bar's width."""
     bars = hv.Histogram((edges, 100 * np.histogram(values, edges)[0] / max(len(values), 1)), kdims="x", vdims="y")
-    layers, curves = [bars.opts(color=GREY, line_color="white")], curves * 100 * (edges[1] - edges[0])
+    layers = [bars.opts(color=GREY, line_color="white")]
+    curves = curves * 100 * (edges[1] - edges[0])
     for state, mode in fit.parameters["mode"].items():
-        colour = BETWEEN[state - 2] if mode == "intermediate" else COLOURS.get(mode, INK)
+        colour = INTERMEDIATE_COLOURS[state - 2] if mode == "intermediate" else COLOURS.get(mode, INK)
         label = f"{state}: {mode}" if mode in COLOURS else "One state"
         layers.append(hv.Curve((curves.index, curves[state]), "x", "y", label=label).opts(color=colour))
     total = hv.Curve((curves.index, curves.sum(axis=1)), "x", "y", label="All states")
@@ -137,7 +151,7 @@ def _fitted(fit: HiddenMarkov, values: np.ndarray, edges: np.ndarray, curves: pd
         "legend_position": "bottom",
         "legend_cols": 3,
     }
-    return framed(layers, **frame, **look)
+    return framed(layers, **frame, **options)
 
 
 def _log_lengths(fit: HiddenMarkov) -> np.ndarray:
@@ -164,39 +178,40 @@ def hidden_markov(fit: HiddenMarkov, against: HiddenMarkov | None = None) -> hv.
     >>> walk = wb.walks.two_scale(2, 400, seed=1)
     >>> steps, turns = wb.plots.hidden_markov(wb.paths.hidden_markov(walk, starts=2))
     """
+    require(fit, "fit", HiddenMarkov, "what wb.paths.hidden_markov(tracks) returns")
+    require(against, "against", HiddenMarkov | None, "what wb.paths.hidden_markov(tracks) returns")
     fits = [fit] if against is None else [fit, against]
-    for each in fits:
-        require(each, "each", HiddenMarkov, "what wb.paths.hidden_markov(tracks) returns")
-    moves, turned = fit.states.dropna(subset="heading"), fit.states.dropna(subset="turn")
-    chances = [f"p_{state}" for state in fit.parameters.index]
+    moves = fit.states.dropna(subset="heading")
+    turned = fit.states.dropna(subset="turn")
+    probabilities = [f"p_{state}" for state in fit.parameters.index]
 
     # On a log axis, states whose steps differ tenfold can both be seen.
-    ends = [np.quantile(_log_lengths(each), [0.002, 1]) for each in fits]
+    ends = [np.quantile(_log_lengths(model), [0.002, 1]) for model in fits]
     low, high = np.min(ends) - 0.2, np.max(ends) + 0.2
     lengths = 10 ** np.linspace(low, high, 300)
-    curves = fit.step_density(lengths).mul(lengths * np.log(10), axis=0) * moves[chances].mean().to_numpy()
-    ticks = [(np.log10(at), f"{at:,g}") for at in TICKS[:: 2 if high - low > 3 else 1]]
+    curves = fit.step_density(lengths).mul(lengths * np.log(10), axis=0) * moves[probabilities].mean().to_numpy()
+    ticks = [(np.log10(tick), f"{tick:,g}") for tick in TICKS[:: 2 if high - low > 3 else 1]]
     still = 1 - len(moves) / len(fit.states)
-    steps = _fitted(
+    zeros = f" ({number(100 * still)}% are zero)" if still else ""
+    steps = _histogram_with_densities(
         fit,
         _log_lengths(fit),
         np.linspace(low, high, BINS + 1),
         curves.set_axis(np.log10(lengths)),
-        title=f"Steps: {fit.steps.replace('weibull', 'Weibull')}"
-        + (f" ({number(100 * still)}% are zero)" if still else ""),
+        title=f"Steps: {DISTRIBUTIONS[fit.steps]}{zeros}",
         x="Step length (m)",
         y="Moves (%)",
         xticks=ticks,
     )
 
     angles = np.linspace(-np.pi, np.pi, 361)
-    curves = np.radians(fit.turn_density(angles)) * turned[chances].mean().to_numpy()
-    turns = _fitted(
+    curves = np.radians(fit.turn_density(angles)) * turned[probabilities].mean().to_numpy()
+    turns = _histogram_with_densities(
         fit,
         np.degrees(turned["turn"].to_numpy()),
         np.linspace(-180, 180, 26),  # an odd number of bars has one centred on straight ahead
         curves.set_axis(np.degrees(angles)),
-        title="Turns: " + {"von_mises": "von Mises", "wrapped_cauchy": "wrapped Cauchy"}[fit.turns],
+        title=f"Turns: {DISTRIBUTIONS[fit.turns]}",
         x="Turn (degrees, left positive)",
         y="Turns (%)",
         xticks=[-180, -90, 0, 90, 180],

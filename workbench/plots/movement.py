@@ -42,7 +42,7 @@ AXES = {
 UNBOUNDED = set(AXES) - {"mean_cosine", "straightness", "log_passage_variance"}  # these may need a logarithmic axis
 
 
-def _each_animal(table: pd.DataFrame, colour: str, label: str = "") -> hv.Curve:
+def _animal_lines(table: pd.DataFrame, colour: str, label: str = "") -> hv.Curve:
     """A faint line for each column."""
     values = table.iloc[:, :MAX_LINES].to_numpy(np.float32)
     x = np.tile(np.append(table.index, np.nan), values.shape[1])
@@ -79,19 +79,21 @@ def daily_displacement(tracks: Tracks, beside: Tracks | None = None) -> hv.Overl
     """
     sides = sides_of_tracks(tracks, beside)
     lengths = [paths.daily_displacement(side.data)["length"] for side in sides]
-    tops = [each.quantile(0.99) if len(each) else 0 for each in lengths]
-    top, options = max(*tops, 1), LEGEND
+    tops = [distances.quantile(0.99) if len(distances) else 0 for distances in lengths]
+    top = max(*tops, 1)
     per, unit = (1000, "km") if top > 2000 else (1, "m")
     if far_apart(tops):
-        bottom = min(np.quantile(positive([each]), 0.01) for each in lengths) / 2
+        bottom = min(np.quantile(positive([distances]), 0.01) for distances in lengths) / 2
         edges = np.geomspace(bottom, top, BARS + 1) / per
-        label, options = f"Distance ({unit}), capped at both ends", LEGEND | log_axis("x", [edges])
+        label = f"Distance ({unit}), capped at both ends"
+        options = LEGEND | log_axis("x", [edges])
     else:
         edges = np.linspace(0, top, BARS + 1) / per
         label = f"Distance ({unit}), capped at the top 1%"
+        options = LEGEND
     bars = [
-        _histogram((each / per).clip(edges[0], edges[-1]), edges, side)
-        for each, side in zip(lengths, sides, strict=True)
+        _histogram((distances / per).clip(edges[0], edges[-1]), edges, side)
+        for distances, side in zip(lengths, sides, strict=True)
     ]
     return framed(bars, "Daily displacement", label, "Days (%)", **options)
 
@@ -116,7 +118,8 @@ def turning_angles(tracks: Tracks, daily: bool = True) -> hv.Overlay:
     >>> walk = wb.walks.correlated(3, 200, step_length=10, seed=1)
     >>> figure = wb.plots.turning_angles(walk, daily=False)
     """
-    turns = (paths.daily_displacement if daily else paths.steps)(tracks)["turn"].dropna()
+    steps = paths.daily_displacement(tracks) if daily else paths.steps(tracks)
+    turns = steps["turn"].dropna()
     width = 2 * np.pi / SECTORS
     counts = np.bincount(np.rint(turns / width).astype(int) % SECTORS, minlength=SECTORS)
     radii = np.sqrt(counts * SECTORS / max(len(turns), 1))
@@ -127,7 +130,8 @@ def turning_angles(tracks: Tracks, daily: bool = True) -> hv.Overlay:
     spans = width * (np.arange(SECTORS)[:, None] + np.linspace(-0.5, 0.5, 5))
     petals = [np.vstack([[0, 0], arc(radius, span)]) for radius, span in zip(radii, spans, strict=True)]
     reach = 1.15 * max(radii.max(), 1)
-    names = (*arc(reach, np.arange(4) * np.pi / 2).T * [[1.12], [1]], ["on", "left", "back", "right"])
+    x, y = arc(reach, np.arange(4) * np.pi / 2).T
+    names = (1.12 * x, y, ["on", "left", "back", "right"])
     layers = [
         hv.Polygons(petals).opts(fill_color=BLUE, line_color="white"),
         hv.Path([arc(1, np.linspace(0, 2 * np.pi, 100))]).opts(color=INK, line_dash="dashed"),
@@ -161,11 +165,12 @@ def net_displacement(tracks: Tracks, beside: Tracks | None = None) -> hv.Overlay
     >>> figure = wb.plots.net_displacement(walk)
     """
     sides = sides_of_tracks(tracks, beside)
-    tables, options = [paths.net_displacement(side.data) / 1000 for side in sides], LEGEND
+    tables = [paths.net_displacement(side.data) / 1000 for side in sides]
+    options = LEGEND
     if far_apart(tables):
         tables = [table.where(table > 0) for table in tables]
         options = LEGEND | log_axis("y", tables)
-    lines = [_each_animal(table, side.colour, side.label) for table, side in zip(tables, sides, strict=True)]
+    lines = [_animal_lines(table, side.colour, side.label) for table, side in zip(tables, sides, strict=True)]
     return framed(lines, "Net displacement", DAYS, "Distance from the first fix (km)", **options)
 
 
@@ -178,7 +183,8 @@ def limits_within_band(table: pd.DataFrame, name: str, per: float = 1) -> tuple[
 def _by_day(sides: list[Side], name: str, per: float, title: str, y: str) -> hv.Overlay:
     """A column of each side's table against the day, within its interval."""
     columns = [name, f"{name}_low", f"{name}_high"]
-    tables, options = [side.data[columns] for side in sides], dict(LEGEND)
+    tables = [side.data[columns] for side in sides]
+    options = dict(LEGEND)
     if len(sides) == 2 and far_apart([table[name] for table in tables]):
         tables = [table.where(table > 0) for table in tables]
         options |= log_axis("y", [room * table[name] / per for table in tables for room in (1, 2)])
@@ -275,23 +281,29 @@ def returns(tracks: Tracks, beside: Tracks | None = None) -> hv.Overlay:
     return framed(bars, "Returns", "Days in a cell visited before (%)", "Animals (%)", **LEGEND)
 
 
+def _percentile_layers(table: pd.DataFrame, x: str, y: str) -> list[Any]:
+    """The line of equality, the line through the quartiles, the intervals of every tenth percentile, and the dots."""
+    layers = [hv.Slope(1, 0).opts(color=INK, line_dash="dashed", line_width=1)]
+    (x0, y0), (x1, y1) = table[[x, y]].reindex([0.25, 0.75]).to_numpy()
+    slope = (y1 - y0) / (x1 - x0) if x1 > x0 else np.nan
+    if np.isfinite(slope):
+        layers.append(hv.Slope(slope, y0 - slope * x0).opts(color=GREY, line_width=2, level="underlay"))
+    deciles = table.iloc[9::10].dropna()
+    horizontal = deciles[[f"{x}_low", y, f"{x}_high", y]]
+    vertical = deciles[[x, f"{y}_low", x, f"{y}_high"]]
+    layers.append(hv.Segments(np.vstack([horizontal, vertical]), ["x", "y", "x1", "y1"]).opts(color=VERMILION))
+    layers.append(hv.Scatter(table[[x, y]].to_numpy(), "x", "y").opts(color=BLUE, size=4))
+    return layers
+
+
 def percentile_panels(table: pd.DataFrame, names: dict[str, str]) -> list[hv.Overlay]:
     """Draw quantile plots of daily distance and turn. `names` maps the table's column for each axis to its label."""
-    (x, y), panels = names, []
+    x, y = names
+    panels = []
     for quantity, title, unit, per in ("length", "Daily distance", "m", 1), ("turn", "Daily turn", "°", np.pi / 180):
-        part = table.loc[quantity].dropna(subset=[x, y]) / per
-        tenths, crosses = part.iloc[9::10].dropna(), ([f"{x}_low", y, f"{x}_high", y], [x, f"{y}_low", x, f"{y}_high"])
-        (x0, y0), (x1, y1) = part[[x, y]].reindex([0.25, 0.75]).to_numpy()
-        slope, beneath = (y1 - y0) / (x1 - x0) if x1 > x0 else np.nan, {"line_width": 2, "level": "underlay"}
-        layers = [
-            hv.Slope(1, 0).opts(color=INK, line_dash="dashed", line_width=1),
-            *([hv.Slope(slope, y0 - slope * x0).opts(color=GREY, **beneath)] if np.isfinite(slope) else []),
-            hv.Segments(np.vstack([tenths[ends] for ends in crosses]), ["x", "y", "x1", "y1"]).opts(color=VERMILION),
-            hv.Scatter(part[[x, y]].to_numpy(), "x", "y").opts(color=BLUE, size=4),
-        ]
-        panels.append(
-            framed(layers, title, *(f"{plain(name)} ({unit})" for name in names.values()), padding=0.04, xticks=4)
-        )
+        layers = _percentile_layers(table.loc[quantity].dropna(subset=[x, y]) / per, x, y)
+        x_label, y_label = (f"{plain(name)} ({unit})" for name in names.values())
+        panels.append(framed(layers, title, x_label, y_label, padding=0.04, xticks=4))
     return panels
 
 
@@ -321,10 +333,13 @@ def quantiles(first: Tracks, second: Tracks) -> hv.Layout:
     return hv.Layout(percentile_panels(table, names)).opts(shared_axes=False)
 
 
+def _require_scale_table(table: Any, name: str) -> None:
+    if not isinstance(table, pd.DataFrame) or table.index.names[0] not in AXES:
+        raise WorkbenchError(f"{name} must be what wb.paths.by_interval, by_step_length or by_radius returns.")
+
+
 def _by_animal(table: pd.DataFrame, measure: str) -> pd.DataFrame:
     """A row for each scale and a column for each animal, in the units of the axes."""
-    if not isinstance(table, pd.DataFrame) or table.index.names[0] not in AXES:
-        raise WorkbenchError("This figure needs the table from wb.paths.by_interval, by_step_length or by_radius.")
     one_of(measure, "measure", table.columns)
     wide = table[measure].replace(np.inf, np.nan).unstack() / AXES.get(measure, (measure, 1))[1]
     return wide.set_axis(wide.index / AXES[table.index.names[0]][1])
@@ -356,21 +371,28 @@ def by_scale(
     >>> walk = wb.walks.correlated(3, 200, step_length=10, seed=1)
     >>> figure = wb.plots.by_scale(wb.paths.by_interval(walk, ["1h", "3h"]), "sinuosity")
     """
+    _require_scale_table(table, "table")
+    if beside is not None:
+        _require_scale_table(beside, "beside")
     sides = sides_of(table, beside, names)
     tables = [_by_animal(side.data, measure) for side in sides]
     if len({side.data.index.names[0] for side in sides}) > 1:
         raise WorkbenchError("The two tables must be from the same function, such as wb.paths.by_radius.")
-    medians = [each.median(axis=1) for each in tables]
-    scales = np.unique(np.concatenate([each.index for each in tables]))
-    ticks = [(scale, number(scale)) for scale in scales[:: 1 if len(scales) <= 8 and scales[-1] < 5000 else 2]]
+    medians = [values.median(axis=1) for values in tables]
+    scales = np.unique(np.concatenate([values.index for values in tables]))
+    all_ticks_fit = len(scales) <= 8 and scales[-1] < 5000
+    ticks = [(scale, number(scale)) for scale in (scales if all_ticks_fit else scales[::2])]
     options: dict[str, Any] = LEGEND | {"logx": True, "xticks": ticks, "xlim": (scales[0] / 1.2, scales[-1] * 1.2)}
     lowest = positive(medians).min(initial=np.inf)
     if measure in UNBOUNDED and positive(tables).max(initial=0) > LINEAR_SPAN * lowest:
-        tables, medians = ([each.where(each > 0) for each in kind] for kind in (tables, medians))
-        options |= log_axis("y", [each.clip(lower=lowest / LINEAR_SPAN) for each in tables])
-    layers = [_each_animal(each, side.colour) for each, side in zip(tables, sides, strict=True)]
+        tables = [values.where(values > 0) for values in tables]
+        medians = [median.where(median > 0) for median in medians]
+        options |= log_axis("y", [values.clip(lower=lowest / LINEAR_SPAN) for values in tables])
+    layers = [_animal_lines(values, side.colour) for values, side in zip(tables, sides, strict=True)]
     for median, side in zip(medians, sides, strict=True):
-        line, colour = hv.Curve((median.index, median), "x", "y", label=side.label), side.colour if side.label else INK
+        line = hv.Curve((median.index, median), "x", "y", label=side.label)
+        colour = side.colour if side.label else INK
         layers += [line.opts(color=colour, line_width=2.5), hv.Scatter(line).opts(color=colour, size=5)]
-    x, y = AXES[table.index.names[0]][0], AXES.get(measure, (measure, 1))[0]
+    x = AXES[table.index.names[0]][0]
+    y = AXES.get(measure, (measure, 1))[0]
     return framed(layers, y.partition(" (")[0], x, y, **options)

@@ -14,7 +14,7 @@ SERIES = [BLUE, VERMILION, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", PURPLE, "
 GRASS = ["#f7f4e4", "#dfe8b8", "#b9d795", "#8cc07a", "#5ea668"]
 
 
-def _calm(plot: Any, _: Any) -> None:
+def _apply_style(plot: Any, _: Any) -> None:
     figure = plot.state
     figure.toolbar.logo = None
     figure.output_backend = "canvas"  # without a GPU, WebGL draws a few frames a second
@@ -43,7 +43,7 @@ def plain(text: object) -> str:
 
 
 GRID: dict[str, Any] = {"show_grid": True, "gridstyle": {"grid_line_color": GREY, "grid_line_alpha": 0.4}}
-FIGURE: dict[str, Any] = {"hooks": [_calm], "toolbar": "above", "fontsize": {"title": 11}}
+FIGURE: dict[str, Any] = {"hooks": [_apply_style], "toolbar": "above", "fontsize": {"title": 11}}
 PANEL: dict[str, Any] = FIGURE | {"frame_width": 230, "frame_height": 230, "shared_axes": False}
 
 
@@ -54,9 +54,11 @@ def framed(layers: list[Any], title: str, x: str, y: str, **options: Any) -> hv.
 
 def banded(table: pd.DataFrame, name: str, colour: str, label: str = "", per: float = 1) -> list[Any]:
     """Give the layers that draw a column, divided by `per`, against the table's index and within its interval."""
-    line, band = table[name].dropna() / per, table[[f"{name}_low", f"{name}_high"]].dropna() / per
+    line = table[name].dropna() / per
+    band = table[[f"{name}_low", f"{name}_high"]].dropna() / per
     area = hv.Area((band.index, *band.to_numpy().T), "x", ["y", "y2"]).opts(color=colour, alpha=0.18, line_alpha=0)
-    return [*([area] if len(band) else []), hv.Curve((line.index, line), "x", "y", label=label).opts(color=colour)]
+    curve = hv.Curve((line.index, line), "x", "y", label=label).opts(color=colour)
+    return [area, curve] if len(band) else [curve]
 
 
 def log_ticks(low: float, high: float) -> list[tuple[float, str]]:

@@ -13,7 +13,7 @@ from workbench.tracks.tracks import require_tracks
 from workbench.utils.errors import WorkbenchError
 
 # A colour and a marker for each reason, so that neither has to tell them apart alone.
-LOOKS = {
+MARKERS = {
     "before_deployment": (BLUE, "square"),
     "stationary": (PURPLE, "circle"),
     "after_deployment": ("#009e73", "diamond"),
@@ -42,24 +42,24 @@ LABELS = {
     "outside_deployment": "Outside the dates given",
     "by_user": "At your request",
 }
-DOUBT = "#f0c75e"
-MOST_ROWS = 40  # animals in the panel of time
+DOUBT_COLOUR = "#f0c75e"
+MAX_ROWS = 40  # animals in the panel of time
 
 
-def _naive(times: pd.Series) -> np.ndarray:
+def _without_zone(times: pd.Series) -> np.ndarray:
     return times.dt.tz_convert(None).to_numpy()
 
 
 def _marks(suspect: pd.DataFrame, x: str, y: str) -> list[hv.Scatter]:
     """A layer for each reason."""
     layers = []
-    for reason, (colour, marker) in LOOKS.items():
-        own = suspect[suspect["reason"] == reason]
-        if len(own):
-            own = own.iloc[:: len(own) * len(LOOKS) // MAX_POINTS + 1]
-            dots = hv.Scatter(own[[x, y, "animal", "fix"]], x, [y, "animal", "fix"], label=LABELS[reason])
-            look = {"color": colour, "marker": marker, "size": 8, "line_width": 1.5}
-            layers.append(dots.opts(**look, tools=["hover"], hover_tooltips=["animal", "fix"]))
+    for reason, (colour, marker) in MARKERS.items():
+        fixes = suspect[suspect["reason"] == reason]
+        if len(fixes):
+            fixes = fixes.iloc[:: len(fixes) * len(MARKERS) // MAX_POINTS + 1]
+            dots = hv.Scatter(fixes[[x, y, "animal", "fix"]], x, [y, "animal", "fix"], label=LABELS[reason])
+            options = {"color": colour, "marker": marker, "size": 8, "line_width": 1.5}
+            layers.append(dots.opts(**options, tools=["hover"], hover_tooltips=["animal", "fix"]))
     return layers
 
 
@@ -74,25 +74,26 @@ def _map(tracks: Tracks, suspect: pd.DataFrame) -> hv.Overlay:
 
 def _timeline(tracks: Tracks, suspect: pd.DataFrame, doubtful: pd.DataFrame) -> hv.Overlay:
     affected = pd.concat([suspect["id"], doubtful["id"]]).value_counts().index
-    shown = (affected if len(affected) else tracks.animals.index)[:MOST_ROWS].sort_values()
+    shown = (affected if len(affected) else tracks.animals.index)[:MAX_ROWS].sort_values()
     row = pd.Series(range(len(shown)), shown)
 
     def spans(ids: Any, start: pd.Series, end: pd.Series, label: str) -> hv.Segments:
-        ends = _naive(start), row[ids].to_numpy(), _naive(end), row[ids].to_numpy()
+        ends = _without_zone(start), row[ids].to_numpy(), _without_zone(end), row[ids].to_numpy()
         return hv.Segments(ends, ["when", "row", "until", "same_row"], label=label)
 
-    animals, doubtful = tracks.animals[tracks.animals.index.isin(shown)], doubtful[doubtful["id"].isin(shown)]
+    animals = tracks.animals[tracks.animals.index.isin(shown)]
+    doubtful = doubtful[doubtful["id"].isin(shown)]
     layers = [spans(animals.index, animals["first"], animals["last"], "Kept").opts(color=GREY, line_width=4)]
     if len(doubtful):
         band = spans(doubtful["id"], doubtful["start"], doubtful["end"], "Kept, in doubt")
-        layers.append(band.opts(color=DOUBT, line_width=10, line_cap="round"))
+        layers.append(band.opts(color=DOUBT_COLOUR, line_width=10, line_cap="round"))
     suspect = suspect[suspect["id"].isin(shown)]
     layers += _marks(suspect.assign(row=row[suspect["id"]].to_numpy()), "when", "row")
-    times = np.concatenate([_naive(animals["first"]), _naive(animals["last"]), suspect["when"]])
+    times = np.concatenate([_without_zone(animals["first"]), _without_zone(animals["last"]), suspect["when"]])
     margin = max(np.ptp(times) / 30, np.timedelta64(1, "h"))
-    some = f", for {len(shown)} of {len(affected):,} animals" if len(affected) > len(shown) else ""
+    how_many = f", for {len(shown)} of {len(affected):,} animals" if len(affected) > len(shown) else ""
     return own_axes(layers, "set aside").opts(
-        title=f"Set aside, in time{some}",
+        title=f"Set aside, in time{how_many}",
         xlabel="Time (UTC)",
         ylabel="",
         yticks=[(place, plain(animal)) for animal, place in row.items()],
@@ -134,7 +135,7 @@ def suspects(tracks: Tracks) -> hv.Layout:
     if doubtful is None:
         doubtful = suspect[["id"]][:0]
     suspect = suspect[["id", "time", "x", "y", "reason"]].assign(
-        when=_naive(suspect["time"]),
+        when=_without_zone(suspect["time"]),
         animal=suspect["id"].astype(str),
         fix=suspect["time"].dt.strftime("%Y-%m-%d %H:%M"),
     )

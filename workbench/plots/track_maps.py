@@ -9,18 +9,19 @@ import pandas as pd
 import xarray as xr
 
 from workbench.landscapes import Grid
-from workbench.plots.maps import map_frame, vegetation
+from workbench.plots.maps import map_frame, require_maps, vegetation
 from workbench.plots.sides import sides_of_tracks
 from workbench.plots.style import SERIES, plain
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import require_tracks
-from workbench.utils.errors import WorkbenchError, require
+from workbench.utils.errors import WorkbenchError
 
 MAX_POINTS = 30_000  # drawn of one set of tracks
-MAX_LISTED, MAX_POINTED = 48, 200  # animals named in a legend, and by the pointer
+MAX_LISTED = 48  # animals named in a legend
+MAX_HOVERED = 200  # animals named by the pointer
 
 
-def _kept(tracks: Tracks) -> np.ndarray:
+def _drawn_rows(tracks: Tracks) -> np.ndarray:
     """Every n-th fix, and each animal's ends."""
     every = len(tracks.fixes) // MAX_POINTS + 1
     return np.unique(np.r_[0 : len(tracks.fixes) : every, tracks.starts[:-1], tracks.starts[1:] - 1])
@@ -32,7 +33,7 @@ def _line(xy: np.ndarray, animal: np.ndarray) -> tuple[np.ndarray, ...]:
 
 def path_line(tracks: Tracks) -> tuple[np.ndarray, tuple[np.ndarray, ...]]:
     """Give the positions that are drawn of some tracks, and the same as one line that breaks between animals."""
-    rows = _kept(tracks)
+    rows = _drawn_rows(tracks)
     return tracks.xy[:, rows], _line(tracks.xy[:, rows], tracks.animal[rows])
 
 
@@ -48,7 +49,8 @@ def suspect_positions(tracks: Tracks, crs: Any) -> np.ndarray:
 def square_around(xy: np.ndarray, size: int = 520) -> dict[str, Any]:
     """Give the options of a square map, `size` pixels wide, that holds positions given as [x or y, point]."""
     low, high = (xy.min(1), xy.max(1)) if xy.size else (np.zeros(2), np.zeros(2))
-    half, (x, y) = 0.53 * max(*(high - low), 100), (low + high) / 2
+    half = 0.53 * max(*(high - low), 100)
+    x, y = (low + high) / 2
     return map_frame(1, 1, size) | {"xlim": (x - half, x + half), "ylim": (y - half, y + half)}
 
 
@@ -74,20 +76,24 @@ def line_for_each(lines: Mapping[str, np.ndarray], width: float, legend: bool = 
             hv.Curve(line, "x", "y", label=plain(name)).opts(color=colour, line_width=width, alpha=0.8)
             for (name, line), colour in zip(lines.items(), SERIES, strict=False)
         ]
-    if len(lines) > MAX_POINTED:
-        gap, each = np.full((1, 2), np.nan), list(lines.values())
-        shares = [
-            np.vstack([part for line in each[n :: len(SERIES)] for part in (line, gap)]) for n in range(len(SERIES))
-        ]
+    if len(lines) > MAX_HOVERED:
+        gap = np.full((1, 2), np.nan)
+        ended = [np.vstack([line, gap]) for line in lines.values()]
+        by_colour = [np.vstack(ended[first :: len(SERIES)]) for first in range(len(SERIES))]
         return [
             hv.Curve(line, "x", "y").opts(color=colour, line_width=width, alpha=0.7)
-            for line, colour in zip(shares, SERIES, strict=True)
+            for line, colour in zip(by_colour, SERIES, strict=True)
         ]
     paths = [{"x": line[:, 0], "y": line[:, 1], "animal": name} for name, line in lines.items() if len(line)]
-    look = {"color": "animal", "cmap": "glasbey_dark", "line_width": width, "alpha": 0.8}
-    pointed = {"tools": ["hover"], "hover_tooltips": ["animal"], "hover_line_color": "black", "hover_line_alpha": 1}
+    options = {"color": "animal", "cmap": "glasbey_dark", "line_width": width, "alpha": 0.8}
+    hover_options = {
+        "tools": ["hover"],
+        "hover_tooltips": ["animal"],
+        "hover_line_color": "black",
+        "hover_line_alpha": 1,
+    }
     listed = legend and len(lines) <= MAX_LISTED
-    return [hv.Contours(paths, ["x", "y"], "animal").opts(**look, **pointed, show_legend=listed)]
+    return [hv.Contours(paths, ["x", "y"], "animal").opts(**options, **hover_options, show_legend=listed)]
 
 
 def legend_for(count: int) -> dict[str, Any]:
@@ -98,8 +104,8 @@ def legend_for(count: int) -> dict[str, Any]:
 
 
 def _animal_paths(tracks: Tracks, xy: np.ndarray, animal: np.ndarray) -> list[Any]:
-    each = np.split(xy.T, np.flatnonzero(np.diff(animal)) + 1)
-    lines = dict(zip(map(str, tracks.animals.index), each, strict=False))
+    by_animal = np.split(xy.T, np.flatnonzero(np.diff(animal)) + 1)
+    lines = dict(zip(map(str, tracks.animals.index), by_animal, strict=False))
     return line_for_each(lines, 1, legend=not tracks.reading.simulated)
 
 
@@ -125,27 +131,28 @@ def tracks(tracks: Tracks, beside: Tracks | None = None, maps: xr.Dataset | None
     >>> walk = wb.walks.correlated(3, 200, step_length=10, seed=1)
     >>> figure = wb.plots.tracks(walk)
     """
-    require_tracks(tracks)
-    require_tracks(tracks if beside is None else beside)
-    require(maps, "maps", xr.Dataset | None, "a run's maps")
-    grid = None if maps is None else Grid.of(maps)
-    crs = (grid and grid.crs) or tracks.crs
+    sides = sides_of_tracks(tracks, beside)
+    crs = tracks.crs
     layers, extents = [], []
-    if grid and maps is not None:
+    if maps is not None:
+        require_maps(maps, "maps", ["forage"])
+        grid = Grid.of(maps)
+        crs = grid.crs or crs
         layers.append(vegetation(maps["forage"]).opts(clabel="Peak forage (g/m²)"))
         extents.append(np.reshape(grid.bounds, (2, 2)).T)
-    sides = sides_of_tracks(tracks, beside)
     # A run's elk keep to its map, where wider-ranging animals would hide them.
-    for side in sides if grid else sides[::-1]:
-        rows = _kept(side.data)
-        xy, animal = side.data.xy_in(crs)[:, rows], side.data.animal[rows]
+    for side in sides[::-1] if maps is None else sides:
+        rows = _drawn_rows(side.data)
+        xy = side.data.xy_in(crs)[:, rows]
+        animal = side.data.animal[rows]
         extents.append(xy)
         if beside is None:
             layers += _animal_paths(tracks, xy, animal)
         else:
             curve = hv.Curve(_line(xy, animal), "x", "y", label=side.label)
             layers.append(curve.opts(color=side.colour, line_width=1, alpha=0.7))
-    if (aside := suspect_positions(tracks, crs)).size:
+    aside = suspect_positions(tracks, crs)
+    if aside.size:
         aside = aside[:, :: aside.shape[1] // MAX_POINTS + 1]
         marks = hv.Scatter(tuple(aside), "x", "y", label="Set aside")
         layers.append(marks.opts(marker="x", size=8, line_color="black", line_width=1.5))
@@ -181,17 +188,18 @@ def along_track(tracks: Tracks, values: pd.Series) -> hv.Overlay:
     require_tracks(tracks)
     if not isinstance(values, pd.Series) or len(values) != len(tracks.fixes):
         raise WorkbenchError("values must be one for each fix of these same tracks, as from wb.paths.residence_time.")
-    (xy, line), is_count = path_line(tracks), values.name == "visits"
-    shown = values.to_numpy()[_kept(tracks)] / (1 if is_count else 3600)
+    xy, line = path_line(tracks)
+    is_count = values.name == "visits"
+    shown = values.to_numpy()[_drawn_rows(tracks)] / (1 if is_count else 3600)
     order = np.argsort(np.nan_to_num(shown))
     name = str(values.name).replace("_", " ").capitalize()
     dots = hv.Points((*xy[:, order], shown[order]), ["x", "y"], "value")
     path = hv.Curve(line, "x", "y").opts(color="#b8bec6", line_width=0.7)
-    look = {
+    options = {
         "color": "value",
         "cmap": "viridis_r",
         "size": 4,
         "colorbar": True,
         "clabel": name + ("" if is_count else " (h)"),
     }
-    return (path * dots.opts(**look)).opts(title=plain(name), **square_around(xy, 440))
+    return (path * dots.opts(**options)).opts(title=plain(name), **square_around(xy, 440))

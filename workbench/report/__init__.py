@@ -1,15 +1,17 @@
 """One self-contained HTML report on a run or on tracks, alone or against another."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from workbench import paths
 from workbench.report.page import GENERATOR
-from workbench.report.subjects import SIMULATED, Subject, told_apart
+from workbench.report.subjects import SIMULATED, Subject, other_than, require_source, told_apart
 from workbench.report.topics import report
 from workbench.runs import Run
 from workbench.tracks import Tracks
+from workbench.utils.errors import WorkbenchError, require
 from workbench.utils.files import Kind, PathLike, place_for, write_atomically
 from workbench.utils.units import several
 
@@ -38,9 +40,33 @@ def place_for_report(out: PathLike, overwrite: bool = False, *sources: Run | Tra
     pathlib.Path
         The full path.
     """
-    inputs = [file for one in sources if isinstance(one, Run) for file in one.files]
-    inputs += [file for one in sources if isinstance(one, Tracks) for file in one.reading.files]
+    require(out, "out", str | os.PathLike, "the path of the report")
+    inputs = [file for source in sources if isinstance(source, Run) for file in source.files]
+    inputs += [file for source in sources if isinstance(source, Tracks) for file in source.reading.files]
     return place_for(out, overwrite, Kind("a report", ".html", _is_a_report), inputs)
+
+
+def _pair(values: Any, name: str) -> list[Any]:
+    """An argument's values for the source and for the other, with None for any that is not given."""
+    given = several(values)
+    if len(given) > 2:
+        raise WorkbenchError(f"{name} has {len(given)} values, but a report is on at most two sources.")
+    return [*given, None, None][:2]
+
+
+def _subject(source: Run | Tracks, name: Any, animal: Any) -> Subject:
+    require(name, "one of names", str | None, "text to call each source by")
+    subject = Subject.of(source, name)
+    try:
+        return subject.showing(animal)
+    except WorkbenchError as error:
+        raise WorkbenchError(f"animals must be ids in the tracks. {error}") from error
+
+
+def _summary(subject: Subject, subjects: list[Subject]) -> dict[str, Any]:
+    patterns = paths.patterns(subject.daily)
+    values = patterns.astype(object).where(patterns.notna(), None).to_dict()
+    return {"name": subject.name.removeprefix(SIMULATED)} | subject.coverage(other_than(subject, subjects)) | values
 
 
 def analyse(
@@ -88,15 +114,14 @@ def analyse(
     >>> summary["name"], round(summary["displacement_mean"])
     ('Simulated', 500)
     """
-    path = place_for_report(out, overwrite, source, against)
-    sources = [source] if against is None else [source, against]
-    given, chosen = [*map(str, several(names)), None, None], [*several(animals), None, None]
+    require_source(source, "source")
+    sources = [source]
+    if against is not None:
+        require_source(against, "against")
+        sources.append(against)
+    path = place_for_report(out, overwrite, *sources)
     subjects = [
-        Subject.of(one, name).showing(animal) for one, name, animal in zip(sources, given, chosen, strict=False)
+        _subject(*side) for side in zip(sources, _pair(names, "names"), _pair(animals, "animals"), strict=False)
     ]
     write_atomically(path, report(told_apart(subjects)).encode())
-    return [
-        {"name": subject.name.removeprefix(SIMULATED), **subject.footing(other if other is not subject else None)}
-        | paths.patterns(subject.daily).astype(object).where(lambda values: values.notna(), None).to_dict()
-        for subject, other in zip(subjects, subjects[::-1], strict=True)
-    ]
+    return [_summary(subject, subjects) for subject in subjects]

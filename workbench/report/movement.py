@@ -40,11 +40,12 @@ VERDICTS = {
 
 def _at_each_scale(_: Subject, sample: Sample) -> Analysis[tuple[pd.DataFrame, list[pd.DataFrame]]]:
     """The table of statistics, and as many of the tables by scale as the tracks support."""
-    statistics, by_scale = paths.statistics(sample.even)[list(STATISTICS)].rename(columns=STATISTICS), []
+    statistics = paths.statistics(sample.resampled)[list(STATISTICS)].rename(columns=STATISTICS)
+    by_scale = []
     try:
         for analysis in SCALES:
             yield None
-            by_scale.append(analysis(sample.even))
+            by_scale.append(analysis(sample.resampled))
     except WorkbenchError as error:
         yield str(error)
     return statistics, by_scale
@@ -52,48 +53,50 @@ def _at_each_scale(_: Subject, sample: Sample) -> Analysis[tuple[pd.DataFrame, l
 
 def scales(subjects: list[Subject]) -> Parts:
     """Tabulate steps and turns, and draw how each measure changes with the scale of observation."""
-    found = yield from at_one_interval(subjects, _at_each_scale)
-    yield from tables_by_animal("Steps and turns", {subject: table for subject, (table, _) in found.items()})
-    for place, measures in enumerate(SCALES.values()):
-        tables = {subject.name: each[place] for subject, (_, each) in found.items() if place < len(each)}
+    results = yield from at_one_interval(subjects, _at_each_scale)
+    yield from tables_by_animal("Steps and turns", {subject: table for subject, (table, _) in results.items()})
+    for position, measures in enumerate(SCALES.values()):
+        tables = {
+            subject.name: by_scale[position] for subject, (_, by_scale) in results.items() if position < len(by_scale)
+        }
         if tables:
             first, *others = tables.values()
             beside = others[0] if others else None
             yield from (plots.by_scale(first, measure, beside, list(tables)) for measure in measures)
 
 
-def _phases(subject: Subject, even: Tracks) -> pd.DataFrame:
-    return subject.remembered(("phases", even.interval), lambda: paths.phases(even))
+def _phases(subject: Subject, resampled: Tracks) -> pd.DataFrame:
+    return subject.cached(("phases", resampled.interval), lambda: paths.phases(resampled))
 
 
 def _large_scale(subject: Subject, sample: Sample) -> Analysis[pd.DataFrame]:
-    if not (paths.steps(sample.even)["length"] > 0).any():
+    if not (paths.steps(sample.resampled)["length"] > 0).any():
         raise WorkbenchError("No animal moves between fixes, so there are no modes.")
-    phases = _phases(subject, sample.even)
+    phases = _phases(subject, sample.resampled)
     yield f"Phases come from residence times within {number(phases.attrs['radius'])} m, which suits these steps."
     intensive = (phases["mode"] == "intensive").where(phases["mode"].notna()).astype(float).groupby(phases["id"]).mean()
     if without := intensive.isna().sum():
         yield f"No two modes show in {without:,} of {len(intensive):,} animals, so they have no intensive share."
-    verdicts = paths.large_scale_movement(sample.even, phases).assign(intensive=100 * intensive)
+    verdicts = paths.large_scale_movement(sample.resampled, phases).assign(intensive=100 * intensive)
     return verdicts[list(VERDICTS)].rename(columns=VERDICTS)
 
 
 def residence_phases(subjects: list[Subject]) -> Parts:
     """Tabulate the time spent in patches, and the movement from patch to patch."""
-    found = yield from at_one_interval(subjects, _large_scale)
-    if any((table[VERDICTS["movement"]] == "range shift").any() for table in found.values()):
+    results = yield from at_one_interval(subjects, _large_scale)
+    if any((table[VERDICTS["movement"]] == "range shift").any() for table in results.values()):
         yield "A range shift is seen in the whole track, so that verdict does not rest on the patches or their p."
-    yield from tables_by_animal("Modes", found)
+    yield from tables_by_animal("Modes", results)
 
 
 def one_animals_phases(subjects: list[Subject]) -> Parts:
     """Draw one animal of each subject through time and on the map, coloured by mode."""
     in_time, on_map = {}, {}
     for subject in subjects:
-        whole, tracks, _ = subject.sampled(compared_at(subjects))
+        original, tracks, _ = subject.sampled(compared_at(subjects))
         if subject.animal is not None and subject.animal not in tracks.animals.index:
             yield f"{subject.animal} is drawn from its own fixes, which are at another interval than the others'."
-            tracks = whole.select([subject.animal])
+            tracks = original.select([subject.animal])
             phases = paths.phases(tracks)
         elif tracks.fixes.empty:
             continue
@@ -101,13 +104,14 @@ def one_animals_phases(subjects: list[Subject]) -> Parts:
             phases = _phases(subject, tracks)
         with_modes = phases.dropna(subset="mode")["id"].unique()
         animal = subject.drawn_animal(pd.Index(with_modes) if len(with_modes) else tracks.animals.index)
-        in_time[subject], on_map[subject] = plots.phases(phases, animal), plots.modes_map(tracks, phases, animal)
+        in_time[subject] = plots.phases(phases, animal)
+        on_map[subject] = plots.modes_map(tracks, phases, animal)
     yield from on_same_axes(in_time, "duration", "y", named=len(subjects) > 1)
     yield from on_same_axes(on_map, "scale", named=len(subjects) > 1)
 
 
 def _fit(_: Subject, sample: Sample) -> Analysis[HiddenMarkov]:
-    fit = paths.hidden_markov(sample.even)
+    fit = paths.hidden_markov(sample.resampled)
     yield from fit.notes
     return fit
 
@@ -136,5 +140,5 @@ def hidden_states(subjects: list[Subject]) -> Parts:
     ]
     yield Table("States of the hidden Markov model", pd.concat(tables).rename_axis("State"))
     others = reversed(fits.values())
-    figures = {one: plots.hidden_markov(fit, other) for (one, fit), other in zip(fits.items(), others, strict=True)}
+    figures = {side: plots.hidden_markov(fit, other) for (side, fit), other in zip(fits.items(), others, strict=True)}
     yield from on_same_axes(figures, "x", "y")

@@ -106,13 +106,13 @@ def explained_parts(parts: Iterable[Any]) -> Parts:
     while True:
         with collected_warnings() as warnings:  # for one part at a time, since each may be made on another thread
             try:
-                made = list(itertools.islice(remaining, 1))
+                next_part = list(itertools.islice(remaining, 1))
             except WorkbenchError as error:
-                made = [str(error)]
+                next_part = [str(error)]
         yield from map(str, warnings)
-        if not made:
+        if not next_part:
             return
-        yield made[0]
+        yield next_part[0]
 
 
 def blocks_of(parts: Iterable[Any]) -> Iterator[Block | None]:
@@ -141,7 +141,10 @@ def render(title: str, sections: list[Section]) -> str:
     """Write the sections as one HTML page, which holds all that it needs to draw its figures."""
     # A document each, because Bokeh goes through all of a document's figures whenever one is added.
     figures = [
-        json_item(fitted(one), one.id) for section in sections for block in section.blocks for one in block.figures
+        json_item(fitted(figure), figure.id)
+        for section in sections
+        for block in section.blocks
+        for figure in block.figures
     ]
     template = resources.files(__package__).joinpath("page.html").read_text(encoding="utf-8")
     return jinja2.Template(template, autoescape=True).render(

@@ -42,13 +42,14 @@ def _scorecard(study: Study) -> list[Block]:
     ]
 
 
-def _drawn(figure: Callable[..., Any], *arguments: Any) -> list[Block]:
+def _figure_blocks(figure: Callable[..., Any], *arguments: Any) -> list[Block]:
     """A block for each row of panels, so that a landscape keeps its column on a wide page."""
     try:
         drawn = figure(*arguments)
     except WorkbenchError as error:
         return [Block("").fill([str(error)])]
-    panels, across = list(drawn) if isinstance(drawn, hv.Layout) else [drawn], len(LANDSCAPES)
+    panels = list(drawn) if isinstance(drawn, hv.Layout) else [drawn]
+    across = len(LANDSCAPES)
     return [Block("").fill(panels[start : start + across]) for start in range(0, len(panels), across)]
 
 
@@ -65,11 +66,11 @@ def _real_elk(study: Study, real: Tracks | None) -> Iterator[Any]:
 
 
 def _calibrated(study: Study) -> pd.DataFrame:
-    each = [setting.values for setting in study.experiment.plan.scenarios.values()]
+    by_landscape = [setting.values for setting in study.experiment.plan.scenarios.values()]
 
     def value(name: str) -> str:
-        found = [as_text(values[name]) for values in each]
-        return "; ".join(found) if len(set(found)) > 1 else found[0]
+        texts = [as_text(values[name]) for values in by_landscape]
+        return "; ".join(texts) if len(set(texts)) > 1 else texts[0]
 
     rows = {
         name: {"Value": value(name), "Unit": declared.metadata["unit"], "Meaning": declared.doc}
@@ -121,37 +122,37 @@ def write_report(study: Study, out: PathLike, real: Tracks | None = None, *, ove
             "Figure 3: fitness",
             "The median of the runs, in a band between their quartiles. In the paper, fitness is highest in the "
             "homogeneous landscape, and gains little after 200 generations, or 500 in the patchy one.",
-            _drawn(figures.figure3, study),
+            _figure_blocks(figures.figure3, study),
         ),
         Section(
             "Figure 4: daily displacements and turns",
             "From here on, the figures show each landscape's first run that has survivors. Elk step from cell to "
             "cell, so short distances take only a few values. In a rose, area is frequency and the dashed circle is "
             "chance. The paper finds short days most common, and many turns straight on or straight back.",
-            _drawn(figures.figure4, study),
+            _figure_blocks(figures.figure4, study),
         ),
         Section(
             "Figure 5: spread, and one elk's path",
             "Groups are the survivors with the highest and lowest fitness. In the paper, spread keeps growing in the "
             "homogeneous landscape, and reaches a ceiling in the others. Each path is of an elk drawn at random.",
-            _drawn(figures.figure5, study),
+            _figure_blocks(figures.figure5, study),
         ),
         Section(
             "Figure 6: redistribution kernels",
             "Weibull distributions, fitted to the distance from release. The paper's scale falls as elk spread, so "
             "A to C show it as a rate, and G to I the usual scale. Its shapes end near 1, above 2, and near 1.5.",
-            _drawn(figures.figure6, study),
+            _figure_blocks(figures.figure6, study),
         ),
         Section(
             "Figure 7: against real elk",
             "Each dot is a percentile. Distributions of one shape lie along the grey line through the quartiles, and "
             "equal ones along the dashed line. In the paper, real elk go much further, and turn alike.",
-            [Block("").fill(_real_elk(study, real)), *_drawn(figures.figure7, study, real)],
+            [Block("").fill(_real_elk(study, real)), *_figure_blocks(figures.figure7, study, real)],
         ),
         Section(
             "Figure 8: net squared displacement",
             f"Of a foothills elk drawn at random.{no_fixes}",
-            _drawn(figures.figure8, study, real),
+            _figure_blocks(figures.figure8, study, real),
         ),
         Section(
             "Calibrated values", "Where the maps differ, in the order above.", [Block("").fill([_calibrated(study)])]

@@ -7,9 +7,9 @@ from workbench.paths.daily_patterns import PATTERNS
 from workbench.paths.steps_and_turns import without_steps
 from workbench.plots.sides import animal_name
 from workbench.plots.suspects import LABELS
-from workbench.report.comparison import Analysis, for_each, of, on_same_axes
+from workbench.report.comparison import Analysis, for_each, on_same_axes, with_name
 from workbench.report.page import Heading, Parts
-from workbench.report.subjects import Subject
+from workbench.report.subjects import Subject, other_than
 from workbench.report.tables import Table, side_by_side, with_range
 from workbench.tracks import Tracks
 from workbench.tracks.screening.reasons import DOUBTS
@@ -37,17 +37,23 @@ def _set_aside(tracks: Tracks, title: str) -> Parts:
 
 def _percent(share: float) -> str:
     """Never 0% for some, nor 100% for all but some."""
-    return "under 1%" if 0 < share < 0.01 else "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
+    if 0 < share < 0.01:
+        return "under 1%"
+    if 0.99 < share < 1:
+        return "over 99%"
+    return f"{share:.0%}"
 
 
-def _read(subject: Subject, subjects: list[Subject]) -> Analysis[None]:
-    other = next((one for one in subjects if one is not subject), None)
-    tracks, facts = subject.tracks, subject.footing(other)
+def _reading_notes(subject: Subject, subjects: list[Subject]) -> Analysis[None]:
+    other = other_than(subject, subjects)
+    tracks = subject.tracks
+    facts = subject.coverage(other)
     first, last = tracks.animals["first"].min(), tracks.animals["last"].max()
     if subject.run:
         counted = f"{facts['animals']:,} elk of generation {subject.run.generations:,}"
     else:
-        counted = f"{facts['animals']:,} animal{'s' * (facts['animals'] > 1)} and {len(tracks.fixes):,} fixes"
+        noun = "animals" if facts["animals"] > 1 else "animal"
+        counted = f"{facts['animals']:,} {noun} and {len(tracks.fixes):,} fixes"
     yield f"{counted}, from {first:%Y-%m-%d} to {last:%Y-%m-%d}, giving {facts['daily_positions']:,} daily positions."
     yield from tracks.reading.sentences()
     yield from (f"For daily patterns: {sentence}" for sentence in without_steps(tracks, subject.daily))
@@ -59,26 +65,26 @@ def _read(subject: Subject, subjects: list[Subject]) -> Analysis[None]:
         )
     elif other and other.run and not subject.run:
         yield "These fixes cannot be placed on the simulated map, because one of the two has no CRS."
-    yield from _set_aside(tracks, of("Fixes set aside or in doubt", subject, subjects))
+    yield from _set_aside(tracks, with_name("Fixes set aside or in doubt", subject, subjects))
 
 
-def _paths(subject: Subject) -> object:
+def _path_map(subject: Subject) -> object:
     return plots.tracks(subject.tracks, maps=subject.run.maps if subject.run else None).opts(**MAP)
 
 
 def what_was_read(subjects: list[Subject]) -> Parts:
     """Say what each subject holds and what was left out of it, and map its animals."""
-    yield from for_each(subjects, lambda subject: _read(subject, subjects))
+    yield from for_each(subjects, lambda subject: _reading_notes(subject, subjects))
     first, second = subjects[0], subjects[-1]
     if first is second or not first.shares_a_map_with(second):
-        yield from on_same_axes({subject: _paths(subject) for subject in subjects}, "scale")
+        yield from on_same_axes({subject: _path_map(subject) for subject in subjects}, "scale")
     else:
         run = second.run or first.run
         if run and run.world.grid.crs != first.tracks.crs:
             yield f"The map of both is in the run's CRS, {crs_name(run.world.grid.crs)}."
         yield plots.tracks(first.tracks, beside=second.tracks, maps=run.maps if run else None).opts(**MAP)
-        several = {one: _paths(one) for one in subjects if not one.simulated and len(one.tracks.animals) > 1}
-        yield from on_same_axes(several, "scale", named=True)
+        herd_maps = {side: _path_map(side) for side in subjects if not side.simulated and len(side.tracks.animals) > 1}
+        yield from on_same_axes(herd_maps, "scale", named=True)
     yield from on_same_axes({subject: plots.fitness(subject.run) for subject in subjects if subject.run}, "x", "y")
 
 
@@ -105,9 +111,9 @@ def _last_days(subjects: list[Subject], named: bool) -> str:
 def patterns(subjects: list[Subject]) -> Parts:
     """Tabulate the paper's seven patterns, and compare two subjects' percentiles."""
     yield f"The last day is the latest that half of the animals reach: {_last_days(subjects, len(subjects) > 1)}."
-    found = {subject.name: paths.pattern_intervals(subject.daily).rename(index=PATTERNS) for subject in subjects}
-    text = pd.DataFrame({name: table.apply(lambda row: with_range(*row), axis=1) for name, table in found.items()})
-    values = side_by_side({name: table.rename(columns=INTERVALS) for name, table in found.items()})
+    estimates = {subject.name: paths.pattern_intervals(subject.daily).rename(index=PATTERNS) for subject in subjects}
+    text = pd.DataFrame({name: table.apply(lambda row: with_range(*row), axis=1) for name, table in estimates.items()})
+    values = side_by_side({name: table.rename(columns=INTERVALS) for name, table in estimates.items()})
     yield Table("Daily patterns", values, text)
     if len(subjects) == 2:
         yield Heading("")
@@ -129,7 +135,7 @@ def day_to_day(subjects: list[Subject]) -> Parts:
 def spread(subjects: list[Subject]) -> Parts:
     """Draw how far the animals get from their first fixes."""
     daily = [subject.daily for subject in subjects]
-    if unequal := [one for one in subjects if one.daily.animals["span"].dt.round("D").nunique() > 1]:
+    if unequal := [side for side in subjects if side.daily.animals["span"].dt.round("D").nunique() > 1]:
         yield (
             "Tracks differ in length, so a curve can jump when one of them ends. Fewer than half of the animals "
             f"are seen after {_last_days(unequal, len(subjects) > 1)}."

@@ -22,11 +22,16 @@ SIMULATED = "Simulated, "  # before the generation, in the name of a run that wa
 Result = TypeVar("Result")
 
 
+def require_source(source: Any, name: str) -> None:
+    """Refuse an argument that is neither a run nor tracks."""
+    require(source, name, Run | Tracks, "a run or tracks, as from wb.load_run(...) or wb.read_tracks(...)")
+
+
 class Sample(NamedTuple):
     """A subject's tracks at the interval at which it is compared."""
 
-    whole: Tracks  # as they are, or as virtual collars record them
-    even: Tracks  # at the interval, of the animals that have steps so long
+    original: Tracks  # as they are, or as virtual collars record them
+    resampled: Tracks  # at the interval, of the animals that have steps so long
     notes: list[str]
 
 
@@ -44,16 +49,15 @@ class Subject:
     @classmethod
     def of(cls, source: Run | Tracks, name: str | None = None) -> "Subject":
         """Take tracks, or the survivors of a run's last generation."""
-        require(source, "source", Run | Tracks, "a run or tracks, as from wb.load_run(...) or wb.read_tracks(...)")
+        require_source(source, "source")
+        run = source if isinstance(source, Run) else None
         tracks = source.tracks() if isinstance(source, Run) else source
         if tracks.fixes.empty:
-            raise WorkbenchError(
-                f"{name or 'This'} has no {'survivors' if isinstance(source, Run) else 'fixes'} to analyse."
-            )
+            raise WorkbenchError(f"{name or 'This'} has no {'survivors' if run else 'fixes'} to analyse.")
         if not name:
-            name = SIMULATED + tracks.reading.source if isinstance(source, Run) else tracks.reading.source
+            name = SIMULATED + tracks.reading.source if run else tracks.reading.source
         tracks = tracks.named(name or "tracks")
-        return cls(tracks.reading.source, tracks, paths.daily(tracks), source if isinstance(source, Run) else None)
+        return cls(tracks.reading.source, tracks, paths.daily(tracks), run)
 
     @property
     def simulated(self) -> bool:
@@ -75,7 +79,7 @@ class Subject:
             return self.animal
         return self.tracks.animals.loc[among, "fitness" if self.run else "fixes"].idxmax()
 
-    def remembered(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+    def cached(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         """Work something out only once, for whichever topic or animal needs it next."""
         if key not in self._results:
             self._results[key] = compute()
@@ -83,18 +87,19 @@ class Subject:
 
     def sampled(self, interval: float) -> Sample:
         """Give the tracks at this interval, in seconds."""
-        return self.remembered(interval, lambda: self._sample(interval))
+        return self.cached(interval, lambda: self._sample(interval))
 
     def _sample(self, interval: float) -> Sample:
         if self.run:
-            whole = self.run.tracks(every=interval)
+            original = self.run.tracks(every=interval)
             note = f"From virtual collars that fix every {in_words(interval)}, without error."
         else:
-            whole, note = self.tracks, f"From fixes {in_words(interval)} apart."
-        even = whole if whole.interval == interval else paths.at_one_interval(whole, interval)
-        stepping = has_steps(even)
-        notes = [note, *without_steps(whole, even)]
-        return Sample(whole, even if stepping.all() else even.where(stepping[even.animal]), notes)
+            original = self.tracks
+            note = f"From fixes {in_words(interval)} apart."
+        resampled = original if original.interval == interval else paths.at_one_interval(original, interval)
+        stepping = has_steps(resampled)
+        notes = [note, *without_steps(original, resampled)]
+        return Sample(original, resampled if stepping.all() else resampled.where(stepping[resampled.animal]), notes)
 
     def shares_a_map_with(self, other: "Subject") -> bool:
         """Tell whether both subjects have a CRS, so that they can be drawn on one map."""
@@ -102,16 +107,17 @@ class Subject:
 
     def share_off(self, run: Run) -> tuple[float, float]:
         """Give the shares of fixes and of daily positions that lie off a run's map, or where it has no data."""
-        grid, known = run.world.grid, np.isfinite(run.maps["forage"].values)
+        grid = run.world.grid
+        has_data = np.isfinite(run.maps["forage"].values)
 
         def share(tracks: Tracks) -> float:
             rows, columns = grid.cells(*tracks.xy_in(grid.crs))
             within = (rows >= 0) & (rows < grid.rows) & (columns >= 0) & (columns < grid.columns)
-            return float(1 - known[rows[within].astype(int), columns[within].astype(int)].sum() / max(len(rows), 1))
+            return float(1 - has_data[rows[within].astype(int), columns[within].astype(int)].sum() / max(len(rows), 1))
 
         return share(self.tracks), share(self.daily)
 
-    def footing(self, other: "Subject | None") -> dict[str, Any]:
+    def coverage(self, other: "Subject | None") -> dict[str, Any]:
         """Count the animals and daily positions that the analyses rest on, and what is lost or off the other's map."""
         facts: dict[str, Any] = {"animals": len(self.tracks.animals), "daily_positions": len(self.daily.fixes)}
         if self.run:
@@ -121,14 +127,19 @@ class Subject:
         return facts
 
 
+def other_than(subject: Subject, subjects: list[Subject]) -> Subject | None:
+    """Give the subject that this one is compared with, if there is one."""
+    return next((other for other in subjects if other is not subject), None)
+
+
 def compared_at(subjects: list[Subject]) -> float:
     """Give the one interval, in seconds, at which all the subjects' animals are compared."""
-    own = [paths.usual_interval(subject.tracks) for subject in subjects if not subject.run]
-    return shared_interval(own, COLLAR_INTERVAL if any(subject.run for subject in subjects) else 0)
+    intervals = [paths.usual_interval(subject.tracks) for subject in subjects if not subject.run]
+    return shared_interval(intervals, COLLAR_INTERVAL if any(subject.run for subject in subjects) else 0)
 
 
 def told_apart(subjects: list[Subject]) -> list[Subject]:
     """Give the subjects, numbered if they have the same name."""
     if len({subject.name for subject in subjects}) == len(subjects):
         return subjects
-    return [subject.renamed(f"{subject.name} ({place})") for place, subject in enumerate(subjects, 1)]
+    return [subject.renamed(f"{subject.name} ({position})") for position, subject in enumerate(subjects, 1)]

@@ -63,9 +63,15 @@ def _name(key: Any) -> str:
     return ", ".join(map(str, key)) if isinstance(key, tuple) else str(key)
 
 
-def _width(word: str) -> float:
+def _letter_width(letter: str) -> float:
     """In widths of a digit, erring high."""
-    return sum(1.7 if letter in "MWmw%@" or ord(letter) > 0x2E7F else 1.3 if letter.isupper() else 1 for letter in word)
+    if letter in "MWmw%@" or ord(letter) > 0x2E7F:  # from there on, scripts are East Asian
+        return 1.7
+    return 1.3 if letter.isupper() else 1
+
+
+def _width(word: str) -> float:
+    return sum(map(_letter_width, word))
 
 
 def _column_width(heading: str, cells: list[str]) -> float:
@@ -98,9 +104,10 @@ def as_html(table: pd.DataFrame) -> str:
     -------
     str
     """
-    first = table.iloc[:MAX_ROWS]
-    names, headings = [_name(key) for key in first.index], [_name(key) for key in first.columns]
-    columns = [[_text(value) for value in values] for _, values in first.items()]
+    shown = table.iloc[:MAX_ROWS]
+    names = [_name(key) for key in shown.index]
+    headings = [_name(key) for key in shown.columns]
+    columns = [[_text(value) for value in values] for _, values in shown.items()]
     in_words = [any(cell[:1].isalpha() for cell in column) for column in columns]
     head = "".join(_cell("th", heading, is_words) for heading, is_words in zip(headings, in_words, strict=True))
     rows = [

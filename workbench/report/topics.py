@@ -75,10 +75,10 @@ def _section(title: str, subjects: list[Subject]) -> Generator[None, None, Secti
 
 def reporting(subjects: list[Subject], titles: tuple[str, ...] = tuple(TOPICS)) -> Iterator[str | None]:
     """Write a page of these topics. It gives None after each table or figure, and ends with the HTML."""
-    done = []
+    finished = []
     for title in titles:
-        done.append((yield from _section(title, subjects)))
-    yield render(" against ".join(subject.name for subject in subjects), done)
+        finished.append((yield from _section(title, subjects)))
+    yield render(" against ".join(subject.name for subject in subjects), finished)
 
 
 def report(subjects: list[Subject]) -> str:

@@ -20,9 +20,9 @@ NO_FIX = {
 ROW_CODES, REASON_CODES = "|".join(NO_FIX), "|".join(REASONS)
 
 
-def _columns(found: re.Match[str]) -> str:
+def _columns(match: re.Match[str]) -> str:
     """Of a choice such as {"x": "east", "y": ...}."""
-    choices = re.findall(r'"(\w+)": ("[^"]*"|None|\.\.\.)', found[0])
+    choices = re.findall(r'"(\w+)": ("[^"]*"|None|\.\.\.)', match[0])
     words = [
         f"the {ROLES[role]} column" + {"...": "", "None": f" as {NO_COLUMN}"}.get(name, f" as {name[1:-1]}")
         for role, name in choices
@@ -30,12 +30,12 @@ def _columns(found: re.Match[str]) -> str:
     return " and ".join(words)
 
 
-def _counts(found: re.Match[str]) -> str:
+def _counts(match: re.Match[str]) -> str:
     """Of rows by reason, as "no_position: 3" or "3 no_position"."""
     words = NO_FIX | REASONS
-    listed = re.sub(rf"\b({ROW_CODES}): ([\d,]*\d)", r"\2 \1", found[2])
+    listed = re.sub(rf"\b({ROW_CODES}): ([\d,]*\d)", r"\2 \1", match[2])
     listed = re.sub(rf"\b({ROW_CODES}|{REASON_CODES})\b", lambda code: words[code[0]], listed)
-    return f"{found[1].replace(', by reason.', ':')} {listed}"
+    return f"{match[1].replace(', by reason.', ':')} {listed}"
 
 
 # Each pattern holds enough of its message that a user's own names are left alone.
@@ -50,7 +50,7 @@ WORDING: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"so timezone=": "so the time zone that you gave",
     r"timezone=": "the time zone",
     r'crs="([^"]*)"': r"the CRS as \1",
-    r"(in that|despite) crs=": lambda found: f"{found[1].removesuffix(' that')} the CRS that you gave",
+    r"(in that|despite) crs=": lambda match: f"{match[1].removesuffix(' that')} the CRS that you gave",
     r"Give it with crs=": "Give the CRS",
     r"the right crs=": "the right CRS",
     r"crs=": "the CRS",
