@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from workbench import paths
 from workbench.report.page import GENERATOR
 from workbench.report.subjects import SIMULATED, Subject, other_than, require_source, told_apart
@@ -48,6 +50,8 @@ def place_for_report(out: PathLike, overwrite: bool = False, *sources: Run | Tra
 
 def _pair(values: Any, name: str) -> list[Any]:
     """An argument's values for the source and for the other, with None for any that is not given."""
+    if isinstance(values, pd.DataFrame):  # which would pass for a list of its columns' names
+        raise WorkbenchError(f"{name} must be one value or a list of two, not a table.")
     given = several(values)
     if len(given) > 2:
         raise WorkbenchError(f"{name} has {len(given)} values, but a report is on at most two sources.")
