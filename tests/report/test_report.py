@@ -46,6 +46,7 @@ def test_tracks_that_support_little_still_get_a_report(points, tmp_path):
     assert "Modes, from steps and turns" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_a_report_replaces_only_a_report(workbench, tmp_path):
     (tmp_path / "collars.csv").write_text(
         "animal,when,lon,lat\nA,03/04/2004 07:00,-115.5,51.7\nA,04/04/2004 07:00,-115.5,51.71\n"

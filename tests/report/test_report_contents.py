@@ -116,6 +116,7 @@ def test_an_analysis_own_warning_reaches_the_report(monkeypatch):
     assert "0.01 m cells would be too many" in page
 
 
+@pytest.mark.slow
 def test_real_and_simulated_animals_share_axes_in_every_topic(subjects, blocks):
     names = {subject.name for subject in subjects}
     for title, topic in blocks.items():
@@ -146,6 +147,7 @@ def test_far_smaller_moves_can_still_be_seen_beside_larger_ones(subjects):
     assert (simulated["Frequency"] > 0).sum() > 4
 
 
+@pytest.mark.slow
 def test_simulated_elk_are_summarised_and_real_animals_listed(subjects, blocks):
     tables = {table.title: table for topic in blocks.values() for block in topic for table in block.tables}
     own = [table.shown for title, table in tables.items() if title.endswith(subjects[1].name)]
@@ -154,6 +156,7 @@ def test_simulated_elk_are_summarised_and_real_animals_listed(subjects, blocks):
     assert tables["Steps and turns: medians, with quartiles"].text.iloc[3, 1].startswith(f"{median:.3g} (")
 
 
+@pytest.mark.slow
 def test_any_animal_can_be_drawn_even_one_on_another_schedule(subjects):
     fixes = subjects[0].tracks.fixes
     uneven = wb.Tracks(fixes[(fixes["id"] != 4) | (fixes["time"].dt.hour % 3 == 0)])

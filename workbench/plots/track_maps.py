@@ -132,7 +132,7 @@ def tracks(tracks: Tracks, beside: Tracks | None = None, maps: xr.Dataset | None
     >>> figure = wb.plots.tracks(walk)
     """
     sides = sides_of_tracks(tracks, beside)
-    crs = tracks.crs
+    crs: Any = tracks.crs
     layers, extents = [], []
     if maps is not None:
         require_maps(maps, "maps", ["forage"])
