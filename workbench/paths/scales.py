@@ -11,11 +11,11 @@ from workbench.paths.steps_and_turns import STILL, steps
 from workbench.paths.tortuosity import analysis_form, statistics_of_steps
 from workbench.tracks import Tracks
 from workbench.tracks.resampling import at_one_interval, usual_interval
+from workbench.tracks.track_data import LONGEST_INTERVAL
 from workbench.tracks.tracks import require_tracks
 from workbench.utils.errors import WorkbenchError
 from workbench.utils.units import Duration, seconds, several
 
-LONGEST_INTERVAL = 36_525 * 86_400  # s
 MAX_CIRCLES = 1000  # an animal, for mean residence time and visits
 MULTIPLES = np.array([1, 2, 3, 6, 12, 24, 48, 96])  # of the usual interval, so that each falls on the schedule
 
@@ -45,7 +45,7 @@ def _default_intervals(tracks: Tracks) -> list[float]:
 def _intervals_given(intervals: Sequence[Duration]) -> list[float]:
     checked = [seconds(interval, "Each of intervals") for interval in several(intervals)]
     if not checked or max(checked) > LONGEST_INTERVAL:
-        raise WorkbenchError("intervals must be one or more durations, of at most a century.")
+        raise WorkbenchError(f"intervals must be one or more durations, of at most {LONGEST_INTERVAL:g} seconds.")
     return checked
 
 
