@@ -212,7 +212,7 @@ def patterns(tracks: Tracks, cell: float = CELL) -> pd.Series:
         - `returns`: the mean over animals of the share that `returns` gives.
         - `weibull_shape`: the Weibull shape of the last day's net displacements, without zeros.
         - `msd_growth`: the mean squared displacement on the last day over that on the middle day, for animals seen on
-        both. Diffusion gives 2, and a spread that has reached a ceiling gives 1.
+          both. Diffusion gives 2, and a spread that has reached a ceiling gives 1.
 
     References
     ----------
