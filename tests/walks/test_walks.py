@@ -236,6 +236,7 @@ def test_a_walk_at_constant_speed():
         (lambda: walks.brownian(seed=-1), "seed"),
         (lambda: walks.correlated(mean_cosine=0.9, mean_sine=0.9), "at most 1"),
         (lambda: walks.biased(direction=90), "radians"),
+        (lambda: walks.single_process(goal_distance=1e200), "goal_distance"),  # its square would overflow
         (lambda: walks.levy(mu=1), "mu"),
         (lambda: walks.truncated_levy(max_length=5), "min_length"),
         (lambda: walks.two_scale(large_scale="migrating"), "advective"),

@@ -81,10 +81,11 @@ def test_frequency_and_survival(rng):
         (lambda rng: np.maximum(levy(rng), 1.2), None, "levy"),
     ],
 )
+@pytest.mark.slow
 def test_composite_is_told_from_levy_and_the_truth_is_seldom_rejected(rng, draw, min_length, truth):
     right = rejected = 0
     for _ in range(100):  # without the intervals, which take most of a fit's time
-        sample = Sample.of(draw(rng), min_length)
+        sample = Sample.from_lengths(draw(rng), min_length)
         fits = {name: Fit(name, sample) for name in MODELS}
         right += min(fits, key=lambda name: fits[name].aic).endswith(truth.removeprefix("truncated_"))
         rejected += fits[truth].p_value(_bins(sample)) < 0.05
@@ -113,10 +114,11 @@ def test_likelihoods_are_scipys_and_estimates_the_closed_forms(rng, n):
     assert fits.loc["levy", "mu_high"] - fits.loc["levy", "mu_low"] == pytest.approx(2 * wald, rel=0.01)
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth(rng):
     truths = {"intra_mean": 10, "inter_mean": 150, "p_inter": 0.1}, {"mu": 2, "max_length": 100}
     for model, draw, truth in zip(("composite", "truncated_levy"), (composite, truncated_levy), truths, strict=True):
-        rows = pd.DataFrame(Fit(model, Sample.of(draw(rng, 300), None)).estimates(True) for _ in range(60))
+        rows = pd.DataFrame(Fit(model, Sample.from_lengths(draw(rng, 300), None)).estimates(True) for _ in range(60))
         for name, value in truth.items():
             assert ((rows[f"{name}_low"] <= value) & (value <= rows[f"{name}_high"])).sum() >= 52
 

@@ -7,20 +7,20 @@ from workbench.utils.intervals import LEVEL, NORMAL, ratio
 from workbench.walks.walk import Walk, mean_squared_displacement
 
 DRAWS = 2000
-MOST_STEPS, MOST_WALKERS = 200, 500  # from which the likeness of one step's error to another's is measured
+MAX_STEPS, MAX_WALKERS = 200, 500  # from which the correlation between the steps' errors is measured
 
 
 def _widening(walk: Walk) -> float:
-    """How many times wider than each step's interval the band must be, by a multiplier bootstrap over walkers."""
-    x, y = (axis[:MOST_WALKERS] for axis in walk.positions)
+    """Find how many times wider than each step's interval the band must be, by a multiplier bootstrap."""
+    x, y = (axis[:MAX_WALKERS] for axis in walk.positions)
     # Errors change fastest in the first steps, so those are taken most closely.
-    steps = np.unique(np.geomspace(1, x.shape[1] - 1, MOST_STEPS).round().astype(int))
+    steps = np.unique(np.geomspace(1, x.shape[1] - 1, MAX_STEPS).round().astype(int))
     with np.errstate(over="ignore", invalid="ignore"):
         squares = x[:, steps] ** 2 + y[:, steps] ** 2
         errors = squares - squares.mean(axis=0)
         errors = np.nan_to_num(ratio(errors, np.linalg.norm(errors, axis=0)))
-    drawn = np.random.default_rng(0).standard_normal((DRAWS, len(errors))) @ errors
-    return max(float(np.quantile(np.abs(drawn).max(axis=1), LEVEL)) / NORMAL, 1)
+    bootstrapped = np.random.default_rng(0).standard_normal((DRAWS, len(errors))) @ errors
+    return max(float(np.quantile(np.abs(bootstrapped).max(axis=1), LEVEL)) / NORMAL, 1)
 
 
 def spread_with_band(walk: Walk, points: int | None = None) -> pd.DataFrame:
@@ -41,7 +41,8 @@ def spread_with_band(walk: Walk, points: int | None = None) -> pd.DataFrame:
     pandas.DataFrame
         The table of `mean_squared_displacement`, and the band from `curve_low` to `curve_high`, in m².
     """
-    table, widening = mean_squared_displacement(walk, points), _widening(walk)
+    table = mean_squared_displacement(walk, points)
+    widening = _widening(walk)
     for end in "low", "high":
         limit = table[f"msd_{end}"]
         table[f"curve_{end}"] = limit.mask(table["msd"] > 0, table["msd"] * (limit / table["msd"]) ** widening)

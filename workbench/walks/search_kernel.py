@@ -9,10 +9,12 @@ from workbench.utils.kernels import inner, kernel
 from workbench.walks.lengths import exponential_quantile, levy_quantile
 
 STRAIGHT, LEVY, COMPOSITE, CUE_DRIVEN = range(4)
-PIECE = 2  # cells: a long move is searched so much at a time
+SEGMENT_CELLS = 2  # cells: a long move is searched so much at a time
 
 
-class Tactic(NamedTuple):
+class Strategy(NamedTuple):
+    """How one searcher chooses the lengths of its moves, in metres."""
+
     kind: int
     stops: bool  # a find cuts the move short
     longest: float
@@ -25,6 +27,8 @@ class Tactic(NamedTuple):
 
 
 class Rules(NamedTuple):
+    """The rules of a search, in metres and seconds."""
+
     duration: float
     reach: float  # half the detection width
     detection: float
@@ -34,102 +38,120 @@ class Rules(NamedTuple):
 
 
 @inner
-def _move_length(rng: np.random.Generator, tactic: Tactic, since_find: float) -> float:
-    if tactic.kind == STRAIGHT:
+def _move_length(rng: np.random.Generator, strategy: Strategy, since_find: float) -> float:
+    if strategy.kind == STRAIGHT:
         return math.inf
-    if tactic.kind == LEVY:
-        return levy_quantile(rng.random(), tactic.mu, tactic.shortest, tactic.longest)
-    extensive = since_find >= tactic.giving_up if tactic.kind == CUE_DRIVEN else rng.random() < tactic.p_inter
-    return exponential_quantile(rng.random(), tactic.inter if extensive else tactic.intra, tactic.longest)
+    if strategy.kind == LEVY:
+        return levy_quantile(rng.random(), strategy.mu, strategy.shortest, strategy.longest)
+    extensive = since_find >= strategy.giving_up if strategy.kind == CUE_DRIVEN else rng.random() < strategy.p_inter
+    return exponential_quantile(rng.random(), strategy.inter if extensive else strategy.intra, strategy.longest)
 
 
 @inner
-def _gather(
+def _list_encounters(
     items: np.ndarray,
-    firsts: np.ndarray,
+    cell_starts: np.ndarray,
     side: float,
     reach: float,
     start: complex,
     heading: complex,
     after: float,
     until: float,
-    met: Any,
+    encounters: Any,
 ) -> None:
     """List what comes within reach between two distances along a line, as (that distance, abreast, item, tile).
 
     With `after` at −∞, it includes what is within reach at the start.
     """
-    met.clear()
-    across = round(math.sqrt(len(firsts) - 1))
-    a, b, scale, wide = start + heading * max(after, 0.0), start + heading * until, across / side, 1.000001 * reach
-    west, east = math.floor((min(a.real, b.real) - wide) * scale), math.floor((max(a.real, b.real) + wide) * scale)
-    south, north = math.floor((min(a.imag, b.imag) - wide) * scale), math.floor((max(a.imag, b.imag) + wide) * scale)
+    encounters.clear()
+    across = round(math.sqrt(len(cell_starts) - 1))
+    a = start + heading * max(after, 0.0)
+    b = start + heading * until
+    scale = across / side
+    margin = 1.000001 * reach
+    west = math.floor((min(a.real, b.real) - margin) * scale)
+    east = math.floor((max(a.real, b.real) + margin) * scale)
+    south = math.floor((min(a.imag, b.imag) - margin) * scale)
+    north = math.floor((max(a.imag, b.imag) + margin) * scale)
     for tile_x in range(west // across, east // across + 1):
         left, right = max(west - tile_x * across, 0), min(east - tile_x * across + 1, across)
         for line in range(south, north + 1):
             tile_y, row = divmod(line, across)
             corner = complex(tile_x * side, tile_y * side) - start
-            for item in range(firsts[row * across + left], firsts[row * across + right]):
-                seen = (corner + complex(items[item, 0], items[item, 1])) * heading.conjugate()
-                if abs(seen.imag) <= reach:
-                    chord = math.sqrt(reach**2 - seen.imag**2)
-                    if after < seen.real - chord <= until and seen.real + chord >= 0:
-                        met.append((max(seen.real - chord, 0.0), seen.real, item, tile_x, tile_y))
-    if len(met) > 1:
-        met.sort()
+            for item in range(cell_starts[row * across + left], cell_starts[row * across + right]):
+                offset = (corner + complex(items[item, 0], items[item, 1])) * heading.conjugate()
+                if abs(offset.imag) <= reach:
+                    chord = math.sqrt(reach**2 - offset.imag**2)
+                    if after < offset.real - chord <= until and offset.real + chord >= 0:
+                        encounters.append((max(offset.real - chord, 0.0), offset.real, item, tile_x, tile_y))
+    if len(encounters) > 1:
+        encounters.sort()
 
 
 @kernel
-def hunt(
+def search_once(
     rng: np.random.Generator,
     items: np.ndarray,
-    firsts: np.ndarray,
+    cell_starts: np.ndarray,
     side: float,
-    tactic: Tactic,
+    strategy: Strategy,
     rules: Rules,
-    keep: bool,
+    record: bool,
 ) -> tuple[int, int, np.ndarray, np.ndarray]:
-    """One search: the counts of finds and of moves and, if kept, the path and the finds as rows of time, x and y."""
-    piece = max(PIECE * side / math.sqrt(len(firsts) - 1), 4 * rules.reach)
-    place = complex(side * rng.random(), side * rng.random())
-    time, since_find, found, moves = 0.0, math.inf, 0, 0
-    path = [(time, place.real, place.imag)]
+    """Simulate one search.
+
+    It gives the counts of finds and of moves. With `record`, the two arrays after them hold the path and the finds, as
+    rows of time, x and y.
+    """
+    segment = max(SEGMENT_CELLS * side / math.sqrt(len(cell_starts) - 1), 4 * rules.reach)
+    position = complex(side * rng.random(), side * rng.random())
+    time = 0.0
+    since_find = math.inf  # m
+    found = moves = 0
+    path = [(time, position.real, position.imag)]
     # A first entry in each of these only shows Numba its type.
-    back_at = {(-1, 0, 0): 0.0}  # when each item that was taken returns
-    finds, met = [(0.0, 0.0, 0.0)], [(0.0, 0.0, 0, 0, 0)]
+    renewal_times = {(-1, 0, 0): 0.0}  # when each item that was taken returns
+    finds, encounters = [(0.0, 0.0, 0.0)], [(0.0, 0.0, 0, 0, 0)]
 
     def take(key: tuple[int, int, int], when: float) -> bool:
-        if back_at.get(key, 0.0) > when:
+        if renewal_times.get(key, 0.0) > when:
             return False
-        back_at[key] = when + rules.renewal
-        if keep:
+        renewal_times[key] = when + rules.renewal
+        if record:
             finds.append((when, items[key[0], 0] + key[1] * side, items[key[0], 1] + key[2] * side))
         return True
 
     while time < rules.duration:
-        angle, left = 2 * math.pi * rng.random(), rules.duration - time
-        heading, length = complex(math.cos(angle), math.sin(angle)), min(_move_length(rng, tactic, since_find), left)
-        searched, last_find = 0.0 if moves else -math.inf, -since_find
+        angle = 2 * math.pi * rng.random()
+        heading = complex(math.cos(angle), math.sin(angle))
+        time_left = rules.duration - time
+        length = min(_move_length(rng, strategy, since_find), time_left)
+        searched = 0.0 if moves else -math.inf  # the first move also meets what is in reach at its start
+        last_find = -since_find
         while searched < length:
-            until = min(max(searched, 0.0) + piece, length)
-            _gather(items, firsts, side, rules.reach, place, heading, searched, until, met)
-            for entry, abreast, item, tile_x, tile_y in met:
+            until = min(max(searched, 0.0) + segment, length)
+            _list_encounters(items, cell_starts, side, rules.reach, position, heading, searched, until, encounters)
+            for entry, abreast, item, tile_x, tile_y in encounters:
                 if entry <= length and rng.random() < rules.detection and take((item, tile_x, tile_y), time + entry):
-                    found, last_find = found + 1, entry
-                    if tactic.stops:
+                    found += 1
+                    last_find = entry
+                    if strategy.stops:
                         length = min(length, max(abreast, entry))
             searched = until
-        place, since_find, moves = place + heading * length, length - last_find, moves + 1
-        time = rules.duration if length == left else time + length
-        if keep:
-            path.append((time, place.real, place.imag))
+        position = position + heading * length
+        since_find = length - last_find
+        moves += 1
+        time = rules.duration if length == time_left else time + length
+        if record:
+            path.append((time, position.real, position.imag))
         if rules.scans and time < rules.duration:
             time += rules.scan_cost
             if time <= rules.duration:
-                _gather(items, firsts, side, rules.reach, place, heading, -math.inf, 0.0, met)
-                for _, _, item, tile_x, tile_y in met:
+                _list_encounters(items, cell_starts, side, rules.reach, position, heading, -math.inf, 0.0, encounters)
+                for _, _, item, tile_x, tile_y in encounters:
                     if take((item, tile_x, tile_y), time):
-                        found, since_find = found + 1, 0.0
-            if keep and rules.scan_cost:
-                path.append((min(time, rules.duration), place.real, place.imag))
+                        found += 1
+                        since_find = 0.0
+            if record and rules.scan_cost:
+                path.append((min(time, rules.duration), position.real, position.imag))
     return found, moves, np.array(path), np.array(finds)[1:]

@@ -12,10 +12,9 @@ from workbench.tracks import Tracks
 from workbench.tracks.tracks import Reading
 from workbench.utils.errors import WorkbenchError, number, require, seeded, whole_number
 from workbench.utils.units import Duration, in_words, seconds
-from workbench.walks import steering
 from workbench.walks import theory as formulas
 from workbench.walks.lengths import Lengths
-from workbench.walks.steering import Patches, Steering
+from workbench.walks.steering import Patches, Steering, trace_foragers, trace_walks
 
 MAX_FIXES = 100_000_000  # 3.2 GB
 MAX_ROWS = 25_000_000  # of a table made from a walk, at 100 to 170 bytes each
@@ -26,6 +25,7 @@ BEHAVIOURS = ["intensive", "extensive"]
 
 
 def times_of(elapsed: np.ndarray) -> pd.DatetimeIndex:
+    """Turn seconds since the start of a simulation into times in UTC."""
     return pd.DatetimeIndex(np.rint(1e6 * elapsed).astype(np.int64) + START * 10**6, dtype="datetime64[us, UTC]")
 
 
@@ -38,104 +38,196 @@ def _check_size(fixes: float, limit: int, span: float, remedy: str) -> None:
         raise WorkbenchError(f"That would last {in_words(span)}, past the year 9999. Take less time over each step.")
 
 
-def _interval(duration: Duration, name: str) -> float:
+def _checked_interval(duration: Duration, name: str) -> float:
     return round(number(seconds(duration, name), f"{name}, in seconds,", 1e-6, MAX_SPAN), 6)
 
 
 class Walk(Tracks):
-    """Walkers that all leave (0, 0). `parameters` remake them. A part or a sample of them is plain `Tracks`."""
+    """Simulated tracks that know the process behind them, and so what theory expects of them.
+
+    Functions such as `correlated` make one, and every analysis of `Tracks` takes it. The walkers leave (0, 0) on 1
+    January 2000, on a plane with no CRS. A part or a sample of a walk is plain `Tracks`, without its theory.
+
+    Attributes
+    ----------
+    parameters : dict
+        The arguments that make the same walk again, with its seed.
+
+    Examples
+    --------
+    >>> walk = wb.walks.correlated(walkers=3, steps=20)
+    >>> wb.walks.correlated(**walk.parameters).fixes.equals(walk.fixes)
+    True
+    """
 
     parameters: dict[str, Any]
     _lengths: Lengths
-    _rule: Steering | Patches
-
-    @classmethod
-    def simulate(cls, name: str, parameters: dict[str, Any], lengths: Lengths, rule: Steering | Patches) -> "Walk":
-        walkers, steps = (whole_number(parameters[what], what, 1, 10**18) for what in ("walkers", "steps"))
-        interval, seed = _interval(parameters["interval"], "interval"), seeded(parameters["seed"])
-        _check_size(walkers * (steps + 1), MAX_FIXES, steps * interval, "Ask for fewer walkers or steps.")
-        rng = np.random.default_rng(seed)
-        x, between = lengths.draw(rng, (walkers, steps + 1))
-        y = np.empty_like(x)
-        if isinstance(rule, Patches):
-            between = steering.forage(rng, x, y, rule)
-        else:
-            steering.walk(rng, x, y, rule)
-        columns = {}
-        if between is not None:
-            columns["behaviour"] = pd.Categorical.from_codes(between.ravel().view(np.int8), BEHAVIOURS, validate=False)
-        tick = round(interval * 1e6)
-        ticks = np.arange(START * 10**6, START * 10**6 + steps * tick + tick, tick)
-        walk = cls.in_step(x, y, ticks, Reading(name, simulated=True), **columns)
-        walk.parameters, walk._lengths, walk._rule = parameters | {"seed": seed}, lengths, rule
-        return walk
+    _steering: Steering | Patches
 
     @property
     def positions(self) -> tuple[np.ndarray, np.ndarray]:
-        """x and y, each as [walker, step]."""
+        """The arrays x and y, in metres, each with a row for each walker and a column for each fix."""
         x, y = (self.fixes[axis].to_numpy().reshape(len(self.starts) - 1, -1) for axis in "xy")
         return x, y
 
     @property
     def _expected(self) -> tuple[dict[str, float], Callable[[Any], Any]]:
-        rule, (step, square) = self._rule, self._lengths.moments()
-        if isinstance(rule, Patches):
+        """The known statistics of the process, and the function that gives its mean squared net displacement."""
+        steering = self._steering
+        step, mean_square_step = self._lengths.moments()
+        if isinstance(steering, Patches):
             return {}, lambda n: np.full(np.shape(n), np.nan)
-        turn = rule.veer * math.exp(-(rule.spread**2) / 2)
+        turn = steering.mean_turn * math.exp(-(steering.spread**2) / 2)
         c, s = turn.real, turn.imag
-        if math.isinf(square):
-            facts = {"mean_step": step, "step_cv": math.inf, "mean_cosine": 0, "mean_sine": 0, "diffusion": math.inf}
-            return facts, lambda n: np.where(n > 0, math.inf, 0)
-        b = math.sqrt(max(square / step**2 - 1, 0))
-        facts = {"mean_step": step, "step_cv": b, "speed": step / _interval(self.parameters["interval"], "interval")}
-        if rule.bias == 0 or math.isinf(rule.spread):
-            facts |= {"mean_cosine": c, "mean_sine": s, "sinuosity": formulas.sinuosity(step, c, b, s)}
-            facts["diffusion"] = formulas.diffusion_coefficient(step, c, b, s, speed=facts["speed"])
-            facts["mean_free_path"] = formulas.mean_free_path(step, c, b, s)
-            return facts, lambda n: formulas.correlated_msd(n, step, c, b, s)
-        if not math.isinf(rule.distance):
-            return facts, lambda n: np.full(np.shape(n), np.nan)
-        if rule.bias == 1:
-            return facts | {"mean_cosine": c**2, "mean_sine": 0}, lambda n: formulas.biased_msd(n, step, c**2, b)
-        return facts, lambda n: formulas.steered_msd(n, step, rule, b)
+        if math.isinf(mean_square_step):
+            known = {"mean_step": step, "step_cv": math.inf, "mean_cosine": 0, "mean_sine": 0, "diffusion": math.inf}
+            return known, lambda n: np.where(n > 0, math.inf, 0)
+        b = math.sqrt(max(mean_square_step / step**2 - 1, 0))
+        known = {
+            "mean_step": step,
+            "step_cv": b,
+            "speed": step / _checked_interval(self.parameters["interval"], "interval"),
+        }
+        if steering.bias == 0 or math.isinf(steering.spread):
+            known |= {"mean_cosine": c, "mean_sine": s, "sinuosity": formulas.sinuosity(step, c, b, s)}
+            known["diffusion"] = formulas.diffusion_coefficient(step, c, b, s, speed=known["speed"])
+            known["mean_free_path"] = formulas.mean_free_path(step, c, b, s)
+            return known, lambda n: formulas.correlated_msd(n, step, c, b, s)
+        if not math.isinf(steering.distance):
+            return known, lambda n: np.full(np.shape(n), np.nan)
+        if steering.bias == 1:
+            return known | {"mean_cosine": c**2, "mean_sine": 0}, lambda n: formulas.biased_msd(n, step, c**2, b)
+        return known, lambda n: formulas.biased_correlated_msd(n, step, steering, b)
 
     @property
     def theory(self) -> pd.Series:
-        """What is known of the process, named as in `paths.statistics`. Only what applies to it is listed."""
+        """The true statistics of the process, as a Series named as in `wb.paths.statistics`.
+
+        It lists those that apply, of `mean_step` (m), `step_cv`, `speed` (m/s), `mean_cosine`, `mean_sine`, `sinuosity`
+        (m^-1/2), `diffusion` (m²/s) and `mean_free_path` (m).
+        """
         return pd.Series(self._expected[0], name="theory", dtype=float)
 
     @property
-    def step_moments(self) -> StepMoments | None:
+    def _step_moments(self) -> StepMoments | None:
         """The moments of the process's step lengths, or None if neither they nor its turns are random."""
         lengths = self._lengths.draw(np.random.default_rng(0), (1, MOMENT_DRAWS))[0][0]
-        if isinstance(self._rule, Steering) and self._rule.spread == 0 and not np.ptp(lengths):
+        if isinstance(self._steering, Steering) and self._steering.spread == 0 and not np.ptp(lengths):
             return None
         return StepMoments.of(lengths, np.zeros(len(lengths), int))
 
     def expected_msd(self, n: Any) -> Any:
-        """E(R²) after n steps, in m². It is NaN where no formula is known, and infinite for a Lévy walk up to μ = 3."""
+        """Compute the mean squared net displacement that theory expects after some number of steps.
+
+        A biased and correlated walk has no closed form, so its value is summed numerically over 360 headings, for mean
+        cosines up to 0.9998.
+
+        Parameters
+        ----------
+        n : int or array of int
+            The number of steps.
+
+        Returns
+        -------
+        float or numpy.ndarray
+            The value in m², in the shape of `n`. It is infinite for a Lévy walk with `mu` up to 3. It is NaN where no
+            formula is known, as for a walk with a goal in reach and for the two-scale forager.
+
+        Examples
+        --------
+        >>> wb.walks.brownian(step_length=10, seed=1).expected_msd([1, 100]).round().tolist()
+        [100.0, 10000.0]
+        """
         return self._expected[1](formulas.step_counts(n))
 
     def at_speed(self, speed: float, every: Duration) -> Tracks:
-        """The same paths, travelled at a constant speed (m/s) and fixed on a schedule, as a collar would see them."""
-        interval, (x, y) = _interval(every, "every"), self.positions
-        stride = number(speed, "speed", 1e-12, 1e12) * interval
-        along = np.hypot(np.diff(x, prepend=0), np.diff(y, prepend=0)).cumsum(axis=1)
-        fixes = np.floor(along[:, -1] / stride * (1 + 1e-12)) + 1
-        _check_size(fixes.sum(), MAX_ROWS, fixes.max() * interval, "Raise speed or every, or truncate the walk.")
-        slots = [np.arange(int(each)) for each in fixes]
-        places = np.concatenate(
-            [np.interp(stride * at, *path) for at, *path in zip(slots, along, x + 1j * y, strict=True)]
-        )
-        table = {"id": np.arange(len(x)).repeat(fixes.astype(int)), "time": times_of(np.concatenate(slots) * interval)}
-        return Tracks(pd.DataFrame(table | {"x": places.real, "y": places.imag}), reading=self.reading)
+        """Travel the same paths at a constant speed, and take fixes on a schedule, as a collar would.
+
+        Parameters
+        ----------
+        speed : float
+            The walkers' speed, in m/s.
+        every : duration
+            The time between fixes, in seconds or as text such as ``"1min"``.
+
+        Returns
+        -------
+        Tracks
+            The fixes, of which there may be 25 million. A walker whose path is longer has more of them.
+
+        Examples
+        --------
+        >>> walk = wb.walks.square(walkers=1, steps=4, step_length=10, seed=1)
+        >>> len(walk.at_speed(1, every="5s").fixes)
+        9
+        """
+        interval = _checked_interval(every, "every")
+        stride = number(speed, "speed", 1e-12, formulas.MAX_SPEED) * interval  # m from one fix to the next
+        x, y = self.positions
+        travelled = np.hypot(np.diff(x, prepend=0), np.diff(y, prepend=0)).cumsum(axis=1)
+        counts = np.floor(travelled[:, -1] / stride * (1 + 1e-12)) + 1
+        _check_size(counts.sum(), MAX_ROWS, counts.max() * interval, "Raise speed or every, or truncate the walk.")
+        fix_numbers = [np.arange(int(count)) for count in counts]
+        walkers = zip(fix_numbers, travelled, x + 1j * y, strict=True)
+        positions = np.concatenate([np.interp(stride * fixes, distances, path) for fixes, distances, path in walkers])
+        table = {
+            "id": np.arange(len(x)).repeat(counts.astype(int)),
+            "time": times_of(np.concatenate(fix_numbers) * interval),
+            "x": positions.real,
+            "y": positions.imag,
+        }
+        return Tracks(pd.DataFrame(table), reading=self.reading)
 
     def __repr__(self) -> str:
-        given = ", ".join(f"{name}={value!r}" for name, value in self.parameters.items())
-        return f"<Tracks of a {self.reading.source}: {given}>"
+        arguments = ", ".join(f"{name}={value!r}" for name, value in self.parameters.items())
+        return f"<Tracks of a {self.reading.source}: {arguments}>"
+
+
+def simulate_walk(name: str, parameters: dict[str, Any], lengths: Lengths, steering: Steering | Patches) -> Walk:
+    """Simulate walkers that draw their steps from `lengths` and turn by `steering`.
+
+    Parameters
+    ----------
+    name : str
+        What titles and reports call the walk.
+    parameters : dict
+        All the arguments of the user's call, among them `walkers`, `steps`, `interval` and `seed`.
+    lengths : Lengths
+    steering : Steering or Patches
+
+    Returns
+    -------
+    Walk
+    """
+    walkers = whole_number(parameters["walkers"], "walkers", 1, 10**18)
+    steps = whole_number(parameters["steps"], "steps", 1, formulas.MAX_STEPS)
+    interval = _checked_interval(parameters["interval"], "interval")
+    seed = seeded(parameters["seed"])
+    _check_size(walkers * (steps + 1), MAX_FIXES, steps * interval, "Ask for fewer walkers or steps.")
+
+    rng = np.random.default_rng(seed)
+    x, is_extensive = lengths.draw(rng, (walkers, steps + 1))
+    y = np.empty_like(x)
+    if isinstance(steering, Patches):
+        is_extensive = trace_foragers(rng, x, y, steering)
+    else:
+        trace_walks(rng, x, y, steering)
+
+    columns = {}
+    if is_extensive is not None:
+        codes = is_extensive.ravel().view(np.int8)
+        columns["behaviour"] = pd.Categorical.from_codes(codes, BEHAVIOURS, validate=False)
+    tick = round(interval * 1e6)  # µs
+    ticks = np.arange(START * 10**6, START * 10**6 + steps * tick + tick, tick)
+    walk = Walk.in_step(x, y, ticks, Reading(name, simulated=True), **columns)
+    walk.parameters = parameters | {"seed": seed}
+    walk._lengths = lengths
+    walk._steering = steering
+    return walk
 
 
 def require_walk(walk: object, name: str = "walk") -> None:
+    """Refuse anything but a whole simulated walk."""
     require(walk, name, Walk, "a whole walk, as from wb.walks.correlated(...)")
 
 
@@ -144,17 +236,27 @@ def mean_squared_displacement(walk: Walk, points: int | None = None) -> pd.DataF
 
     Parameters
     ----------
-    walk
+    walk : Walk
         A whole walk, as from `wb.walks.correlated`.
-    points
+    points : int, optional
         The most rows to give, from the first step to the last. By default there is one for every step.
 
     Returns
     -------
-    DataFrame
-        By step: `msd`, its 95% interval `msd_low` to `msd_high`, and `theory`, all in m². There is no interval with
-        under three walkers, before they have taken enough steps to include the rare long ones, or where the mean is
-        infinite in theory.
+    pandas.DataFrame
+        By step: `msd`, its 95% interval over walkers from `msd_low` to `msd_high`, and `theory`, all in m². There is no
+        interval with under three walkers, before they have taken enough steps to include the rare long ones, or where
+        the mean is infinite in theory.
+
+    References
+    ----------
+    Kareiva and Shigesada (1983). Analyzing insect movement as a correlated random walk. Oecologia 56, 234–238.
+
+    Examples
+    --------
+    >>> table = wb.walks.mean_squared_displacement(wb.walks.brownian(walkers=100, steps=50, seed=1))
+    >>> round(float(table.loc[50, "theory"]))
+    5000
     """
     require_walk(walk)
     x, y = walk.positions
@@ -164,7 +266,7 @@ def mean_squared_displacement(walk: Walk, points: int | None = None) -> pd.DataF
         raise WorkbenchError(f"That is {steps // every:,} rows, and the limit is {MAX_ROWS:,}. Give points=1000.")
     n = np.r_[0 : steps : every | 1, steps]  # an even stride would miss the square walk's cycle
     with np.errstate(over="ignore", invalid="ignore"):
-        msd = mean_square((x[:, n] ** 2 + y[:, n] ** 2).T, n, walk.step_moments)
+        msd = mean_square((x[:, n] ** 2 + y[:, n] ** 2).T, n, walk._step_moments)
     expected = walk.expected_msd(n)
     table = msd.only_where(not np.isinf(expected).any()).columns("msd")  # or there is no mean for an interval to hold
     return pd.DataFrame(table | {"theory": expected}, pd.Index(n, name="step"))

@@ -1,4 +1,4 @@
-"""Figures of `walks`."""
+"""Figures of random walks, of the lengths of moves, and of races between searchers."""
 
 from workbench.plots.walks.move_lengths import model_weights, move_frequency, move_survival
 from workbench.plots.walks.races import cue_driven_advantage, efficiency, search_map, search_maps

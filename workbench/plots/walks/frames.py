@@ -14,7 +14,7 @@ CHART: dict[str, Any] = {
     "legend_position": "bottom",
     "legend_cols": 3,
 }
-NAMES = {
+LABELS = {
     "exponential": "Exponential",
     "composite": "Composite",
     "levy": "Lévy",
@@ -26,22 +26,27 @@ NAMES = {
 
 
 def label_of(name: str) -> str:
-    return NAMES.get(name, plain(name))
+    """Give the label that figures show for a model or a searcher."""
+    return LABELS.get(name, plain(name))
 
 
 def chart(layers: list[Any], title: str, x: str, y: str, **options: Any) -> hv.Overlay:
+    """Lay layers over one another in the frame that these figures share, with a title and axis labels."""
     return framed(layers, title, x, y, **CHART | options)
 
 
-def box_around(xy: np.ndarray, least: float = 0) -> tuple[np.ndarray, np.ndarray]:
-    """The corners of a square that holds [x or y, point]."""
+def box_around(xy: np.ndarray, min_side: float = 0) -> tuple[np.ndarray, np.ndarray]:
+    """Give the lower and upper corners of a square around points, whose x and y are the two rows of `xy`."""
     low, high = xy.min(axis=1), xy.max(axis=1)
-    half = 0.54 * (max(*(high - low), least) or 1)
+    half = 0.54 * (max(*(high - low), min_side) or 1)
     return (low + high) / 2 - half, (low + high) / 2 + half
 
 
-def plane(layers: list[Any], title: str, box: tuple[np.ndarray, np.ndarray], size: int, **options: Any) -> hv.Overlay:
-    """A map in metres, since a walk may be of any size."""
-    (xlim, ylim), size = zip(*box, strict=True), pixels(size)
+def map_in_metres(
+    layers: list[Any], title: str, box: tuple[np.ndarray, np.ndarray], size: int, **options: Any
+) -> hv.Overlay:
+    """Frame layers as a square map with axes in metres, since a walk may be of any size."""
+    xlim, ylim = zip(*box, strict=True)
+    size = pixels(size)
     frame = {"frame_width": size, "frame_height": size, "xlim": xlim, "ylim": ylim, "xticks": 4, "yticks": 4}
     return chart(layers, title, "East (m)", "North (m)", **frame | options)

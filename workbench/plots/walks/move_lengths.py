@@ -11,7 +11,7 @@ from workbench.plots.style import BLUE, GREY, INK, SERIES, VERMILION, log_ticks,
 from workbench.plots.walks.frames import chart, label_of
 from workbench.walks.fitting import supported_range
 
-DOTS = 400
+MAX_DOTS = 400
 DASHES = ["dotted", "solid", "dashed", "dotdash"]
 
 
@@ -24,11 +24,12 @@ def _log_log(
     if fits:
         curves = walks.fitted_curves(lengths, min_length)[column].groupby("model", sort=False)
         for (model, curve), colour, dash in zip(curves, SERIES, DASHES, strict=False):
-            seen = curve.droplevel("model")[lambda values: values > y.min() / 1000]
-            line = hv.Curve((seen.index, seen), "x", "y", label=label_of(model))
+            visible = curve.droplevel("model")[lambda values: values > y.min() / 1000]
+            line = hv.Curve((visible.index, visible), "x", "y", label=label_of(model))
             layers.append(line.opts(color=colour, line_dash=dash))
     else:
-        naive, ends = walks.naive_exponents(lengths, min_length).loc[plot], x[[0, -1]]
+        naive = walks.naive_exponents(lengths, min_length).loc[plot]
+        ends = x[[0, -1]]
         text = f"Straight line: μ = {naive['mu']:.2f}, r² = {naive['r_squared']:.2f}"
         line = hv.Curve((ends, np.exp(naive["intercept"] + naive["slope"] * np.log(ends))), "x", "y", label=text)
         layers.append(line.opts(color=VERMILION))
@@ -38,7 +39,28 @@ def _log_log(
 
 
 def move_frequency(lengths: Any, min_length: float | None = None, fits: bool = False) -> hv.Overlay:
-    """With the naive straight line or, given `fits`, the four models at their maximum likelihood."""
+    """Draw the frequency of moves against their length, on log-log axes.
+
+    Parameters
+    ----------
+    lengths : array of float, or pandas.DataFrame
+        The lengths of moves in metres, or the table from `wb.walks.moves`.
+    min_length : float, optional
+        The shortest length to use, in metres. By default the range starts at the shortest move. With `fits`, the
+        default range is that of `wb.walks.fit_move_lengths`.
+    fits : bool, default False
+        Whether to draw the four models at their maximum likelihood, in place of the naive straight line.
+
+    Returns
+    -------
+    holoviews.Overlay
+        A dot for each bin that holds a move, under the line or the fitted curves.
+
+    Examples
+    --------
+    >>> moves = wb.walks.moves(wb.walks.composite(walkers=1, steps=500, seed=1))
+    >>> figure = wb.plots.walks.move_frequency(moves, min_length=10)
+    """
     if fits:
         min_length = supported_range(lengths, min_length)[0]
     table = walks.move_frequency(lengths, min_length).query("moves > 0")
@@ -46,30 +68,75 @@ def move_frequency(lengths: Any, min_length: float | None = None, fits: bool = F
 
 
 def move_survival(lengths: Any, min_length: float | None = None, fits: bool = False) -> hv.Overlay:
-    """As `move_frequency`. Crowded dots are thinned, and the longest moves never are."""
+    """Draw the share of moves that are at least as long as each length, on log-log axes.
+
+    Parameters
+    ----------
+    lengths : array of float, or pandas.DataFrame
+        The lengths of moves in metres, or the table from `wb.walks.moves`.
+    min_length : float, optional
+        The shortest length to use, in metres. By default the range starts at the shortest move. With `fits`, the
+        default range is that of `wb.walks.fit_move_lengths`.
+    fits : bool, default False
+        Whether to draw the four models at their maximum likelihood, in place of the naive straight line.
+
+    Returns
+    -------
+    holoviews.Overlay
+        The moves as dots, under the line or the fitted curves. Crowded dots are thinned, but never the longest moves.
+
+    Examples
+    --------
+    >>> moves = wb.walks.moves(wb.walks.composite(walkers=1, steps=500, seed=1))
+    >>> figure = wb.plots.walks.move_survival(moves, min_length=10, fits=True)
+    """
     if fits:
         min_length = supported_range(lengths, min_length)[0]
     table = walks.move_survival(lengths, min_length)
-    by_rank = len(table) - np.geomspace(1, len(table), DOTS).round().astype(int)
-    by_length = np.searchsorted(table["length"], np.geomspace(table["length"].min(), table["length"].max(), DOTS)[:-1])
+    by_rank = len(table) - np.geomspace(1, len(table), MAX_DOTS).round().astype(int)
+    by_length = np.searchsorted(
+        table["length"], np.geomspace(table["length"].min(), table["length"].max(), MAX_DOTS)[:-1]
+    )
     shown = table.take(np.union1d(by_rank, by_length))
     return _log_log(shown, "survival", lengths, min_length, fits, "Share of moves at least so long")
 
 
+def _verdict(fit: str, p_value: float) -> str:
+    if np.isnan(p_value):
+        return fit
+    if p_value < 0.001:
+        return f"{fit}, p < 0.001"
+    return f"{fit}, p = {p_value:.2g}"
+
+
 def model_weights(fits: pd.DataFrame) -> hv.Overlay:
-    """`fit_move_lengths`: each model's AIC weight, and whether it fits at all."""
-    require_table(fits, ["weight", "fit", "p_value"], "wb.walks.fit_move_lengths(lengths)")
-    rows, weights = -np.arange(len(fits)), fits["weight"].fillna(0).to_numpy()
+    """Draw the AIC weight of each model of move lengths, and say whether it fits at all.
+
+    Parameters
+    ----------
+    fits : pandas.DataFrame
+        The table from `wb.walks.fit_move_lengths`.
+
+    Returns
+    -------
+    holoviews.Overlay
+        A bar for each model, which is blue if its fit is good and otherwise grey.
+
+    Examples
+    --------
+    >>> moves = wb.walks.moves(wb.walks.composite(walkers=1, steps=500, seed=1))
+    >>> figure = wb.plots.walks.model_weights(wb.walks.fit_move_lengths(moves))
+    """
+    require_table(fits, ["weight", "fit", "p_value"], "wb.walks.fit_move_lengths(lengths)", "fits")
+    rows = -np.arange(len(fits))
+    weights = fits["weight"].fillna(0).to_numpy()
     colours = np.where(fits["fit"] == "good", BLUE, GREY)
     bars = hv.Rectangles((0 * rows, rows - 0.3, weights, rows + 0.3, colours), ["x", "y", "x1", "y1"], "colour")
-    verdicts = [
-        fit + ("" if np.isnan(p) else ", p < 0.001" if p < 0.001 else f", p = {p:.2g}")
-        for fit, p in zip(fits["fit"], fits["p_value"], strict=True)
-    ]
-    words = hv.Labels((weights + 0.03, rows, verdicts), ["x", "y"], "text")
+    verdicts = [_verdict(fit, p_value) for fit, p_value in zip(fits["fit"], fits["p_value"], strict=True)]
+    labels = hv.Labels((weights + 0.03, rows, verdicts), ["x", "y"], "text")
     layers = [
         bars.opts(fill_color="colour", line_color="colour"),
-        words.opts(text_align="left", text_font_size="9pt", text_color=INK),
+        labels.opts(text_align="left", text_font_size="9pt", text_color=INK),
     ]
     ticks = {
         "yticks": list(zip(rows.tolist(), map(label_of, fits.index), strict=True)),
