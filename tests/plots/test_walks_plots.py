@@ -60,6 +60,7 @@ def test_the_advantage_has_a_row_for_each_condition():
     assert len(drawn(plots.cue_driven_advantage(table))["Mean and 95% interval"]) == 12
 
 
+@pytest.mark.slow
 def test_a_walk_can_be_reported_on(tmp_path):
     (found,) = wb.analyse(walks.correlated(5, 300, seed=1), tmp_path / "walk.html")
     assert (found["name"], found["animals"]) == ("correlated walk", 5)

@@ -18,6 +18,7 @@ def test_neither_walk_passes_for_the_other(every, gps_error):
     assert verdict(by_collar(walks.composite(1, 2000, seed=2), every, gps_error)) != "Lévy"
 
 
+@pytest.mark.slow
 def test_a_good_collar_gives_the_right_verdict_and_exponent():
     moves = walks.moves(by_collar(walks.levy(1, 3000, mu=2, seed=4), 5, 0))
     fits = walks.fit_move_lengths(moves)
