@@ -1,4 +1,7 @@
-"""Densities, home ranges and encounters, of any Tracks. Distances are metres, areas m² and times seconds."""
+"""Estimate home ranges, their overlap, and encounters between animals, from any tracks.
+
+Distances are in metres, areas in m² and times in seconds.
+"""
 
 from workbench.spaceuse.bridges import bridge_density
 from workbench.spaceuse.contact import contact_rates, contacts, shift_test

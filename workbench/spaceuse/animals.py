@@ -23,22 +23,25 @@ SEASONS = np.array(["winter", "spring", "summer", "autumn"])
 
 
 def quantile(values: np.ndarray, share: float, weights: np.ndarray) -> float:
-    """Weighted, and 0 of nothing."""
+    """Compute a weighted quantile, which is 0 if nothing has any weight."""
     return float(np.quantile(values, share, weights=weights, method="inverted_cdf")) if weights.any() else 0.0
 
 
 def by_time(weights: str) -> bool:
+    """Check the argument `weights`, and tell whether it asks for weights by time."""
     return one_of(weights, "weights", ("time", "equal")) == "time"
 
 
 def around(sides: np.ndarray, end: float = 0) -> np.ndarray:
-    """For each fix, half of what the steps on either side of it have. Beyond the track's ends lies `end`."""
+    """Give each fix half of the values of the steps on either side of it."""
     padded = np.concatenate([[end], sides, [end]])
     return (padded[:-1] + padded[1:]) / 2
 
 
 @dataclass(frozen=True, eq=False)
 class Animal:
+    """One animal's fixes in a plane that is true to scale, with what is known of each step."""
+
     id: Hashable
     rows: slice  # of the tracks' fixes
     crs: Any
@@ -53,22 +56,24 @@ class Animal:
 
     @functools.cached_property
     def lags(self) -> np.ndarray:
+        """The duration of each step, in seconds."""
         return np.diff(self.times)
 
     @functools.cached_property
     def lengths(self) -> np.ndarray:
+        """The length of each step, in metres."""
         return np.hypot(*np.diff(self.xy))
 
     @functools.cached_property
     def active(self) -> np.ndarray:
-        """Each step's seconds of activity. One with no record is as active as the animal's average."""
+        """The active seconds of each step. A step with no record is as active as the animal's average."""
         if self.activity is None:
             return self.lags
         return self.lags * np.nan_to_num(self.activity, nan=np.nanmean(self.activity))
 
     @functools.cached_property
     def stands_for(self) -> np.ndarray:
-        """Each fix's seconds: half-way to its neighbours, but not into the time of a missed fix."""
+        """The seconds that each fix stands for: half-way to its neighbours, but not the time of a missed fix."""
         whole = self.scheduled | (self.lags <= STEADY * self.interval)
         sides = np.where(whole, self.lags, self.interval)
         weights = around(sides)
@@ -76,7 +81,7 @@ class Animal:
         return weights if weights.any() else np.ones(len(weights))
 
     def without_bursts(self) -> "Animal":
-        """Only the first fix of each burst, whose others would measure GPS error more than movement."""
+        """Keep only the first fix of each burst, since the others measure GPS error more than movement."""
         kept = self.leads
         if kept.all():
             return self
@@ -89,7 +94,7 @@ class Animal:
         return replace(self, xy=self.xy[:, kept], times=self.times[kept], leads=kept[kept], **steps)
 
     def facts(self, part: np.ndarray) -> dict[str, Any]:
-        """Of the fixes in a part of the track."""
+        """Describe the fixes that `part` marks: their number, drift, duration and interval."""
         return {
             **settling(self.xy[:, part], self.stands_for[part]).facts(),
             "duration": around(self.lags)[part].sum(),
@@ -98,7 +103,7 @@ class Animal:
 
 
 def _shares(column: pd.Series) -> np.ndarray | None:
-    """None if it holds anything else, such as a sensor's counts."""
+    """Read a column as shares from 0 to 1, or give None if it holds anything else, such as a sensor's counts."""
     shares = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
     return shares if ((shares >= 0) & (shares <= 1))[column.notna()].all() else None
 
@@ -122,7 +127,7 @@ def _activity(tracks: Tracks, activity: str | bool | None) -> np.ndarray | None:
 
 
 def _planes(tracks: Tracks, spans: list[tuple[int, int]]) -> list[Any]:
-    """For each animal, the tracks' CRS if it is true to scale where the animal lives, or else one that is."""
+    """Choose each animal's CRS: the tracks' own if it is true to scale there, or else one that is."""
     if tracks.crs is None:
         return [None] * len(tracks.animals)
     some = np.array([np.linspace(start, end - 1, 9).astype(int) for start, end in spans])
@@ -134,6 +139,7 @@ def _planes(tracks: Tracks, spans: list[tuple[int, int]]) -> list[Any]:
 
 
 def animals(tracks: Tracks, max_gap: Duration | None = None, activity: str | bool | None = False) -> list[Animal]:
+    """Check the tracks and split them into animals. `max_gap` and `activity` are as in `bridge_density`."""
     require_tracks(tracks)
     if tracks.fixes.empty:
         raise WorkbenchError("These tracks have no fixes.")
@@ -207,7 +213,7 @@ class Parts:
         self.count = count if len(self.names) > 1 else len(tracks.animals)
 
     def of(self, animal: Animal) -> Iterator[tuple[Any, np.ndarray]]:
-        """Each part's key, and which of the animal's fixes are in it."""
+        """Yield the key of each of an animal's parts, and a mask of the fixes in it."""
         if len(self.names) == 1:
             yield animal.id, np.ones(len(animal.times), bool)
             return
@@ -218,4 +224,5 @@ class Parts:
 
 
 def index_of(keys: Sequence[Any], names: Sequence[str]) -> pd.Index:
+    """Make a table's index from ids, or from tuples of an id and labels."""
     return pd.MultiIndex.from_tuples(keys, names=names) if len(names) > 1 else pd.Index(keys, name=names[0])

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.spaceuse.animals import Animal, Parts, Split, animals, around, by_time
-from workbench.spaceuse.densities import Densities, Estimate
+from workbench.spaceuse.densities import Densities, Estimate, grid_estimates
 from workbench.spaceuse.density import LONE_BANDWIDTH
 from workbench.spaceuse.diffusion_coefficient import Diffusion, diffusion_of, pause_length
 from workbench.spaceuse.recursions import residence_and_visits
@@ -21,6 +21,8 @@ MAX_KERNELS, USUAL_KERNELS = 20_000_000, 4_000_000  # for one animal, with a tau
 
 
 class Settings(NamedTuple):
+    """The settings of one animal's bridges, in metres and seconds, as `bridge_density` describes them."""
+
     diffusion: float
     h_min: float
     max_gap: float
@@ -31,33 +33,34 @@ class Settings(NamedTuple):
 
 
 def bridge_variance(diffusion: float, duration: np.ndarray, share: np.ndarray) -> np.ndarray:
-    """The lecture's 2 D t (1 − t / T), on each axis, a share t / T of the way through a step."""
+    """Compute a bridge's variance on each axis, 2 D t (1 − t / T), a share t / T of the way through a step."""
     return 2 * diffusion * duration * share * (1 - share)
 
 
 def _least_smoothing(animal: Animal, diffusion: float) -> float:
-    """What the bridge leaves unknown half-way through a usual step; or, if more, enough to join up its kernels."""
+    """Choose h_min: the bridge's spread half-way through a usual step, or enough to join up its kernels."""
     time = animal.lags[animal.bridged].sum()
     step = animal.lengths[animal.bridged].sum() / time * animal.interval if time else 0
     return float(f"{max(np.sqrt(diffusion * animal.interval / 2), step / PIECES):.2g}") or LONE_BANDWIDTH
 
 
 def _spacing(animal: Animal) -> float:
+    """Choose tau, the seconds between kernels."""
     return max(animal.interval / PIECES, animal.active[animal.bridged].sum() / USUAL_KERNELS)
 
 
 def _into(values: np.ndarray, first: float = 0) -> np.ndarray:
-    """By fix, from by step: each fix has the step that arrives at it."""
+    """Give each fix the value of the step that arrives at it."""
     return np.concatenate([[first], values])
 
 
 def _counted(animal: Animal, tau: float) -> np.ndarray:
-    """The share of each step's time that counts. Of a gap, that is one kernel's worth."""
+    """Give the share of each step's time that counts. A gap counts for one kernel's worth."""
     return np.where(animal.bridged, 1, min(tau, animal.interval) / np.maximum(animal.lags, min(tau, animal.interval)))
 
 
 def _kernels(animal: Animal, settings: Settings, timed: bool) -> tuple[Kernels, np.ndarray, np.ndarray]:
-    """One on each fix and others between, with the fix that each leads to and its share of the way there."""
+    """Place kernels along the track. Also give the fix that each leads to, and its share of the way there."""
     pieces = _into(np.where(animal.bridged, np.maximum(np.floor(animal.active / settings.tau + 0.5), 1), 1), 1)
     if pieces.sum() > MAX_KERNELS:
         raise WorkbenchError(
@@ -81,7 +84,7 @@ def _kernels(animal: Animal, settings: Settings, timed: bool) -> tuple[Kernels, 
 
 
 def _recursions(animal: Animal, settings: Settings, fix: np.ndarray, share: np.ndarray) -> tuple[np.ndarray, ...]:
-    """ψ and ζ of these kernels, along the steps that hold them."""
+    """Compute the residence time ψ and the number of visits ζ of these kernels."""
     path = np.vstack([animal.xy - animal.xy[:, fix[:1]], np.cumsum(_into(animal.active))])
     new = np.diff(fix, prepend=-1) > 0
     ends = fix[new]
@@ -131,10 +134,79 @@ def bridge_density(
     weights: str = "time",
     by: Split = None,
 ) -> Densities:
-    """Each animal's utilisation ("ud"), intensity ("id") or recursion ("rd") distribution.
+    """Estimate each animal's use of space with biased random bridges (movement-based kernel density).
 
-    Whatever is not given comes from the animal's own track, and is listed in the result's `areas()`.
-    `activity` names a column with the active share of each step; one named "activity" is used unless this is False.
+    Kernels are placed along each step. A share f of the way through a step of T seconds, their variance is
+    h_min² + 2 D T f (1 − f). Any setting that is not given is taken from the animal's own track. This
+    corresponds to `BRB` in R's adehabitatHR.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        The animals' fixes, from `wb.read_tracks`, a run or a walk.
+    kind : {"ud", "id", "rd"}, default "ud"
+        The utilisation distribution ("ud") shows where time is spent. The intensity distribution ("id") shows
+        where visits are long, by weighting each kernel by 1 / visits. The recursion distribution ("rd") shows
+        where visits are many, by weighting it by 1 / residence time.
+    diffusion : float, mapping or pandas.Series, optional
+        The diffusion coefficient D in m²/s, as one number or one for each id. By default it is estimated from
+        the animal's steady moves, weighted by time and with bursts of fixes thinned. With fewer than five
+        usable triplets of fixes, it is a rough value from the step lengths.
+    h_min : float, optional
+        The smoothing at a fix, as a standard deviation in metres. The default is √(D × interval / 2), which is
+        the bridge's own spread at mid-step, but at least a tenth of the mean step. An animal that never moves
+        gets 10 m.
+    max_gap : float, str or timedelta, optional
+        The longest step that is bridged, in seconds or as text such as "6h". By default it is 3.5 times the
+        animal's interval between fixes, or the longest lag that is on its schedule.
+    min_step : float, optional
+        A step shorter than this many metres is a pause: its time counts, but it is smoothed by `h_min` alone.
+        The default is a quarter of the median step. That is raised to as much as 30 m if the animal travels in
+        far longer steps, so that GPS jitter is a pause.
+    tau : float, str or timedelta, optional
+        The time between kernels, in seconds or as text. The default is a tenth of the interval between fixes.
+    radius : float, optional
+        The radius of the circle whose visits are counted for "id" and "rd", in metres. The default is 3 ×
+        `h_min`.
+    max_absence : float, str or timedelta, optional
+        A longer absence from that circle ends a visit, in seconds or as text. The default is 4 intervals.
+    cell : float, optional
+        The side of the grid's cells, in metres. The default is a round number, at most half of `h_min`.
+    activity : str or bool, optional
+        The column that holds the active share, from 0 to 1, of the step that leaves each fix. Resting time then
+        does not count. By default a column named "activity" is used if there is one. True insists on that
+        column, and False uses none.
+    weights : {"time", "equal"}, default "time"
+        Whether a fix counts for the time that it stands for, or all count alike, as they do in R.
+    by : str, pandas.Series or list of these, optional
+        Split each track by "season", "year", "month", a column of the fixes, or a Series with a label for each
+        fix. By default each track is used whole.
+
+    Returns
+    -------
+    Densities
+        A `Density` for each id, or for each (id, label, ...) if `by` is given. Its method `areas` lists the
+        areas and every setting that was used.
+
+    References
+    ----------
+    Benhamou and Cornélis (2010). Incorporating movement behavior and barriers to improve kernel home range
+    space use estimates. Journal of Wildlife Management 74, 1353–1360.
+
+    Benhamou (2011). Dynamic approach to space and habitat use based on biased random bridges. PLoS ONE 6,
+    e14592.
+
+    Benhamou and Riotte-Lambert (2012). Beyond the utilization distribution: identifying home range areas that
+    are intensively exploited or repeatedly visited. Ecological Modelling 227, 112–116.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> ranges = wb.spaceuse.bridge_density(herd, h_min=50)
+    >>> ranges.areas()["h_min"].tolist()
+    [50.0, 50.0]
+    >>> ranges[0].area(0.5) < ranges[0].area(0.95)
+    True
     """
     kind = one_of(str(kind).lower(), "kind", ("ud", "id", "rd"))
     herd, parts, timed = animals(tracks, max_gap, activity), Parts(tracks, by), by_time(weights)
@@ -156,4 +228,4 @@ def bridge_density(
         )
         return _estimates(animal, parts, kind, settings, timed, notes)
 
-    return Densities.of(herd, estimates, kind, parts, cell)
+    return grid_estimates(herd, estimates, kind, parts, cell)

@@ -85,7 +85,7 @@ def _blend(mean: np.ndarray, covariance: np.ndarray, other_mean: np.ndarray, oth
 
 @kernel
 def _likelihoods(fixes: PairFixes) -> np.ndarray:
-    """[moment, regime]: how well each foresees the fixes. There is a filter for each, and they borrow from all."""
+    """Compute how well each regime predicts the fixes, as [moment, regime], with interacting Kalman filters."""
     count, regimes, axes = len(fixes.points), len(OWN_SHARES), fixes.points.shape[2]
     means, covariances = np.zeros((regimes, 2, axes)), np.zeros((regimes, 3))
     covariances[:, :2] = UNKNOWN
@@ -144,7 +144,7 @@ def _forward_backward(likelihoods: np.ndarray, usual: np.ndarray, switch: float,
 
 @kernel
 def _chances(likelihoods: np.ndarray) -> np.ndarray:
-    """[moment, regime], from a hidden Markov chain that is fitted to this pair."""
+    """Compute each regime's probability as [moment, regime], from a hidden Markov chain fitted to this pair."""
     count, regimes = likelihoods.shape
     usual, switch, chances = np.full(regimes, 1 / regimes), SWITCH, np.empty((count, regimes))
     for _ in range(ROUNDS):
@@ -167,9 +167,9 @@ def smoothed_separation(fixes: PairFixes, own: np.ndarray, closing: np.ndarray) 
     Parameters
     ----------
     fixes
-        Of the pair.
+        The fixes of both animals.
     own, closing
-        Their `companionship`.
+        The two arrays that `companionship` gives for them.
 
     Returns
     -------

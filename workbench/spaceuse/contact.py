@@ -27,7 +27,7 @@ MAX_LOOKS = 288  # in a day
 
 
 def _contacts(first: Whereabouts, second: Whereabouts, distance: float) -> tuple[np.ndarray, float]:
-    """[start end duration closest and its place, contact], and the seconds tracked together."""
+    """Find a pair's contacts as [start end duration closest place, contact], and their seconds tracked together."""
     moments, spans = shared_moments([first, second])
     here, there = first.at(moments)[0], second.at(moments)[0]
     apart = norm(here - there)
@@ -43,10 +43,37 @@ def _contacts(first: Whereabouts, second: Whereabouts, distance: float) -> tuple
 
 
 def contacts(tracks: Tracks, distance: float, *, max_gap: Duration | None = None) -> pd.DataFrame:
-    """A row for each run of fixes at which two animals were within `distance` metres.
+    """List the occasions on which two animals were seen within a distance of each other.
 
-    At a fix of one, the other is placed on the line between its own fixes. `start` and `end` are the run's first and
-    last fix, `duration` the seconds that its fixes stand for, and `x` and `y` where the two were `closest`.
+    A contact is a run of fixes, of either animal, at which the two were that close. If the other animal has no
+    fix at that moment, it is placed on the line between its own fixes.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        The fixes of 2 to 1,000 animals. They need not be fixed at the same moments.
+    distance : float
+        The greatest distance at which two animals count as together, in metres.
+    max_gap : float, str or timedelta, optional
+        The longest step during which an animal counts as tracked, in seconds or as text such as "6h". The
+        default is that of `bridge_density`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each contact, in order of time:
+
+        - `first` and `second` are the two ids.
+        - `start` and `end` are the times of the contact's first and last fix, in UTC.
+        - `duration` is the time that its fixes stand for, in seconds.
+        - `closest` is the least distance between the two, in metres.
+        - `x` and `y` are the point midway between them at that moment, in the tracks' CRS.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> list(wb.spaceuse.contacts(herd, 100).columns)
+    ['first', 'second', 'start', 'end', 'duration', 'closest', 'x', 'y']
     """
     herd, distance = whereabouts(tracks, max_gap=max_gap), metres(distance, "distance")
     found = by_pair(lambda first, second: _contacts(first, second, distance)[0], herd)
@@ -58,7 +85,35 @@ def contacts(tracks: Tracks, distance: float, *, max_gap: Duration | None = None
 
 
 def contact_rates(tracks: Tracks, distance: float, *, max_gap: Duration | None = None) -> pd.DataFrame:
-    """By pair: `hours` tracked together, `contacts`, their rate `per_hour`, and the `share` of that time in contact."""
+    """Compute how often each pair of animals was seen in contact, and for what share of the time.
+
+    Contacts are those that `contacts` lists. Brief meetings between fixes go unseen.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        The fixes of 2 to 1,000 animals. They need not be fixed at the same moments.
+    distance : float
+        The greatest distance at which two animals count as together, in metres.
+    max_gap : float, str or timedelta, optional
+        The longest step during which an animal counts as tracked, in seconds or as text such as "6h". The
+        default is that of `bridge_density`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each pair (`first`, `second`). Rates are missing for a pair that was never tracked together.
+
+        - `hours` is the time for which both were tracked.
+        - `contacts` is the number of contacts, and `per_hour` that number divided by `hours`.
+        - `share` is the share of those hours that they spent in contact.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> wb.spaceuse.contact_rates(herd, 100)["hours"].tolist()
+    [100.0]
+    """
     herd, distance = whereabouts(tracks, max_gap=max_gap), metres(distance, "distance")
 
     def totals(first: Whereabouts, second: Whereabouts) -> tuple[float, int, float]:
@@ -73,7 +128,7 @@ def contact_rates(tracks: Tracks, distance: float, *, max_gap: Duration | None =
 
 
 def _by_day(first: Whereabouts, second: Whereabouts, day: float, distance: float) -> list[np.ndarray]:
-    """Each one's positions as [axis, day, look], at the same times of every day that both were tracked in."""
+    """Give each animal's positions as [axis, day, sample], at the same times of every day that both were tracked."""
     moments, spans = shared_moments([first, second])
     if not spans.any():
         return []
@@ -88,7 +143,7 @@ def _by_day(first: Whereabouts, second: Whereabouts, day: float, distance: float
 
 @kernel
 def _shifted(here: np.ndarray, there: np.ndarray, edges: np.ndarray, distance: float) -> np.ndarray:
-    """[looks in contact or looks at both, window, shift], with the second's days rotated within each window."""
+    """Count [samples in contact or of both, window, shift], with the second's days rotated within each window."""
     counts = np.zeros((2, len(edges) - 1, edges[1]))  # the first window is the longest
     for window in range(len(edges) - 1):
         start, days = edges[window], edges[window + 1] - edges[window]
@@ -106,7 +161,7 @@ def _shifted(here: np.ndarray, there: np.ndarray, edges: np.ndarray, distance: f
 
 
 def _test(pair: list[np.ndarray], distance: float, window: int) -> list[float]:
-    """Each window is shifted by itself, so the chances of every total of looks in contact are a convolution."""
+    """Test one pair. Windows are shifted independently, so the distribution of total contact is a convolution."""
     days = pair[0].shape[1] if pair else 0
     if days < FEWEST:
         return [days, *[math.nan] * 4]
@@ -137,26 +192,42 @@ def shift_test(
 ) -> pd.DataFrame:
     """Test whether two animals are together more, or less, than their own routines explain.
 
-    One animal's days are shifted round within short windows, so each keeps its daily routine and its seasonal range.
+    One animal's days are rotated within short windows, so that each animal keeps its daily routine and its
+    seasonal range. Every combination of shifts is counted, so nothing is random.
 
     Parameters
     ----------
-    tracks
-        Of two animals or more.
-    distance
-        Within which two are in contact, in metres.
-    day
-        The length of the routine that shifts keep.
-    window
-        The days in a window, three unless given. Longer windows suit only animals whose ranges stay put.
-    max_gap
-        The longest step over which an animal counts as tracked.
+    tracks : Tracks
+        The fixes of 2 to 1,000 animals. They need not be fixed at the same moments.
+    distance : float
+        The greatest distance at which two animals count as together, in metres.
+    day : float, str or timedelta, default "1D"
+        The length of the routine that the shifts keep, in seconds or as text.
+    window : int, optional
+        The number of days in a window, from 3 to 366. The default is 3. Longer windows suit only animals whose
+        ranges stay put.
+    max_gap : float, str or timedelta, optional
+        The longest step during which an animal counts as tracked, in seconds or as text such as "6h". The
+        default is that of `bridge_density`.
 
     Returns
     -------
-    DataFrame
-        By pair: the `days` tracked together, the share of time in contact `observed` and `expected` after shifts, and
-        the one-sided `p_seek` and `p_avoid`. `verdict` holds the false discovery rate among the pairs to 5%.
+    pandas.DataFrame
+        A row for each pair (`first`, `second`). A pair with under three days together has only `days`.
+
+        - `days` is the number of days tracked together. The first is left out if the two begin it in contact,
+          as after a release.
+        - `observed` and `expected` are the share of time in contact, as it was and with days shifted.
+        - `p_seek` and `p_avoid` are the shares of all combinations of shifts with at least, or at most, as much
+          contact.
+        - `verdict` is "seek", "avoid" or "no evidence". It is two-sided, at a false discovery rate of 5% among
+          the pairs.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> wb.spaceuse.shift_test(herd, 100)["verdict"].tolist()
+    ['no evidence']
     """
     from scipy.stats import false_discovery_control  # slow to import
 

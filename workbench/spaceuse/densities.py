@@ -60,6 +60,7 @@ class Estimate(NamedTuple):
         tracks_crs: Any = None,
         files: tuple[Path, ...] = (),
     ) -> Density:
+        """Sum the kernels on a grid. `among` is the number of densities that share the limit on cells."""
         kernels, notes = self.kernels, self.notes
         wanted = round_down(self.cell) if cell is None else metres(cell, "cell")
         tiles = spread(kernels, wanted, min(USUAL_CELLS if cell is None else MAX_CELLS, ALL_CELLS / among))
@@ -71,36 +72,29 @@ class Estimate(NamedTuple):
 
 
 def warn_if_coarsened(density: Density, cell: float | None, stacklevel: int) -> None:
+    """Warn if a density could not have the cell that the user asked for."""
     if cell not in (None, density.cell):
         warnings.warn(f"For {density.key!r}, {density.notes[-1]}.", stacklevel=stacklevel)
 
 
 class Densities(dict[Any, Density]):
-    """By id, or by (id, label, ...) if the tracks were split."""
+    """A dictionary of densities, one for each animal, with methods that act on them all.
 
-    @classmethod
-    def of(
-        cls,
-        herd: list[Animal],
-        estimates: Callable[[Animal], Iterable[Estimate]],
-        kind: str,
-        parts: Parts,
-        cell: float | None,
-    ) -> "Densities":
-        def gridded(animal: Animal) -> list[tuple[Any, Density | None]]:
-            grid = kind, parts.names, cell, parts.count, parts.crs, parts.files
-            return [(one.key, one.gridded(*grid) if one.kernels.weight.any() else None) for one in estimates(animal)]
+    `bridge_density` and `kernel_density` return one. Its keys are ids, or tuples of (id, label, ...) if the
+    tracks were split with `by`.
 
-        found = cls()
-        for key, density in itertools.chain.from_iterable(in_threads(gridded, herd)):
-            if density:
-                found[key] = density
-                warn_if_coarsened(density, cell, stacklevel=4)
-            else:
-                warnings.warn(f"{key!r} is never active, so it has no density.", stacklevel=3)
-        if not found:
-            raise WorkbenchError("No animal is ever active. Give activity=False to count all of their time.")
-        return found
+    Attributes
+    ----------
+    keys, values, items : method
+        As in any dictionary. Each value is a `Density`.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> ranges = wb.spaceuse.kernel_density(herd)
+    >>> {animal: density.kind for animal, density in ranges.items()}
+    {0: 'kernel', 1: 'kernel'}
+    """
 
     def __missing__(self, key: Any) -> Density:
         animal = str(key[0] if isinstance(key, tuple) else key)
@@ -108,16 +102,86 @@ class Densities(dict[Any, Density]):
         raise KeyError(f"There is no density for {key!r}. Try {', '.join(map(repr, near[:8]))}.")
 
     def areas(self, level: Levels = (0.5, 0.95)) -> pd.DataFrame:
-        """Areas, whether they have levelled off, what they rest on and every setting used, in metres and seconds."""
-        return pd.DataFrame(in_threads(lambda density: density.summary(level), self.values()), _index(self))
+        """Tabulate the home-range areas, with the data and settings behind each.
+
+        Parameters
+        ----------
+        level : float or sequence of float, default (0.5, 0.95)
+            The share of the density to enclose, above 0 and up to 1. Several may be given.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each density, with these columns:
+
+            - `area_50`, `area_95` and so on are the areas at each level, in m².
+            - `levelled_off` says whether the animal keeps to one range. It is false if `drift` is over 0.5, if the
+              animal shifts its range, or if there are under 30 fixes.
+            - `growth` is the 95% area divided by that from the first half of the data.
+            - `drift` is the share of the variance in position that lies between eighths of the time, leaving out
+              the furthest 5% of positions.
+            - `fixes` is the number of fixes.
+            - `duration` is the time from first to last fix, and `interval` the usual time between fixes, in
+              seconds.
+            - `bandwidth` is the kernels' mean standard deviation, and `cell` the side of a cell, in metres.
+            - `notes` mentions a rough D, or a cell that had to be coarsened.
+            - Bridges add `bridged`, the share of the duration that is bridged; `activity`, whether only active time
+              counts; and the settings `diffusion` (m²/s), `h_min` (m), `max_gap` (s), `min_step` (m) and `tau` (s).
+            - Intensity and recursion distributions also add `radius` (m) and `max_absence` (s).
+
+        Examples
+        --------
+        >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+        >>> ranges = wb.spaceuse.kernel_density(herd)
+        >>> list(ranges.areas().columns[:4])
+        ['area_50', 'area_95', 'levelled_off', 'growth']
+        """
+        return pd.DataFrame(in_threads(lambda density: density._summary(level), self.values()), _index(self))
 
     def contours(self, level: Levels = (0.5, 0.95)) -> "geopandas.GeoDataFrame":
-        """Every density's `contour`, in the tracks' CRS."""
+        """Draw the polygons that enclose a share of each density (isopleths).
+
+        Parameters
+        ----------
+        level : float or sequence of float, default (0.5, 0.95)
+            The share of the density to enclose, above 0 and up to 1. Several may be given.
+
+        Returns
+        -------
+        geopandas.GeoDataFrame
+            A row for each density and level, in the tracks' CRS. The columns are `id`, any labels from `by`,
+            `level`, `area` (m²) and `geometry`.
+
+        Examples
+        --------
+        >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+        >>> ranges = wb.spaceuse.kernel_density(herd)
+        >>> ranges.contours(0.95)["id"].tolist()
+        [0, 1]
+        """
         each = list(self.values())
         return contour_table(each, level, each[0].tracks_crs)
 
     def save(self, path: PathLike, level: Levels = (0.5, 0.95), overwrite: bool = False) -> None:
-        """All contours in one GeoPackage (.gpkg), or a GeoTIFF each: "ud.tif" gives "ud-YL58.tif" and so on."""
+        """Save all the contours in one GeoPackage, or each density as a GeoTIFF.
+
+        Parameters
+        ----------
+        path : str or pathlib.Path
+            A name that ends in ".gpkg" gets the contours, in the layer "ranges". One that ends in ".tif" gives a
+            file for each density: "ud.tif" becomes "ud-YL58.tif" and so on.
+        level : float or sequence of float, default (0.5, 0.95)
+            The share of the density that a GeoPackage's contour encloses, above 0 and up to 1. Several may be
+            given.
+        overwrite : bool, default False
+            Whether to replace a file that exists.
+
+        Examples
+        --------
+        >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+        >>> ranges = wb.spaceuse.kernel_density(herd)
+        >>> ranges.save("ranges.gpkg", level=0.95)
+        """
         each = {"-" + density.name.replace(", ", "-"): density for density in self.values()}
         if len(each) < len(self):
             raise WorkbenchError("Two of these densities have the same name. Save them one at a time.")
@@ -133,7 +197,34 @@ class Densities(dict[Any, Density]):
         return display.cell(heading, Densities(first).areas(), notes=["Units are metres and seconds."], rows=None)
 
 
+def grid_estimates(
+    herd: list[Animal], estimates: Callable[[Animal], Iterable[Estimate]], kind: str, parts: Parts, cell: float | None
+) -> Densities:
+    """Put every animal's `estimates` on a grid, in threads. One that is never active is left out, with a warning."""
+
+    def gridded(animal: Animal) -> list[tuple[Any, Density | None]]:
+        results = []
+        for estimate in estimates(animal):
+            density = None
+            if estimate.kernels.weight.any():
+                density = estimate.gridded(kind, parts.names, cell, parts.count, parts.crs, parts.files)
+            results.append((estimate.key, density))
+        return results
+
+    densities = Densities()
+    for key, density in itertools.chain.from_iterable(in_threads(gridded, herd)):
+        if density:
+            densities[key] = density
+            warn_if_coarsened(density, cell, stacklevel=4)
+        else:
+            warnings.warn(f"{key!r} is never active, so it has no density.", stacklevel=3)
+    if not densities:
+        raise WorkbenchError("No animal is ever active. Give activity=False to count all of their time.")
+    return densities
+
+
 def require_densities(densities: object) -> None:
+    """Refuse anything but a mapping of one or more densities."""
     if (
         not isinstance(densities, Mapping)
         or not densities
@@ -150,7 +241,7 @@ def _index(densities: Mapping[Any, Density]) -> pd.Index:
 
 
 def _indices(method: str, p: np.ndarray, q: np.ndarray, in_p: np.ndarray, in_q: np.ndarray) -> tuple[float, float]:
-    """Both ways round, from two densities' masses in the same cells. "hr" is still in cells."""
+    """Compute an index both ways round, from two densities' masses in the same cells. "hr" is still in cells."""
     if method == "phr":
         return q[in_p].sum(), p[in_q].sum()
     if method == "vi":
@@ -161,11 +252,44 @@ def _indices(method: str, p: np.ndarray, q: np.ndarray, in_p: np.ndarray, in_q: 
 
 
 def overlap(densities: Mapping[Any, Density], method: str = "ba", level: float = 0.95) -> pd.DataFrame:
-    """Each with each, on the finer grid of the two. A home range is the area at `level`.
+    """Compute how much each animal's use of space overlaps with each other's.
 
-    "ba" is Bhattacharyya's affinity, "vi" the volume of intersection, "hd" Hellinger's distance and "udoi" the UD
-    overlap index. "hr" is the share of the row's range that the column's covers, and "phr" the share of the column's
-    mass that lies in the row's range.
+    Two densities are compared on the finer of their grids. This corresponds to `kerneloverlaphr` in R's
+    adehabitatHR.
+
+    Parameters
+    ----------
+    densities : Densities or mapping of Density
+        Up to 1,000 densities, from `bridge_density` or `kernel_density`.
+    method : {"ba", "vi", "hd", "udoi", "hr", "phr"}, default "ba"
+        The index of overlap:
+
+        - "ba" is Bhattacharyya's affinity, from 0 for no overlap to 1 for identical densities.
+        - "vi" is the volume of intersection, from 0 to 1.
+        - "hd" is Hellinger's distance, from 0 for identical densities to √2.
+        - "udoi" is the utilisation distribution overlap index, which is 0 for no overlap and can pass 1.
+        - "hr" is the share of the row's home range that the column's home range covers.
+        - "phr" is the share of the column's density that lies in the row's home range.
+    level : float, default 0.95
+        The share of a density that makes its home range, for "udoi", "hr" and "phr".
+
+    Returns
+    -------
+    pandas.DataFrame
+        A square table, with a row and a column for each density. ``attrs["method"]`` names the index.
+
+    References
+    ----------
+    Fieberg and Kochanny (2005). Quantifying home-range overlap: the importance of the utilization distribution.
+    Journal of Wildlife Management 69, 1346–1359.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> ranges = wb.spaceuse.kernel_density(herd)
+    >>> table = wb.spaceuse.overlap(ranges)
+    >>> table.shape, round(float(table.loc[0, 0]), 3)
+    ((2, 2), 1.0)
     """
     require_densities(densities)
     method = one_of(str(method).lower(), "method", OVERLAPS)

@@ -41,6 +41,7 @@ MAX_CELLS, USUAL_CELLS = 25_000_000, 2_000_000  # of one density, with a cell th
 
 
 def levels_of(levels: Levels) -> list[float]:
+    """Check one level or several, and give them as a list."""
     each = several(levels)
     if not each or not all(isinstance(one, Real) and 0 < float(one) <= 1 for one in each):
         raise WorkbenchError(f"A level is a share above 0 and up to 1, such as 0.95, not {levels!r}.")
@@ -48,19 +49,20 @@ def levels_of(levels: Levels) -> list[float]:
 
 
 def one_level(level: float) -> float:
+    """Check that there is exactly one level, and give it."""
     if len(each := levels_of(level)) > 1:
         raise WorkbenchError(f"This takes one level, such as 0.95, not {level!r}.")
     return each[0]
 
 
 def round_down(length: float) -> float:
-    """To 1, 2, 2.5 or 5 times a power of ten."""
+    """Round a length down to 1, 2, 2.5 or 5 times a power of ten."""
     power = 10.0 ** math.floor(math.log10(length))
     return power * max(step for step in (0.5, 1, 2, 2.5, 5) if step * power <= length)
 
 
 def cut(tiles: Tiles, levels: Levels) -> tuple[np.ndarray, np.ndarray]:
-    """For each level, how many of the fullest cells it takes, and a mass that parts them from the rest.
+    """Count the fullest cells that each level takes, and give a mass that parts them from the rest.
 
     As in R, the cell that crosses the level is left out, unless it is the only one.
     """
@@ -72,7 +74,32 @@ def cut(tiles: Tiles, levels: Levels) -> tuple[np.ndarray, np.ndarray]:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Density:
-    """`facts` says what it rests on and how it was smoothed, and `notes` anything out of the ordinary."""
+    """One animal's use of space, as a probability density on a grid.
+
+    Take one from the result of `bridge_density` or `kernel_density`, or from `difference_density`.
+
+    Attributes
+    ----------
+    key : object
+        The animal's id. It is a tuple of the id and labels if the track was split, or of two ids for a
+        difference.
+    kind : str
+        One of "kernel", "ud", "id", "rd" and "difference".
+    crs : pyproj.CRS or None
+        The CRS of `grid` and `contour`. It is the tracks' CRS if that is true to scale within 0.5% where the
+        animal lives, and otherwise its UTM zone.
+    facts : dict
+        The data and settings behind the estimate, named as in the columns of `Densities.areas`.
+    notes : list of str
+        Anything out of the ordinary, such as a rough D or a coarsened cell.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> density = wb.spaceuse.kernel_density(herd)[0]
+    >>> density.key, density.kind
+    (0, 'kernel')
+    """
 
     key: Any  # the animal's id, with the part's labels if the track was split
     names: Sequence[str]  # of the key
@@ -88,14 +115,36 @@ class Density:
 
     @property
     def cell(self) -> float:
+        """The side of the grid's cells, in metres."""
         return self.tiles.cell
 
     @property
     def name(self) -> str:
+        """The animal's id as text, followed by any labels from splitting its track."""
         return ", ".join(map(str, self.key)) if len(self.names) > 1 else str(self.key)
 
     def area(self, level: Levels = 0.95) -> Any:
-        """The least m² that hold this share of the mass. Several levels give a Series."""
+        """Compute the smallest area, in m², that holds a share of the density.
+
+        The fullest cells are counted. As in R, the cell that crosses the level is left out.
+
+        Parameters
+        ----------
+        level : float or sequence of float, default 0.95
+            The share of the density to enclose, above 0 and up to 1. Several may be given.
+
+        Returns
+        -------
+        float or pandas.Series
+            The area in m². A sequence of levels gives a Series by level.
+
+        Examples
+        --------
+        >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+        >>> density = wb.spaceuse.kernel_density(herd)[0]
+        >>> density.area(0.5) < density.area(0.95)
+        True
+        """
         areas = cut(self.tiles, level)[0] * self.cell**2
         return (
             pd.Series(areas, pd.Index(levels_of(level), name="level"), name="area")
@@ -104,13 +153,48 @@ class Density:
         )
 
     def contour(self, level: Levels = 0.95) -> "geopandas.GeoDataFrame":
-        """A row for each level, with the polygons that hold that share of the mass, and their `area` in m²."""
+        """Draw the polygons that enclose a share of the density (isopleths).
+
+        Parameters
+        ----------
+        level : float or sequence of float, default 0.95
+            The share of the density to enclose, above 0 and up to 1. Several may be given.
+
+        Returns
+        -------
+        geopandas.GeoDataFrame
+            A row for each level, in the density's `crs`. The columns are `id`, any labels from `by`, `level`,
+            `area` (m²) and `geometry`.
+
+        Examples
+        --------
+        >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+        >>> density = wb.spaceuse.kernel_density(herd)[0]
+        >>> density.contour([0.5, 0.95])["level"].tolist()
+        [0.5, 0.95]
+        """
         return contour_table([self], level, self.crs)
 
     def share(self, area: Any) -> float:
-        """Of the mass, in a circle (x, y, radius) or in polygons. Cells on the edge count by the part inside.
+        """Compute the share of the density that lies in a circle or in polygons.
 
-        Coordinates with no CRS of their own are in the tracks'.
+        Parameters
+        ----------
+        area : tuple, shapely geometry or geopandas.GeoDataFrame
+            A circle as (x, y, radius) in metres, or polygons. A GeoDataFrame may have any CRS. Other coordinates
+            are in the tracks' CRS.
+
+        Returns
+        -------
+        float
+            The share, from 0 to 1. A cell on the edge counts by the part of it that is inside.
+
+        Examples
+        --------
+        >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+        >>> density = wb.spaceuse.kernel_density(herd)[0]
+        >>> round(density.share((0, 0, 50_000)), 3)
+        1.0
         """
         shape, (column, row, mass) = as_shape(area_of(area, self.tracks_crs, self.crs)), self.tiles.cells()
         (west, south, east, north), half = shape.bounds, self.cell / 2
@@ -124,7 +208,29 @@ class Density:
         return min(float(mass @ inside), 1.0)
 
     def raster(self, max_cells: float = MAX_CELLS, bounds: Sequence[float] | None = None) -> xr.DataArray:
-        """Density per m², north up, within any `bounds` (west, south, east, north). Past `max_cells`, cells merge."""
+        """Give the density per m² as a raster, of the whole range or a part of it.
+
+        Parameters
+        ----------
+        max_cells : float, default 25,000,000
+            The most cells in the raster. Past this, neighbouring cells are merged.
+        bounds : sequence of float, optional
+            The part to give, as (west, south, east, north) in metres of the density's `crs`. The default is all of
+            it.
+
+        Returns
+        -------
+        xarray.DataArray
+            Density per m² by `y` and `x`, with north up and an empty rim of one cell. ``attrs["cell_size"]`` is in
+            metres.
+
+        Examples
+        --------
+        >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+        >>> density = wb.spaceuse.kernel_density(herd)[0]
+        >>> density.raster(max_cells=2500).size <= 2500
+        True
+        """
         column, row, mass = self.tiles.cells()
         if bounds is not None:
             west, south, east, north = np.array(rectangle(bounds, "bounds")) / self.cell
@@ -146,11 +252,11 @@ class Density:
 
     @property
     def grid(self) -> xr.DataArray:
-        """The whole mass, as density per m², with its CRS."""
+        """The whole density per m², as an xarray array with its CRS; cells are merged past 25 million."""
         return self.raster()
 
     def _area_by(self, share: float) -> float:
-        """At 95%, from this first share of the data, with the same smoothing."""
+        """Compute the 95% area from this first share of the data, with the same smoothing."""
         if share not in self._areas_by:
             running = np.cumsum(self.sample.weight)
             first = self.sample.take(slice(np.searchsorted(running, (share - 1e-9) * running[-1]) + 1))
@@ -159,13 +265,31 @@ class Density:
         return self._areas_by[share]
 
     def area_curve(self, points: int = 10) -> pd.Series:
-        """The 95% area, in m², as the data come in."""
+        """Compute how the 95% area grows as the data come in, with the smoothing held fixed.
+
+        Parameters
+        ----------
+        points : int, default 10
+            The number of equal shares of the data at which to measure the area, up to 1,000.
+
+        Returns
+        -------
+        pandas.Series
+            The 95% area in m², by the `share` of the data used, counted from the start of the track.
+
+        Examples
+        --------
+        >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+        >>> density = wb.spaceuse.kernel_density(herd)[0]
+        >>> density.area_curve(4).index.tolist()
+        [0.25, 0.5, 0.75, 1.0]
+        """
         points = whole_number(points, "points", 1, 1000)
         shares = pd.Index(np.arange(1, points + 1) / points, name="share")
         return pd.Series(in_threads(self._area_by, shares), shares, name="area")
 
-    def summary(self, level: Levels = (0.5, 0.95)) -> dict[str, Any]:
-        """Its row in a table of areas."""
+    def _summary(self, level: Levels = (0.5, 0.95)) -> dict[str, Any]:
+        """Give this density's row in a table of areas."""
         areas = {f"area_{100 * share:g}": area for share, area in self.area(levels_of(level)).items()}
         return areas | {
             "levelled_off": self.facts["levelled_off"],
@@ -176,11 +300,28 @@ class Density:
         }
 
     def save(self, path: PathLike, level: Levels = (0.5, 0.95), overwrite: bool = False) -> None:
-        """The grid as a GeoTIFF (.tif), or the contours at each `level` as a GeoPackage (.gpkg)."""
+        """Save the grid as a GeoTIFF, or its contours as a GeoPackage.
+
+        Parameters
+        ----------
+        path : str or pathlib.Path
+            The file to write. A name that ends in ".tif" gets the density per m², and one in ".gpkg" the contours.
+        level : float or sequence of float, default (0.5, 0.95)
+            The share of the density that a GeoPackage's contour encloses, above 0 and up to 1. Several may be
+            given.
+        overwrite : bool, default False
+            Whether to replace a file that exists.
+
+        Examples
+        --------
+        >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+        >>> density = wb.spaceuse.kernel_density(herd)[0]
+        >>> density.save("density.tif")
+        """
         write_densities(path, {"": self}, lambda: self.contour(level), overwrite)
 
     def _repr_html_(self) -> str:
-        return display.cell(repr(self).strip("<>"), pd.DataFrame([self.summary()], [self.name]))
+        return display.cell(repr(self).strip("<>"), pd.DataFrame([self._summary()], [self.name]))
 
     def __repr__(self) -> str:
         core, whole = self.area([0.5, 0.95]) / 1e6
@@ -189,6 +330,8 @@ class Density:
 
 
 def contour_table(densities: Sequence[Density], level: Levels, crs: Any) -> "geopandas.GeoDataFrame":
+    """Make a table of polygons in `crs`, with a row for each density and level."""
+
     def outlines(density: Density) -> list[shapely.MultiPolygon]:
         return [outline(density.tiles, least) for least in cut(density.tiles, level)[1]]
 

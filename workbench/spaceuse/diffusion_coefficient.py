@@ -18,7 +18,7 @@ FEWEST = 5  # triplets for an estimate that a bridge is built on
 
 
 def _triplets(animal: Animal, gps_error: float = 0) -> np.ndarray:
-    """For each fix with two neighbours, its estimate of D. NaN unless both steps are bridged and take time."""
+    """Estimate D at each fix with two neighbours. It is NaN unless both steps are bridged and take time."""
     first, second = (np.where(animal.bridged, animal.active, 0)[side] for side in (np.s_[:-1], np.s_[1:]))
     first = np.where((first > 0) & (second > 0), first, np.nan)
     share, xy = first / (first + second), animal.xy
@@ -27,7 +27,7 @@ def _triplets(animal: Animal, gps_error: float = 0) -> np.ndarray:
 
 
 def _steady(animal: Animal, min_step: float) -> np.ndarray:
-    """Triplets that could be one biased walk: two real moves, within a factor of two in length and in time."""
+    """Mark triplets that could be one biased walk: two real moves, within a factor of two in length and time."""
 
     def alike(values: np.ndarray) -> np.ndarray:
         return (values[:-1] < 2 * values[1:]) & (values[1:] < 2 * values[:-1])
@@ -37,7 +37,7 @@ def _steady(animal: Animal, min_step: float) -> np.ndarray:
 
 
 def pause_length(animal: Animal, min_step: float | None) -> float:
-    """Unless given, a quarter of the median step; but where pauses make that small, enough to leave out GPS jitter."""
+    """Give `min_step` in metres: by default a quarter of the median step, or enough to leave out GPS jitter."""
     if min_step is not None:
         return metres(min_step, "min_step", zero=True)
     time = animal.lags * animal.bridged
@@ -48,9 +48,42 @@ def pause_length(animal: Animal, min_step: float | None) -> float:
 def diffusion(
     tracks: Tracks, max_gap: Duration | None = None, min_step: float | None = None, activity: str | bool | None = None
 ) -> pd.Series:
-    """Each animal's D, in m²/s, as `BRB.D` gives it. NaN if no three fixes in a row qualify.
+    """Estimate each animal's diffusion coefficient D, in m²/s, for biased random bridges.
 
-    The three must span less than `max_gap`, and both steps must be longer than `min_step`.
+    D measures how far each fix lies off the line between its two neighbours. Three fixes in a row are used if
+    their two steps are within a factor of two, both in length and in time. This corresponds to `BRB.D` in R's
+    adehabitatHR.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        The animals' fixes, from `wb.read_tracks`, a run or a walk.
+    max_gap : float, str or timedelta, optional
+        The three fixes must span less than this, in seconds or as text such as "3h". The default is that of
+        `bridge_density`.
+    min_step : float, optional
+        Both steps must be longer than this, in metres. The default is that of `bridge_density`.
+    activity : str or bool, optional
+        The column that holds the active share, from 0 to 1, of the step that leaves each fix. Resting time then
+        does not count. By default a column named "activity" is used if there is one. True insists on that
+        column, and False uses none.
+
+    Returns
+    -------
+    pandas.Series
+        D in m²/s, by id. It is NaN for an animal with no three fixes that qualify.
+
+    References
+    ----------
+    Benhamou (2011). Dynamic approach to space and habitat use based on biased random bridges. PLoS ONE 6,
+    e14592.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> coefficients = wb.spaceuse.diffusion(herd, max_gap="3h", min_step=50)
+    >>> bool((coefficients > 0).all())
+    True
     """
     found = {}
     for whole in animals(tracks, max_gap, activity):
@@ -61,6 +94,7 @@ def diffusion(
 
 
 def _given(animal: Animal, given: Diffusion) -> float:
+    """Check the D that the user gave for this animal. It is NaN if there is none."""
     if isinstance(given, Mapping | pd.Series):
         if animal.id not in given:
             raise WorkbenchError(f"diffusion has no value for animal {animal.id!r}.")
@@ -76,7 +110,10 @@ def _given(animal: Animal, given: Diffusion) -> float:
 def diffusion_of(
     animal: Animal, given: Diffusion, min_step: float | None, timed: bool = True, gps_error: float = 0
 ) -> tuple[float, list[str]]:
-    """The D to build bridges with, and notes on it. It is of steady moves, or with no `min_step` of all the time."""
+    """Give the D to build an animal's bridges with, in m²/s, and any notes on it.
+
+    Unless `given`, it is estimated from steady moves, or from all moves if `min_step` is None.
+    """
     if not np.isnan(value := _given(animal, given)):
         return value, []
     animal = animal.without_bursts() if timed else animal

@@ -28,7 +28,7 @@ def _check_size(herd: Sequence[Whereabouts], rows: float, remedy: str) -> None:
 
 
 def _regular(herd: Sequence[Whereabouts], every: Duration, name: str) -> np.ndarray:
-    """Counted from the first midnight, and beginning at or just before the first fix."""
+    """Give evenly spaced times, counted from the first midnight and beginning at or just before the first fix."""
     (start, end), step = _span(herd), seconds(every, name)
     if step == math.inf:
         return np.array([start])
@@ -50,7 +50,7 @@ def _parsed(times: Any) -> np.ndarray:
 
 
 def moments_at(herd: Sequence[Whereabouts], times: Any, every: Duration | None) -> np.ndarray:
-    """Those asked for. By default, four to the usual interval between fixes, or fewer if the table would be huge."""
+    """Give the moments asked for, in seconds. The default is four to an interval, or fewer for a huge table."""
     if times is not None:
         if every is not None:
             raise WorkbenchError("Give times or every, not both.")
@@ -65,14 +65,15 @@ def moments_at(herd: Sequence[Whereabouts], times: Any, every: Duration | None) 
 
 
 def periods_of(herd: Sequence[Whereabouts], period: Duration | None) -> np.ndarray:
-    """When each begins."""
+    """Give the time at which each period begins, in seconds. With no `period` there is one."""
     return _regular(herd, math.inf if period is None else period, "period")
 
 
 def through(starts: np.ndarray, spans: np.ndarray, pieces: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Times at which to integrate over spans: each one's span, the time itself, and the seconds it stands for.
+    """Choose times at which to integrate over spans that are each cut into so many `pieces`.
 
-    They crowd towards the ends, where a bridge changes fastest.
+    Returns each time's span, the time itself, and the seconds that it stands for. The times crowd towards the ends
+    of a span, where a bridge changes fastest.
     """
     pieces = pieces.astype(int)
     span = np.arange(len(spans)).repeat(pieces)

@@ -1,8 +1,4 @@
-"""The lecture's four encounter probabilities, for every pair of animals.
-
-All take `diffusion` (m²/s; each animal's own unless given), `gps_error` (m, the SD on each axis), `max_gap` and
-`activity`. Tables have a column for each pair, and NaN wherever one of the two was not tracked.
-"""
+"""The four encounter probabilities of Benhamou's 2016 lecture, for every pair of animals."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -42,6 +38,8 @@ SURE = 6  # standard deviations from an area's edge, where no draw would cross i
 
 
 class Bridges(TypedDict, total=False):
+    """The optional settings that every encounter probability takes."""
+
     diffusion: Diffusion
     gps_error: float
     max_gap: Duration | None
@@ -58,7 +56,7 @@ def _herd(tracks: Tracks, bridges: Bridges) -> list[Whereabouts]:
 
 
 def _table(values: Any, index: pd.Index, herd: Sequence[Whereabouts]) -> pd.DataFrame:
-    """From [pair, row]."""
+    """Make a table with a column for each pair, from values as [pair, row]."""
     table = pd.DataFrame(values.T, index, pair_index([one.animal.id for one in herd]), copy=False)
     table.attrs["diffusion"] = {one.animal.id: one.diffusion for one in herd}
     return table
@@ -67,6 +65,7 @@ def _table(values: Any, index: pd.Index, herd: Sequence[Whereabouts]) -> pd.Data
 def _simulated(
     shape: shapely.Geometry, mean: np.ndarray, sd: np.ndarray, draws: int, rng: np.random.Generator
 ) -> np.ndarray:
+    """Estimate the chance that each Gaussian position lies in a shape, by drawing points."""
     found = np.where(np.isnan(sd), np.nan, shapely.intersects_xy(shape, *mean))
     known, edge = np.flatnonzero(sd > 0), shapely.GeometryCollection([shape]).buffer(0).boundary
     shapely.prepare(edge)
@@ -78,7 +77,7 @@ def _simulated(
 
 
 def _presence(tracks: Tracks, area: Any, seed: int) -> Callable[[Whereabouts, np.ndarray, int], np.ndarray]:
-    """What gives an animal's chance of being in the area at some times: Rice's for a circle, or else so many draws."""
+    """Make a function that gives an animal's chance of being in the area at some times."""
     shape, rng = area_of(area, tracks.crs), np.random.default_rng(seeded(seed))
 
     def in_circle(one: Whereabouts, times: np.ndarray, _: int) -> np.ndarray:
@@ -94,7 +93,7 @@ def _presence(tracks: Tracks, area: Any, seed: int) -> Callable[[Whereabouts, np
 
 
 def _products(chances: np.ndarray) -> np.ndarray:
-    """[pair, row] from [animal, row]."""
+    """Multiply each pair's chances, from [animal, row] to [pair, row]."""
     return np.vstack([chances[first] * chances[first + 1 :] for first in range(len(chances))])
 
 
@@ -108,9 +107,50 @@ def meeting_in_area(
     seed: int = 0,
     **bridges: Unpack[Bridges],
 ) -> pd.DataFrame:
-    """Definition 1: the chance that both are in `area`, at each of `times`, or else `every` so often.
+    """Compute the probability that two animals are both in an area at given times.
 
-    `area` is a circle (x, y, radius) or polygons. For polygons, each chance comes from `draws` simulated positions.
+    This is the lecture's first definition of an encounter. The two are taken to move independently between
+    fixes. A circle has an exact answer, from the Rice distribution, and polygons are simulated.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        The fixes of 2 to 1,000 animals. They need not be fixed at the same moments.
+    area : tuple, shapely geometry or geopandas.GeoDataFrame
+        A circle as (x, y, radius) in metres, or polygons. A GeoDataFrame may have any CRS. Other coordinates
+        are in the tracks' CRS.
+    times : str, datetime or sequence of these, optional
+        The moments to evaluate, in UTC, such as "2004-06-01 07:00". Give this or `every`.
+    every : float, str or timedelta, optional
+        The time between moments, in seconds or as text such as "15min". By default there are four moments to
+        the usual interval between fixes, or fewer if the table would pass 5 million values.
+    draws : int, default 1000
+        The number of positions simulated for each animal and time, for polygons. An animal's probability p then
+        has a standard error of √(p (1 − p) / draws).
+    seed : int or None, default 0
+        The seed of the positions that are simulated for polygons. None takes a fresh one.
+    **bridges
+        Settings of the bridges between fixes:
+
+        - ``gps_error`` is the standard deviation of a fix on each axis, in metres. The default is 0.
+        - ``diffusion`` is D in m²/s, as one number or one for each id. By default it is each animal's own.
+        - ``max_gap`` and ``activity`` are as in `bridge_density`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Probabilities, with a row for each `time` and a column for each pair (`first`, `second`). A value is NaN
+        where one of the two was not tracked. ``attrs["diffusion"]`` holds each animal's D.
+
+    References
+    ----------
+    Benhamou (2016). Animal movements at various scales. Lecture at a summer school, CIRM, Marseille.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> wb.spaceuse.meeting_in_area(herd, (0, 0, 300), every="1D").shape
+    (5, 1)
     """
     herd, inside = _herd(tracks, bridges), _presence(tracks, area, seed)
     moments, draws = moments_at(herd, times, every), whole_number(draws, "draws", 1, AT_ONCE)
@@ -132,9 +172,46 @@ def _by_period(table: pd.DataFrame, period: Duration | None) -> pd.DataFrame | p
 def sharing_area(
     tracks: Tracks, area: Any, *, period: Duration | None = None, seed: int = 0, **bridges: Unpack[Bridges]
 ) -> pd.DataFrame | pd.Series:
-    """Definition 2: the product of the shares of their time that the two spend in `area`.
+    """Compute the product of the shares of time that two animals spend in an area.
 
-    Each share is of all the time that animal was tracked. It is a Series by pair, or with `period` a table.
+    This is the lecture's second definition of an encounter. The two need not be there at the same time. Each
+    share is of all the time for which that animal was tracked.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        The fixes of 2 to 1,000 animals. They need not be fixed at the same moments.
+    area : tuple, shapely geometry or geopandas.GeoDataFrame
+        A circle as (x, y, radius) in metres, or polygons. A GeoDataFrame may have any CRS. Other coordinates
+        are in the tracks' CRS.
+    period : float, str or timedelta, optional
+        Give a value for each period of this length, in seconds or as text such as "7D". Periods are counted
+        from the first midnight in UTC. By default the whole time is one period.
+    seed : int or None, default 0
+        The seed of the positions that are simulated for polygons. None takes a fresh one.
+    **bridges
+        Settings of the bridges between fixes:
+
+        - ``gps_error`` is the standard deviation of a fix on each axis, in metres. The default is 0.
+        - ``diffusion`` is D in m²/s, as one number or one for each id. By default it is each animal's own.
+        - ``max_gap`` and ``activity`` are as in `bridge_density`.
+
+    Returns
+    -------
+    pandas.Series or pandas.DataFrame
+        The product, from 0 to 1, for each pair (`first`, `second`). With `period`, it is a table with a row for
+        the `time` at which each period starts, and a column for each pair. A value is NaN if the two were never
+        tracked together. ``attrs["diffusion"]`` holds each animal's D.
+
+    References
+    ----------
+    Benhamou (2016). Animal movements at various scales. Lecture at a summer school, CIRM, Marseille.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> wb.spaceuse.sharing_area(herd, (0, 0, 50_000)).round(3).tolist()
+    [1.0]
     """
     herd, inside = _herd(tracks, bridges), _presence(tracks, area, seed)
     edges, shares = periods_of(herd, period), []
@@ -159,23 +236,44 @@ def _within(apart: Separation, times: np.ndarray, distance: float) -> np.ndarray
 def meeting_within(
     tracks: Tracks, distance: float, *, times: Any = None, every: Duration | None = None, **bridges: Unpack[Bridges]
 ) -> pd.DataFrame:
-    """Compute the chance that two animals are within a distance of each other at given times (definition 3).
+    """Compute the probability that two animals are within a distance of each other at given times.
+
+    This is the lecture's third definition of an encounter. Pairs that travel together are recognised from their
+    fixes, and allowed for.
 
     Parameters
     ----------
-    tracks
-        Of two animals or more. Pairs that travel together are recognised from their fixes.
-    distance
-        In metres.
-    times, every
-        The moments in UTC, or the time between them. By default there are four to the usual interval between fixes.
+    tracks : Tracks
+        The fixes of 2 to 1,000 animals. They need not be fixed at the same moments.
+    distance : float
+        The greatest distance at which two animals count as together, in metres.
+    times : str, datetime or sequence of these, optional
+        The moments to evaluate, in UTC, such as "2004-06-01 07:00". Give this or `every`.
+    every : float, str or timedelta, optional
+        The time between moments, in seconds or as text such as "15min". By default there are four moments to
+        the usual interval between fixes, or fewer if the table would pass 5 million values.
     **bridges
-        `diffusion` (m²/s), `gps_error` (m), `max_gap` and `activity`.
+        Settings of the bridges between fixes:
+
+        - ``gps_error`` is the standard deviation of a fix on each axis, in metres. The default is 0.
+        - ``diffusion`` is D in m²/s, as one number or one for each id. By default it is each animal's own.
+        - ``max_gap`` and ``activity`` are as in `bridge_density`.
 
     Returns
     -------
-    DataFrame
-        A row for each time and a column for each pair, with NaN where one of the two was not tracked.
+    pandas.DataFrame
+        Probabilities, with a row for each `time` and a column for each pair (`first`, `second`). A value is NaN
+        where one of the two was not tracked. ``attrs["diffusion"]`` holds each animal's D.
+
+    References
+    ----------
+    Benhamou (2016). Animal movements at various scales. Lecture at a summer school, CIRM, Marseille.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> wb.spaceuse.meeting_within(herd, 100, times="2000-01-02 06:30", gps_error=10).shape
+    (1, 1)
     """
     herd, distance = _herd(tracks, bridges), metres(distance, "distance")
     moments = moments_at(herd, times, every)
@@ -212,24 +310,44 @@ def _time_within(first: Whereabouts, second: Whereabouts, distance: float, edges
 def time_within(
     tracks: Tracks, distance: float, *, period: Duration | None = None, **bridges: Unpack[Bridges]
 ) -> pd.DataFrame | pd.Series:
-    """Compute the share of their time tracked together that two animals spend within a distance (definition 4).
+    """Compute the share of time that two animals spend within a distance of each other.
+
+    This is the lecture's fourth definition of an encounter: the share of `difference_density` that lies in a
+    circle. Pairs that travel together are recognised from their fixes, and allowed for. Steps with a
+    probability below 1e-16 are left out.
 
     Parameters
     ----------
-    tracks
-        Of two animals or more. Pairs that travel together are recognised from their fixes.
-    distance
-        In metres.
-    period
-        A duration, to have a share for each period of that length.
+    tracks : Tracks
+        The fixes of 2 to 1,000 animals. They need not be fixed at the same moments.
+    distance : float
+        The greatest distance at which two animals count as together, in metres.
+    period : float, str or timedelta, optional
+        Give a value for each period of this length, in seconds or as text such as "7D". Periods are counted
+        from the first midnight in UTC. By default the whole time is one period.
     **bridges
-        `diffusion` (m²/s), `gps_error` (m), `max_gap` and `activity`.
+        Settings of the bridges between fixes:
+
+        - ``gps_error`` is the standard deviation of a fix on each axis, in metres. The default is 0.
+        - ``diffusion`` is D in m²/s, as one number or one for each id. By default it is each animal's own.
+        - ``max_gap`` and ``activity`` are as in `bridge_density`.
 
     Returns
     -------
-    Series or DataFrame
-        By pair, or with `period` a row for each period and a column for each pair. A share is the mass of the
-        difference UD in a circle.
+    pandas.Series or pandas.DataFrame
+        The share of the time tracked together, from 0 to 1, for each pair (`first`, `second`). With `period`,
+        it is a table with a row for the `time` at which each period starts, and a column for each pair. A value
+        is NaN if the two were never tracked together. ``attrs["diffusion"]`` holds each animal's D.
+
+    References
+    ----------
+    Benhamou (2016). Animal movements at various scales. Lecture at a summer school, CIRM, Marseille.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> wb.spaceuse.time_within(herd, 50_000).round(3).tolist()
+    [1.0]
     """
     herd, distance = _herd(tracks, bridges), metres(distance, "distance")
     edges = periods_of(herd, period)
@@ -240,23 +358,40 @@ def time_within(
 def difference_density(
     tracks: Tracks, first: Any, second: Any, *, cell: float | None = None, **bridges: Unpack[Bridges]
 ) -> Density:
-    """Estimate the difference UD: where one animal was in relation to another, while both were tracked.
+    """Estimate where one animal was in relation to another, while both were tracked (the difference UD).
 
     Parameters
     ----------
-    tracks
+    tracks : Tracks
         Tracks that hold both animals.
-    first, second
-        Their ids.
-    cell
+    first : str or int
+        The id of the animal whose position is described.
+    second : str or int
+        The id of the animal from which it is seen.
+    cell : float, optional
         The side of the grid's cells, in metres. By default it suits the smoothing.
     **bridges
-        `diffusion` (m²/s), `gps_error` (m), `max_gap` and `activity`.
+        Settings of the bridges between fixes:
+
+        - ``gps_error`` is the standard deviation of a fix on each axis, in metres. The default is 0.
+        - ``diffusion`` is D in m²/s, as one number or one for each id. By default it is each animal's own.
+        - ``max_gap`` and ``activity`` are as in `bridge_density`.
 
     Returns
     -------
     Density
-        Of the position of `first`, in metres east and north of `second`.
+        The density of the position of `first`, in metres east and north of `second`. It has no CRS.
+
+    References
+    ----------
+    Benhamou (2016). Animal movements at various scales. Lecture at a summer school, CIRM, Marseille.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> difference = wb.spaceuse.difference_density(herd, 0, 1, cell=50)
+    >>> difference.key, difference.kind
+    ((0, 1), 'difference')
     """
     require_tracks(tracks)
     if len((tracks := tracks.select([first, second])).animals) < 2:

@@ -26,13 +26,13 @@ def _time_per_cell(animal: Animal, cell: float) -> Tiles:
 
 
 def _cell(herd: Sequence[Animal]) -> float:
-    """A fifth of the animals' spread, which cuts a range into a few hundred cells."""
+    """Choose a fifth of the animals' spread, which cuts a range into a few hundred cells."""
     spread = np.median([np.sqrt(animal.xy.var(axis=1).mean()) for animal in herd])
     return round_down(spread / 5) if spread > 1e-3 else 1.0
 
 
 def _intervals(finest: float, span: float) -> list[float]:
-    """The usual schedules that fit the tracks, or if those are few, doublings of their own interval."""
+    """List the usual schedules that fit the tracks, or if those are few, doublings of their own interval."""
     usual = SCHEDULES[(finest < SCHEDULES) & (SCHEDULES % finest == 0) & (span >= SCHEDULES * FEWEST)]
     each = usual if len(usual) >= 4 else finest * 2.0 ** np.arange(1, 11)
     if not (fitting := each[each * FEWEST <= span].tolist()):
@@ -41,7 +41,7 @@ def _intervals(finest: float, span: float) -> list[float]:
 
 
 def _scores(collars: Tracks, truths: dict[object, Tiles], cell: float) -> Iterator[tuple[str, object, float, float]]:
-    """The estimator, the animal, the share of time misplaced, and the 95% area over the true one."""
+    """Yield the estimator, the animal, the share of time misplaced, and the 95% area over the true one."""
     bridges, kernels = bridge_density(collars, cell=cell, activity=False), kernel_density(collars, cell=cell)
     for animal in animals(collars):
         truth = truths[animal.id]
@@ -65,10 +65,44 @@ def against_truth(
     max_animals: int = 20,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """Collar finely sampled tracks at each interval (s), and score each estimator, with its defaults, on each animal.
+    """Measure how the error of each home-range estimator grows as fixes become sparser.
 
-    `error` is the share of time put in the wrong cell, and `area_ratio` the 95% area over the true one. The truth
-    is the tracks' `true_x` and `true_y` if they have them. Up to `max_animals` are used, taken evenly.
+    Finely sampled tracks are thinned to each interval, as a collar would see them. Each estimator is run with
+    its defaults, and compared with the true time that the animal spent in each cell.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        Finely sampled tracks, usually simulated. Their columns `true_x` and `true_y` are the truth if they have
+        them, and otherwise `x` and `y` are.
+    intervals : sequence of float, str or timedelta, optional
+        The times between fixes to try, in seconds or as text such as "4h". By default they are the usual collar
+        schedules that leave at least 20 fixes.
+    cell : float, optional
+        The side of the cells in which time is compared, in metres. The default is about a fifth of the standard
+        deviation of an animal's positions.
+    gps_error : float, default 0
+        The standard deviation of the error that is added to each fix on each axis, in metres.
+    max_animals : int, default 20
+        The most animals to use. They are taken evenly from the list.
+    seed : int or None, default 0
+        The seed of the GPS errors. None takes a fresh one.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each `interval` (s), `estimator` and `id`. The estimators are "bridges", "kernel", "polygon"
+        and "fixes", which counts the fixes in each cell. ``attrs["cell"]`` holds the cell in metres.
+
+        - `error` is the share of time put in the wrong cell: half the sum of the absolute differences.
+        - `area_ratio` is the estimated 95% area divided by the true one.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> errors = wb.spaceuse.against_truth(herd, ["4h"], cell=100)
+    >>> list(errors.columns), len(errors)
+    (['error', 'area_ratio'], 8)
     """
     require_tracks(tracks)
     ids, most = tracks.animals.index, whole_number(max_animals, "max_animals", 1, 100_000)

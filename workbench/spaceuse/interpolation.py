@@ -20,13 +20,15 @@ PAIR = ["first", "second"]
 
 
 class Whereabouts(NamedTuple):
+    """One animal's position at any time, as a Gaussian on the bridge between two fixes."""
+
     animal: Animal
     points: np.ndarray  # [axis, fix], where straight distances are true
     diffusion: float
     gps_error: float
 
     def _between(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The fix at or before each time, the next, and the share of the way between them, or NaN."""
+        """Find the fix at or before each time, the next fix, and the share of the way between them, or NaN."""
         fixes = self.animal.times
         before = np.maximum(np.searchsorted(fixes, times, side="right") - 1, 0)
         after, since = np.minimum(before + 1, len(fixes) - 1), times - fixes[before]
@@ -34,17 +36,18 @@ class Whereabouts(NamedTuple):
         return before, after, np.where(since == 0, 0, since / np.where(bridged, fixes[after] - fixes[before], np.nan))
 
     def at(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The lecture's μ(t), as [axis, time], and σ²(t). Both are NaN where the animal was not tracked."""
+        """Give the mean position μ(t) as [axis, time], and the variance σ²(t). Both are NaN in a gap."""
         before, after, share = self._between(times)
         mean = self.points.take(before, axis=1) * (1 - share) + self.points.take(after, axis=1) * share
         moved = bridge_variance(self.diffusion, np.append(self.animal.active, 0)[before], share)
         return mean, moved + self.gps_error**2 * (share**2 + (1 - share) ** 2)
 
     def tracked(self, times: np.ndarray) -> np.ndarray:
+        """Tell whether each time falls on a fix or on a bridged step."""
         return ~np.isnan(self._between(times)[2])
 
     def widest(self, times: np.ndarray) -> np.ndarray:
-        """The most that σ² comes to in the steps that hold these times."""
+        """Give the greatest variance σ² within the steps that hold these times."""
         duration = np.append(self.animal.active, 0)[self._between(times)[0]]
         return self.diffusion * duration / 2 + self.gps_error**2
 
@@ -56,6 +59,7 @@ def whereabouts(
     max_gap: Duration | None = None,
     activity: str | bool | None = False,
 ) -> list[Whereabouts]:
+    """Check that the tracks hold pairs, and prepare each animal's bridges."""
     herd, error = animals(tracks, max_gap, activity), metres(gps_error, "gps_error", zero=True)
     if not 2 <= len(herd) <= MAX_ANIMALS:
         raise WorkbenchError(f"Encounters need from 2 to {MAX_ANIMALS:,} animals, and these tracks have {len(herd):,}.")
@@ -67,23 +71,28 @@ def whereabouts(
 
 
 def pairs_of(herd: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
+    """Yield every pair once, in the order that all tables of pairs use."""
     return itertools.combinations(herd, 2)
 
 
 def by_pair(function: Callable[[Whereabouts, Whereabouts], Any], herd: Sequence[Whereabouts]) -> list[Any]:
-    """In the order of `pairs_of`."""
+    """Call a function on every pair in threads, and list the results in the order of `pairs_of`."""
     rows = in_threads(lambda at: [function(herd[at], other) for other in herd[at + 1 :]], range(len(herd) - 1))
     return list(itertools.chain.from_iterable(rows))
 
 
 def pair_index(ids: Sequence[Any]) -> pd.MultiIndex:
+    """Make the index of a table of pairs."""
     return pd.MultiIndex.from_tuples(list(pairs_of(ids)), names=PAIR)
 
 
 def shared_moments(
     pair: Sequence[Whereabouts], cuts: np.ndarray | Sequence[float] = ()
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Their fixes and the `cuts`, while all their collars ran; and the seconds tracked from each to the next."""
+    """List the animals' fix times and the `cuts`, while all their collars ran.
+
+    Also returns the seconds from each moment to the next, which are 0 where any of the animals was not tracked.
+    """
     start, end = max(one.animal.times[0] for one in pair), min(one.animal.times[-1] for one in pair)
     each = [*(one.animal.times for one in pair), np.asarray(cuts, float)]
     moments = np.concatenate(
@@ -96,9 +105,10 @@ def shared_moments(
 
 
 def as_times(seconds: np.ndarray) -> pd.DatetimeIndex:
+    """Convert seconds since 1970 to times in UTC."""
     return pd.DatetimeIndex(np.rint(np.asarray(seconds, float) * 1e6).astype("datetime64[us]"), tz="UTC", name="time")
 
 
 def norm(vectors: np.ndarray) -> np.ndarray:
-    """Of [axis, ...]."""
+    """Compute the lengths of vectors that are given as [axis, ...]."""
     return np.sqrt(np.einsum("i...,i...->...", vectors, vectors))

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from workbench.spaceuse.animals import Animal, Parts, Split, animals, by_time, index_of
-from workbench.spaceuse.densities import Densities, Estimate
+from workbench.spaceuse.densities import Densities, Estimate, grid_estimates
 from workbench.spaceuse.density import LONE_BANDWIDTH, Levels, levels_of
 from workbench.spaceuse.outlines import polygon_table
 from workbench.spaceuse.tiles import Kernels
@@ -23,7 +23,7 @@ def _weights(animal: Animal, part: np.ndarray, timed: bool) -> np.ndarray:
 
 
 def reference_bandwidth(xy: np.ndarray, weights: np.ndarray) -> float:
-    """σ n^(−1/6), where n is the number of equal fixes that would say as much. 0 if they all coincide."""
+    """Compute σ n^(−1/6) in metres, where n is the effective number of fixes. It is 0 if they all coincide."""
     if np.count_nonzero(weights) < 2:
         return 0.0
     variance = np.trace(np.cov(xy - xy[:, :1], aweights=weights)) / 2
@@ -38,7 +38,46 @@ def kernel_density(
     weights: str = "time",
     by: Split = None,
 ) -> Densities:
-    """Each animal's location-based kernel density. The bandwidth is the reference one, unless given in metres."""
+    """Estimate each animal's use of space with a Gaussian kernel on every fix (kernel density estimate).
+
+    The order of the fixes plays no part. This corresponds to `kernelUD` in R's adehabitatHR.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        The animals' fixes, from `wb.read_tracks`, a run or a walk.
+    bandwidth : float, optional
+        The kernels' standard deviation, in metres. The default is the reference bandwidth σ n^(−1/6), where n
+        is the effective number of fixes. An animal that never moves gets 10 m.
+    cell : float, optional
+        The side of the grid's cells, in metres. The default is a round number, at most an eighth of the
+        bandwidth.
+    weights : {"time", "equal"}, default "time"
+        Whether a fix counts for the time that it stands for, or all count alike, as they do in R.
+    by : str, pandas.Series or list of these, optional
+        Split each track by "season", "year", "month", a column of the fixes, or a Series with a label for each
+        fix. By default each track is used whole.
+
+    Returns
+    -------
+    Densities
+        A `Density` for each id, or for each (id, label, ...) if `by` is given. Its method `areas` lists the
+        areas and every setting that was used.
+
+    References
+    ----------
+    Worton (1989). Kernel methods for estimating the utilization distribution in home-range studies. Ecology 70,
+    164–168.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> ranges = wb.spaceuse.kernel_density(herd, bandwidth=100)
+    >>> list(ranges)
+    [0, 1]
+    >>> ranges[0].cell
+    10.0
+    """
     herd, parts, timed = animals(tracks), Parts(tracks, by), by_time(weights)
 
     def estimates(animal: Animal) -> Iterator[Estimate]:
@@ -51,11 +90,11 @@ def kernel_density(
             kernels = Kernels(xy[0], xy[1], np.full(len(weight), h), weight)
             yield Estimate(key, animal.crs, kernels, h / 8, animal.facts(part) | {"bandwidth": h}, notes)
 
-    return Densities.of(herd, estimates, "kernel", parts, cell)
+    return grid_estimates(herd, estimates, "kernel", parts, cell)
 
 
 def hull(animal: Animal, part: np.ndarray, level: float, timed: bool) -> shapely.Geometry:
-    """Around the share `level` of the fixes that lie nearest to their mean. Empty if they enclose nothing."""
+    """Draw the convex hull of the share `level` of the fixes nearest to their mean. It may be empty."""
     xy, weight = animal.xy[:, part].T, _weights(animal, part, timed)
     out = np.hypot(*(xy - np.average(xy, axis=0, weights=weight)).T)
     order = np.argsort(out)
@@ -68,7 +107,41 @@ def hull(animal: Animal, part: np.ndarray, level: float, timed: bool) -> shapely
 def convex_polygons(
     tracks: Tracks, level: Levels = 0.95, *, weights: str = "time", by: Split = None
 ) -> "geopandas.GeoDataFrame":
-    """Each animal's minimum convex polygon at each level, with its `area` in m²."""
+    """Compute each animal's minimum convex polygon (MCP).
+
+    The polygon surrounds the fixes that lie nearest to the animal's mean position. This corresponds to `mcp` in
+    R's adehabitatHR.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        The animals' fixes, from `wb.read_tracks`, a run or a walk.
+    level : float or sequence of float, default 0.95
+        The share of the fixes to enclose, above 0 and up to 1. Several may be given.
+    weights : {"time", "equal"}, default "time"
+        Whether a fix counts for the time that it stands for, or all count alike, as they do in R.
+    by : str, pandas.Series or list of these, optional
+        Split each track by "season", "year", "month", a column of the fixes, or a Series with a label for each
+        fix. By default each track is used whole.
+
+    Returns
+    -------
+    geopandas.GeoDataFrame
+        A row for each animal and level, in the tracks' CRS. A polygon is empty if its fixes enclose nothing.
+        The columns are `id`, any labels from `by`, `level`, `area` (m²) and `geometry`.
+
+    References
+    ----------
+    Mohr (1947). Table of equivalent populations of North American small mammals. American Midland Naturalist
+    37, 223–249.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> polygons = wb.spaceuse.convex_polygons(herd, level=[0.5, 0.95])
+    >>> list(polygons.columns), len(polygons)
+    (['id', 'level', 'area', 'geometry'], 4)
+    """
     herd, parts, timed = animals(tracks), Parts(tracks, by), by_time(weights)
     found = [
         (key, share, hull(animal, part, share, timed), animal.crs)

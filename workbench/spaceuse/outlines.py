@@ -19,7 +19,7 @@ BLOCK = 16 * SIDE  # cells on the side of what is contoured at once
 
 
 def outline(tiles: Tiles, least: float) -> shapely.MultiPolygon:
-    """Around where the mass of a cell, interpolated between centres, is over `least`."""
+    """Draw polygons around where the mass of a cell, interpolated between centres, is over `least`."""
     corners = np.array(tiles.corners()).T[tiles.mass.max(axis=(1, 2)) > least]
     # A contour reaches into the next tile on every side. Blocks share their edges, so their pieces join.
     near = (corners[:, None] + [[-1, -1], [-1, SIDE], [SIDE, -1], [SIDE, SIDE]]).reshape(-1, 2)
@@ -40,7 +40,7 @@ def outline(tiles: Tiles, least: float) -> shapely.MultiPolygon:
 def polygon_table(
     keys: pd.Index, levels: Sequence[float], shapes: Sequence[Any], planes: Sequence[Any], crs: Any
 ) -> "geopandas.GeoDataFrame":
-    """In one CRS. Each area is measured in the shape's own plane."""
+    """Make a table of polygons in one CRS. Each area is measured in the shape's own plane."""
     import geopandas
 
     table = keys.to_frame(index=False).rename(columns=lambda name: name + "_in_file" * (name.lower() in TAKEN))

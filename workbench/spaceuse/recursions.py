@@ -17,7 +17,7 @@ FINE = 8  # kernels share a circle within squares of this fraction of its radius
 
 
 class Circles(NamedTuple):
-    """In order of band and x. A band is a strip one radius high."""
+    """The circles whose visits are counted, sorted by band and x. A band is a strip one radius high."""
 
     x: np.ndarray
     y: np.ndarray
@@ -28,7 +28,7 @@ class Circles(NamedTuple):
 
 @tight
 def _inside(before: float, after: float, length: float, radius: float) -> tuple[float, float]:
-    """As `crossings`, but also for a step that goes nowhere."""
+    """Find where a step enters and leaves a circle, as `crossings` does, but also for a step of no length."""
     return (0.0, 1.0) if max(before, after) <= radius**2 else crossings(before, after, length, radius)
 
 
@@ -36,7 +36,7 @@ def _inside(before: float, after: float, length: float, radius: float) -> tuple[
 def _sweep(
     steps: np.ndarray, circles: Circles, on_step: np.ndarray, radius: float, max_absence: float
 ) -> tuple[np.ndarray, ...]:
-    """Visits' seconds, where each kernel's is kept among them, and each circle's count of visits."""
+    """Give the seconds of each visit, the index of each kernel's visit, and each circle's number of visits."""
     x, y, bands, starts, circle = circles
     left, stay, visits = np.full(len(x), -np.inf), np.zeros(len(x)), np.zeros(len(x))
     # A visit's seconds are kept under the first kernel that lies in it, or in a spare place if none does.
@@ -79,9 +79,10 @@ def _circles(x: np.ndarray, y: np.ndarray, radius: float) -> Circles:
 def residence_and_visits(
     steps: np.ndarray, on_step: np.ndarray, share: np.ndarray, radius: float, max_absence: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For kernels that each lie a `share` of the way along a step, in order.
+    """Compute the residence time in seconds and the number of visits, in a circle around each kernel.
 
-    `steps` is [step, x0 y0 t0 x1 y1 t1 credit]. The credit is the share of its time that counts, in a gap little.
+    Kernels come in order of time, and each lies a `share` of the way along the step `on_step`. `steps` is
+    [step, x0 y0 t0 x1 y1 t1 credit], where the credit is the share of the step's time that counts.
     """
     x, y = (steps[on_step, i] + share * (steps[on_step, i + 3] - steps[on_step, i]) for i in range(2))
     circles = _circles(x, y, radius)

@@ -19,7 +19,7 @@ SERIES_RADIUS, SERIES_OFFSET = 16, 30  # standard deviations, within which the s
 
 @kernel
 def _series(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """With σ = 1, it is the chance that a Poisson count of mean b² / 2 exceeds one of mean a² / 2."""
+    """Sum the chance that a Poisson count of mean b² / 2 exceeds one of mean a² / 2, which is Rice's for σ = 1."""
     found = np.zeros(len(a))
     for row in range(len(a)):
         mean_a, mean_b = a[row] ** 2 / 2, b[row] ** 2 / 2
@@ -36,7 +36,7 @@ def _series(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def _tail(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """With σ = 1. The lesser tail is integrated from the radius b outward, so that no digits cancel."""
+    """Integrate the lesser tail for σ = 1, from the radius b outward, so that no digits cancel."""
     lower = b < np.maximum(a, 1.2)
     gap = np.abs(a - b)
     width = np.hypot(gap, FALL) - gap
@@ -50,9 +50,32 @@ def _tail(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def rice_probability(radius: ArrayLike, offset: ArrayLike, sigma: ArrayLike) -> np.ndarray:
-    """The chance of lying within `radius` of a place `offset` from the mean, with SD `sigma` on each axis.
+    """Compute the probability that a circular Gaussian position lies within a circle (the Rice distribution).
 
-    It keeps about ten digits down to 1e-300. With a `sigma` of 0 it is 0 or 1, and with any NaN it is NaN.
+    The result keeps about ten digits down to 1e-300. The arguments are broadcast against each other.
+
+    Parameters
+    ----------
+    radius : float or array_like
+        The circle's radius, in metres.
+    offset : float or array_like
+        The distance from the circle's centre to the mean position, in metres.
+    sigma : float or array_like
+        The position's standard deviation on each axis, in metres.
+
+    Returns
+    -------
+    float or numpy.ndarray
+        The probability. It is 0 or 1 where `sigma` is 0, and NaN where any argument is NaN.
+
+    References
+    ----------
+    Benhamou (2016). Animal movements at various scales. Lecture at a summer school, CIRM, Marseille.
+
+    Examples
+    --------
+    >>> round(float(wb.spaceuse.rice_probability(radius=100, offset=0, sigma=100)), 4)
+    0.3935
     """
     given = np.broadcast_arrays(numbers(radius, "radius"), numbers(offset, "offset"), numbers(sigma, "sigma"))
     if any((values < 0).any() for values in given):

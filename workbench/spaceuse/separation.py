@@ -50,6 +50,7 @@ class Companions(NamedTuple):
         return np.clip(np.searchsorted(self.moments, times, "right") - 1, 0, len(self.moments) - 2)
 
     def at(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return its mean as [axis, time] and its standard deviation, in metres, at times when both were tracked."""
         before = self._before(times)
         share = np.clip((times - self.moments[before]) / (self.moments[before + 1] - self.moments[before]), 0, 1)
         mean = self.mean.take(before, axis=1) * (1 - share) + self.mean.take(before + 1, axis=1) * share
@@ -58,6 +59,7 @@ class Companions(NamedTuple):
         return mean, np.sqrt(np.maximum(ends + between, 0))
 
     def widest(self, times: np.ndarray) -> np.ndarray:
+        """Return a bound on the standard deviation, from each of these times to the next fix of either animal."""
         before = self._before(times)
         return np.sqrt(
             np.maximum(self.variance[before], self.variance[before + 1]).clip(0) + self.wandering[before] / 4
@@ -71,7 +73,7 @@ Separation: TypeAlias = Independent | Companions
 def _agreement(
     times: np.ndarray, points: np.ndarray, bridged: np.ndarray, other_times: np.ndarray, other: np.ndarray, near: float
 ) -> float:
-    """The z score of the cosines between one's steps and the other's meanwhile: of all, or of those begun near."""
+    """Compute the z score of the cosines between two animals' simultaneous steps: all, or those begun near."""
     sums, counts = np.zeros(2), np.zeros(2)
     here, before, after = np.zeros(len(points)), np.zeros(len(points)), 1
     first = np.searchsorted(times, other_times[0])
@@ -98,14 +100,14 @@ def _agreement(
 
 
 def _without_bursts(one: Whereabouts) -> Whereabouts:
-    """Within a burst, position error would pass for movement that the other does not share."""
+    """Thin bursts, within which position error would pass for movement that the other animal does not share."""
     if one.animal.leads.all():
         return one
     return one._replace(animal=one.animal.without_bursts(), points=one.points.compress(one.animal.leads, axis=1))
 
 
 def _travel_together(first: Whereabouts, second: Whereabouts) -> bool:
-    """Whether the two head the same way more than chance explains, over the steps of the one with fewer fixes."""
+    """Tell whether the two head the same way more than chance explains, over the steps of the sparser track."""
     one, other = sorted((first, second), key=lambda each: -each.animal.interval)
     if not (one.animal.bridged.any() and other.animal.bridged.any()):
         return False
@@ -115,7 +117,7 @@ def _travel_together(first: Whereabouts, second: Whereabouts) -> bool:
 
 
 def _step_variances(one: Whereabouts) -> np.ndarray:
-    """Its 2 D T, shared out by its pace around each step, or a separation at rest would pass for shared wandering."""
+    """Share out 2 D T by the pace around each step, or a separation at rest would pass for shared wandering."""
     animal = one.animal
     squares, time = (np.convolve(each * animal.bridged, [1, 2, 1])[1:-1] for each in (animal.lengths**2, animal.active))
     pace = ratio(ratio(squares, time), ratio(squares.sum(), time.sum()))
@@ -124,7 +126,7 @@ def _step_variances(one: Whereabouts) -> np.ndarray:
 
 
 def _pair_fixes(first: Whereabouts, second: Whereabouts) -> tuple[np.ndarray, PairFixes]:
-    """The moments of their fixes, from the last before both were collared to the first after."""
+    """Merge two animals' fixes, from the last before both were collared to the first after."""
     pair = first, second
     start, end = max(one.animal.times[0] for one in pair), min(one.animal.times[-1] for one in pair)
     rows = [

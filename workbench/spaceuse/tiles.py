@@ -19,38 +19,43 @@ HALF = 1 << 30  # tiles from the origin to the edge of the world
 
 
 class Kernels(NamedTuple):
+    """Weighted circular Gaussians, with their centres and widths in metres."""
+
     x: np.ndarray
     y: np.ndarray
     h: np.ndarray  # standard deviation on each axis
     weight: np.ndarray
 
     def take(self, rows: np.ndarray | slice) -> "Kernels":
+        """Select some of the kernels."""
         return Kernels(*(values[rows] for values in self))
 
 
 class Tiles(NamedTuple):
+    """A sparse grid, of which only the square tiles that hold some mass are stored."""
+
     cell: float
     keys: np.ndarray  # sorted
     mass: np.ndarray  # [tile, row, column]
 
     def corners(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each tile's first column and row."""
+        """Give each tile's first column and row."""
         return (self.keys % (2 * HALF) - HALF) * SIDE, (self.keys // (2 * HALF) - HALF) * SIDE
 
     def cells(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The column, row and mass of every cell that has any."""
+        """Give the column, row and mass of every cell that has any mass."""
         (west, south), at = self.corners(), np.flatnonzero(self.mass)
         tile = at >> 2 * BITS
         return west[tile] + (at & SIDE - 1), south[tile] + (at >> BITS & SIDE - 1), self.mass.ravel()[at].astype(float)
 
     def at(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        """The mass of the cell that each point lies in."""
+        """Look up the mass of the cell that each point lies in."""
         return _look_up(self.keys, self.mass, x, y, self.cell)
 
 
 @tight
 def _key(column: int, row: int) -> int:
-    """Of the tile in this column and row of tiles."""
+    """Give the key of the tile in this column and row of tiles."""
     return (row + HALF) * 2 * HALF + column + HALF
 
 
@@ -75,7 +80,7 @@ def _look_up(keys: np.ndarray, mass: np.ndarray, x: np.ndarray, y: np.ndarray, c
 
 @kernel
 def _touched(x: np.ndarray, y: np.ndarray, h: np.ndarray, most: int) -> np.ndarray:
-    """The keys of the tiles that these kernels reach; none if there are more than `most`. Lengths are in cells."""
+    """List the keys of the tiles that kernels reach, or none if there are over `most`. Lengths are in cells."""
     keys, last = {np.int64(0)}, (0, 0, -1, -1)
     keys.clear()
     for i in range(len(x)):
@@ -111,7 +116,7 @@ def _profile(shares: np.ndarray, first: float, count: int, h: float) -> float:
 
 @kernel
 def _add(keys: np.ndarray, x: np.ndarray, y: np.ndarray, h: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    """Each kernel adds exactly its weight. Lengths are in cells."""
+    """Add kernels to the tiles, each with exactly its weight. Lengths are in cells."""
     mass = np.zeros(len(keys) * SIDE * SIDE)
     across, up = np.zeros((2, int(2 * REACH * h.max()) + 3))
     for i in range(len(x)):
@@ -144,7 +149,7 @@ def _summed(kernels: Kernels, cell: float, keys: np.ndarray) -> Tiles:
 
 
 def _fewer(kernels: Kernels, cell: float) -> Kernels:
-    """The same sum from fewer kernels. A wide Gaussian is a narrower one, summed on a coarse grid and blurred again."""
+    """Give the same sum from fewer kernels: a wide Gaussian is a narrow one, summed coarsely and blurred again."""
     wide = kernels.h >= WIDE * cell
     if wide.sum() < 100:
         return kernels
@@ -163,7 +168,7 @@ def _fewer(kernels: Kernels, cell: float) -> Kernels:
 
 
 def spread(kernels: Kernels, cell: float, most: float) -> Tiles:
-    """With a mass of 1. The cell is doubled until no more than `most` cells are needed."""
+    """Sum kernels on a grid, to a mass of 1. The cell is doubled until at most `most` cells are needed."""
     while not len(_keys(kernels, cell, most)):
         cell *= 2
     kernels = _fewer(kernels._replace(weight=kernels.weight / kernels.weight.sum()), cell)

@@ -34,12 +34,15 @@ def _geopackage(polygons: Any) -> bytes:
 
 
 def _escaped(text: str) -> str:
-    """Safe in a file's name. Letters of any alphabet stay as they are."""
+    """Make text safe in a file's name. Letters of any alphabet stay as they are."""
     return re.sub(r"[^\w .-]", lambda found: quote(found[0], safe=""), text)
 
 
 def write_densities(path: PathLike, each: Mapping[str, Any], contours: Callable[[], Any], overwrite: bool) -> None:
-    """`each` has the densities, by what their GeoTIFFs' names gain. Nothing is written if any name is taken."""
+    """Write a GeoTIFF for each density, or one GeoPackage of `contours`. Nothing is written if a name is taken.
+
+    The key of each density is the text that is added to its GeoTIFF's name.
+    """
     target = full_path(path)
     if target.suffix.lower() not in (".tif", ".tiff", ".gpkg"):
         raise WorkbenchError(f"Densities are saved as .tif or .gpkg, so the name cannot be {target.name!r}.")

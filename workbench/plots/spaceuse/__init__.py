@@ -1,4 +1,4 @@
-"""Figures of `spaceuse`."""
+"""Draw the home ranges, overlaps and encounters that `wb.spaceuse` estimates."""
 
 from workbench.plots.spaceuse.charts import against_truth, area_curves, areas, over_time, overlap, pairs, shift_test
 from workbench.plots.spaceuse.maps import contacts, density, meeting_area, ranges

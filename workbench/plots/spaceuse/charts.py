@@ -56,9 +56,26 @@ def _require(ok: bool, source: str) -> None:
 
 
 def areas(densities: Mapping[Any, spaceuse.Density], level: float = 0.95) -> hv.Overlay:
-    """Each area, from the smallest up. It is hollow if the range has not levelled off.
+    """Draw each home range's area as a dot, from the smallest to the largest.
 
-    If the tracks were split in a few parts, such as seasons, an animal has one row and each part a colour.
+    Parameters
+    ----------
+    densities : Densities or mapping of Density
+        The result of `wb.spaceuse.bridge_density` or `wb.spaceuse.kernel_density`.
+    level : float, default 0.95
+        The share of each density that its area holds.
+
+    Returns
+    -------
+    holoviews.Overlay
+        The areas in km². A dot is hollow if the range has not levelled off. If the tracks were split into a few
+        parts, such as seasons, each animal has one row and each part a colour.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> ranges = wb.spaceuse.kernel_density(herd)
+    >>> figure = wb.plots.spaceuse.areas(ranges)
     """
     require_densities(densities)
     table = spaceuse.Densities(densities).areas(one_level(level))
@@ -98,16 +115,23 @@ def area_curves(
 
     Parameters
     ----------
-    densities : mapping
-        From `wb.spaceuse.bridge_density` or `kernel_density`.
-    beside : mapping, optional
-        Others to draw on the same axes, which are logarithmic if the two differ greatly.
-    names : two str, optional
-        What to call the two.
+    densities : Densities or mapping of Density
+        The result of `wb.spaceuse.bridge_density` or `wb.spaceuse.kernel_density`. The first 100 are drawn.
+    beside : Densities or mapping of Density, optional
+        Other densities to draw on the same axes, which are logarithmic if the two sets differ greatly.
+    names : two str, default ("first", "second")
+        What the legend calls the two sets.
 
     Returns
     -------
     holoviews.Overlay
+        A curve for each density, of its area in km² against the percentage of the data used.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> ranges = wb.spaceuse.kernel_density(herd)
+    >>> figure = wb.plots.spaceuse.area_curves(ranges)
     """
     sides = [side._replace(data=_area_curves(side.data)) for side in sides_of(densities, beside, names)]
     values = [pd.concat(side.data.values()) for side in sides]
@@ -138,13 +162,49 @@ def _matrix(table: pd.DataFrame, title: str, label: str) -> hv.Overlay:
 
 
 def overlap(table: pd.DataFrame) -> hv.Overlay:
-    """The table from `spaceuse.overlap`."""
+    """Draw the overlap between home ranges as a heat map.
+
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        The result of `wb.spaceuse.overlap`.
+
+    Returns
+    -------
+    holoviews.Overlay
+        A square for each row and column of the table. The diagonal is grey.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> ranges = wb.spaceuse.kernel_density(herd)
+    >>> figure = wb.plots.spaceuse.overlap(wb.spaceuse.overlap(ranges))
+    """
     _require(isinstance(table, pd.DataFrame) and table.index.equals(table.columns), "overlap")
     return _matrix(table, "Overlap", OVERLAPS.get(table.attrs.get("method", ""), "Overlap"))
 
 
 def pairs(values: pd.Series, title: str = "By pair") -> hv.Overlay:
-    """A value for each pair, as from `time_within`, `sharing_area` or a column of `contact_rates`. Grey is missing."""
+    """Draw a value for each pair of animals as a heat map.
+
+    Parameters
+    ----------
+    values : pandas.Series
+        A number for each pair: the result of `wb.spaceuse.time_within` or `wb.spaceuse.sharing_area`, or a
+        column of `wb.spaceuse.contact_rates`.
+    title : str, default "By pair"
+        The figure's title.
+
+    Returns
+    -------
+    holoviews.Overlay
+        A row and a column for each animal. A missing value is grey.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> figure = wb.plots.spaceuse.pairs(wb.spaceuse.contact_rates(herd, 100)["per_hour"])
+    """
     _require(isinstance(values, pd.Series) and values.index.names == PAIR, "time_within or sharing_area")
     if not pd.api.types.is_numeric_dtype(values):
         raise WorkbenchError(f"This draws a number for each pair, and {values.name!r} holds something else.")
@@ -154,7 +214,27 @@ def pairs(values: pd.Series, title: str = "By pair") -> hv.Overlay:
 
 
 def over_time(table: pd.DataFrame, title: str = "Encounter probability") -> hv.Overlay:
-    """Any definition's table: the pairs that meet most, and the mean of all. A long table is averaged in stretches."""
+    """Draw encounter probabilities through time, for the pairs that meet most.
+
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        The result of `wb.spaceuse.meeting_within` or `wb.spaceuse.meeting_in_area`, or of
+        `wb.spaceuse.time_within` or `wb.spaceuse.sharing_area` with a `period`.
+    title : str, default "Encounter probability"
+        The figure's title.
+
+    Returns
+    -------
+    holoviews.Overlay
+        A curve for each of up to four pairs, and the mean of all pairs if there are more. A table of 1,000 rows
+        or more is averaged in stretches.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> figure = wb.plots.spaceuse.over_time(wb.spaceuse.time_within(herd, 100, period="1D"))
+    """
     _require(isinstance(table, pd.DataFrame) and table.columns.names == PAIR, "meeting_within, or another by time")
     table = table.sort_index()
     known = table.notna().any(axis=1)
@@ -176,7 +256,23 @@ def over_time(table: pd.DataFrame, title: str = "Encounter probability") -> hv.O
 
 
 def shift_test(table: pd.DataFrame) -> hv.Overlay:
-    """A dot for each pair of `spaceuse.shift_test`. On the dashed line, shifting their days changes nothing."""
+    """Draw each pair's observed time in contact against that expected with days shifted.
+
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        The result of `wb.spaceuse.shift_test`.
+
+    Returns
+    -------
+    holoviews.Overlay
+        A dot for each pair, coloured by its verdict. On the dashed line, shifting the days changes nothing.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> figure = wb.plots.spaceuse.shift_test(wb.spaceuse.shift_test(herd, 100))
+    """
     require_table(table, ["verdict"], "wb.spaceuse.shift_test")
     looks = {"no evidence": ("#8a94a0", "circle"), "seek": (VERMILION, "triangle"), "avoid": (BLUE, "square")}
     layers = [hv.Slope(1, 0).opts(color=GREY, line_dash="dashed", line_width=1)]
@@ -193,7 +289,25 @@ def shift_test(table: pd.DataFrame) -> hv.Overlay:
 
 
 def against_truth(table: pd.DataFrame) -> hv.Layout:
-    """Each estimator's median error by fix interval, in a band that holds the middle half of the animals."""
+    """Draw each home-range estimator's error against the interval between fixes.
+
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        The result of `wb.spaceuse.against_truth`.
+
+    Returns
+    -------
+    holoviews.Layout
+        Two panels: the time misplaced, and the 95% area as a percentage of the true one. A line is the median,
+        and its band holds the middle half of the animals.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> errors = wb.spaceuse.against_truth(herd, ["2h", "4h"], cell=100)
+    >>> figure = wb.plots.spaceuse.against_truth(errors)
+    """
     require_table(table, ["area_ratio"], "wb.spaceuse.against_truth")
     intervals, panels = table.index.unique("interval"), []
     ticks = [(each, _brief(each)) for each in intervals]

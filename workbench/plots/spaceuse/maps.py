@@ -30,7 +30,7 @@ LEGEND = {"legend_position": "bottom", "legend_cols": 4}
 
 
 def _lines(shapes: Iterable[Any], most: int = MAX_VERTICES) -> np.ndarray:
-    """Their rings as one line with gaps, simplified until it has at most `most` points."""
+    """Join the shapes' rings into one line with gaps, simplified until it has at most `most` points."""
     rings = shapely.get_rings(shapely.get_parts(list(shapes)))
     rings = rings[np.argsort(-shapely.length(rings), kind="stable")[: most // 6]]
     tolerance = shapely.length(rings).sum() / most / 16
@@ -47,7 +47,30 @@ def _corners(shapes: Any) -> np.ndarray:
 def density(
     source: spaceuse.Density, level: Levels = (0.5, 0.95), circle: float | None = None, size: int = 400
 ) -> hv.Overlay:
-    """One density, coloured by the contour that each cell lies on. `circle` draws a distance on a difference UD."""
+    """Map one density, with its contours.
+
+    Parameters
+    ----------
+    source : Density
+        One density, such as ``ranges["YL58"]`` or the result of `wb.spaceuse.difference_density`.
+    level : float or sequence of float, default (0.5, 0.95)
+        The share of the density that a contour encloses, above 0 and up to 1. Several may be given.
+    circle : float, optional
+        The radius of a circle to draw around (0, 0), in metres, to mark a distance on a difference density.
+    size : int, default 400
+        The side of the map, in pixels, from 10 to 5,000.
+
+    Returns
+    -------
+    holoviews.Overlay
+        The map. Each cell is coloured by the contour that it lies on, and the legend gives the areas in km².
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> ranges = wb.spaceuse.kernel_density(herd)
+    >>> figure = wb.plots.spaceuse.density(ranges[0])
+    """
     require(
         source,
         "source",
@@ -89,16 +112,23 @@ def ranges(
 
     Parameters
     ----------
-    source : mapping or pandas.DataFrame
-        Densities, or a table of contours or convex polygons.
+    source : Densities, mapping of Density or geopandas.GeoDataFrame
+        Densities, or a table from their `contours` or from `wb.spaceuse.convex_polygons`.
     level : float, default 0.95
-        The share of each density that its outline holds.
+        The share of each density that its outline holds. A table is drawn at the levels that it has.
     legend : bool, default True
         Whether to list more than eight ranges, up to 48. Pointing at one names it in any case.
 
     Returns
     -------
     holoviews.Overlay
+        The map, with a colour for each range.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> ranges = wb.spaceuse.kernel_density(herd)
+    >>> figure = wb.plots.spaceuse.ranges(ranges)
     """
     if not (isinstance(source, pd.DataFrame) and {"level", "area", "geometry"} <= set(source)):
         require_densities(source)
@@ -116,7 +146,25 @@ def ranges(
 
 
 def meeting_area(tracks: Tracks, area: Any) -> hv.Overlay:
-    """The area of `meeting_in_area` or `sharing_area`, on the animals' paths."""
+    """Map an area on top of the animals' paths, to check where it lies.
+
+    Parameters
+    ----------
+    tracks : Tracks
+        The animals whose paths are drawn.
+    area : tuple, shapely geometry or geopandas.GeoDataFrame
+        A circle as (x, y, radius) in metres, or polygons, as `wb.spaceuse.meeting_in_area` takes them.
+
+    Returns
+    -------
+    holoviews.Overlay
+        The paths, with the area's edge in black.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> figure = wb.plots.spaceuse.meeting_area(herd, (0, 0, 300))
+    """
     paths = track_maps.tracks(tracks)
     edge = _lines([as_shape(area_of(area, tracks.crs))])
     layers = [*paths, hv.Curve(edge, "x", "y", label="The area").opts(color="black", line_width=2.5)]
@@ -125,7 +173,23 @@ def meeting_area(tracks: Tracks, area: Any) -> hv.Overlay:
 
 
 def contacts(table: pd.DataFrame) -> hv.Overlay:
-    """Where the animals of `spaceuse.contacts` met, coloured by how long."""
+    """Map the places where animals were in contact.
+
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        The result of `wb.spaceuse.contacts`.
+
+    Returns
+    -------
+    holoviews.Overlay
+        A dot for each contact, coloured by its duration in hours. At most 5,000 are drawn, taken evenly.
+
+    Examples
+    --------
+    >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
+    >>> figure = wb.plots.spaceuse.contacts(wb.spaceuse.contacts(herd, 100))
+    """
     require_table(table, ["x", "y", "duration"], "wb.spaceuse.contacts")
     shown = table.iloc[:: len(table) // MAX_CONTACTS + 1].sort_values("duration")
     hours = shown["duration"] / 3600
