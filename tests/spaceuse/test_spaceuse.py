@@ -16,7 +16,7 @@ from support.ranging import fixes_of, hourly, mass, residents, tracks_of
 import workbench as wb
 from workbench import spaceuse
 from workbench.spaceuse.recursions import residence_and_visits
-from workbench.spaceuse.tiles import Kernels, spread
+from workbench.spaceuse.tiles import Kernels, sum_kernels
 from workbench.utils.projections import pyproj
 
 HOME = residents(3, 1500)
@@ -49,7 +49,7 @@ def test_kernels_sum_as_the_lectures_formula_does(low, high):
     naive = (weight / h**2 * np.exp(-((east - x) ** 2 + (north - y) ** 2) / (2 * h**2))).sum(1) / (
         2 * np.pi * weight.sum()
     )
-    ours = spread(Kernels(x, y, h, weight), 10.0, 1e7).at(east[:, 0], north[:, 0]) / 100
+    ours = sum_kernels(Kernels(x, y, h, weight), 10.0, 1e7).at(east[:, 0], north[:, 0]) / 100
     assert ours == pytest.approx(naive, rel=3e-3)
 
 

@@ -6,18 +6,20 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from workbench.spaceuse.animals import Animal, Parts, Split, animals, around, by_time
+from workbench.spaceuse.animals import Animal, Parts, Split, animals, halves_by_fix, is_weighted_by_time
 from workbench.spaceuse.densities import Densities, Estimate, grid_estimates
 from workbench.spaceuse.density import LONE_BANDWIDTH
 from workbench.spaceuse.diffusion_coefficient import Diffusion, diffusion_of, pause_length
+from workbench.spaceuse.durations import finite_seconds
 from workbench.spaceuse.recursions import residence_and_visits
 from workbench.spaceuse.tiles import Kernels
 from workbench.tracks import Tracks
 from workbench.utils.errors import WorkbenchError, one_of
 from workbench.utils.units import Duration, metres, seconds
 
-PIECES = 10  # of a usual step
-MAX_KERNELS, USUAL_KERNELS = 20_000_000, 4_000_000  # for one animal, with a tau that was asked for and with none
+KERNELS_PER_STEP = 10  # of usual length
+MAX_KERNELS = 20_000_000  # for one animal
+USUAL_KERNELS = 4_000_000  # for one animal, if tau is not given
 
 
 class Settings(NamedTuple):
@@ -37,31 +39,31 @@ def bridge_variance(diffusion: float, duration: np.ndarray, share: np.ndarray) -
     return 2 * diffusion * duration * share * (1 - share)
 
 
-def _least_smoothing(animal: Animal, diffusion: float) -> float:
+def _default_h_min(animal: Animal, diffusion: float) -> float:
     """Choose h_min: the bridge's spread half-way through a usual step, or enough to join up its kernels."""
     time = animal.lags[animal.bridged].sum()
     step = animal.lengths[animal.bridged].sum() / time * animal.interval if time else 0
-    return float(f"{max(np.sqrt(diffusion * animal.interval / 2), step / PIECES):.2g}") or LONE_BANDWIDTH
+    return float(f"{max(np.sqrt(diffusion * animal.interval / 2), step / KERNELS_PER_STEP):.2g}") or LONE_BANDWIDTH
 
 
-def _spacing(animal: Animal) -> float:
+def _default_tau(animal: Animal) -> float:
     """Choose tau, the seconds between kernels."""
-    return max(animal.interval / PIECES, animal.active[animal.bridged].sum() / USUAL_KERNELS)
+    return max(animal.interval / KERNELS_PER_STEP, animal.active[animal.bridged].sum() / USUAL_KERNELS)
 
 
-def _into(values: np.ndarray, first: float = 0) -> np.ndarray:
+def _at_step_ends(values: np.ndarray, first: float = 0) -> np.ndarray:
     """Give each fix the value of the step that arrives at it."""
     return np.concatenate([[first], values])
 
 
-def _counted(animal: Animal, tau: float) -> np.ndarray:
+def _counted_shares(animal: Animal, tau: float) -> np.ndarray:
     """Give the share of each step's time that counts. A gap counts for one kernel's worth."""
     return np.where(animal.bridged, 1, min(tau, animal.interval) / np.maximum(animal.lags, min(tau, animal.interval)))
 
 
-def _kernels(animal: Animal, settings: Settings, timed: bool) -> tuple[Kernels, np.ndarray, np.ndarray]:
+def _kernels(animal: Animal, settings: Settings, by_time: bool) -> tuple[Kernels, np.ndarray, np.ndarray]:
     """Place kernels along the track. Also give the fix that each leads to, and its share of the way there."""
-    pieces = _into(np.where(animal.bridged, np.maximum(np.floor(animal.active / settings.tau + 0.5), 1), 1), 1)
+    pieces = _at_step_ends(np.where(animal.bridged, np.maximum(np.floor(animal.active / settings.tau + 0.5), 1), 1), 1)
     if pieces.sum() > MAX_KERNELS:
         raise WorkbenchError(
             f"Animal {animal.id!r} needs {pieces.sum():,.0f} kernels, past the limit of {MAX_KERNELS:,}. Raise tau."
@@ -69,52 +71,54 @@ def _kernels(animal: Animal, settings: Settings, timed: bool) -> tuple[Kernels, 
     fix = np.arange(len(pieces)).repeat(pieces.astype(int))
     ends = np.cumsum(pieces).astype(int) - 1
     share = 1 - (ends[fix] - np.arange(len(fix))) / pieces[fix]
-    x, y = (axis[fix] - (1 - share) * _into(np.diff(axis))[fix] for axis in animal.xy)
+    x, y = (axis[fix] - (1 - share) * _at_step_ends(np.diff(axis))[fix] for axis in animal.xy)
     moving = (animal.lengths >= settings.min_step) & (animal.lengths > 0)
-    h = np.sqrt(settings.h_min**2 + bridge_variance(settings.diffusion, _into(animal.active * moving)[fix], share))
-    if timed:
-        each = animal.active * _counted(animal, settings.tau) / pieces[1:]
-        weight = _into(each)[fix]
-        weight[ends] = around(each)
+    h = np.sqrt(
+        settings.h_min**2 + bridge_variance(settings.diffusion, _at_step_ends(animal.active * moving)[fix], share)
+    )
+    if by_time:
+        seconds_per_kernel = animal.active * _counted_shares(animal, settings.tau) / pieces[1:]
+        weight = _at_step_ends(seconds_per_kernel)[fix]
+        weight[ends] = halves_by_fix(seconds_per_kernel)
         weight[[0, -1]] *= 2
-        weight[ends[around(animal.bridged * 1) == 0]] *= max(animal.interval / settings.tau, 1)  # lone fixes
+        weight[ends[halves_by_fix(animal.bridged * 1) == 0]] *= max(animal.interval / settings.tau, 1)  # lone fixes
     else:
-        weight = _into((animal.active > 0) | (animal.lags == 0) | moving, 1)[fix]
+        weight = _at_step_ends((animal.active > 0) | (animal.lags == 0) | moving, 1)[fix]
     return Kernels(x, y, h, weight if animal.lags.any() else np.ones(len(fix))), fix, share
 
 
 def _recursions(animal: Animal, settings: Settings, fix: np.ndarray, share: np.ndarray) -> tuple[np.ndarray, ...]:
     """Compute the residence time ψ and the number of visits ζ of these kernels."""
-    path = np.vstack([animal.xy - animal.xy[:, fix[:1]], np.cumsum(_into(animal.active))])
+    path = np.vstack([animal.xy - animal.xy[:, fix[:1]], np.cumsum(_at_step_ends(animal.active))])
     new = np.diff(fix, prepend=-1) > 0
     ends = fix[new]
-    steps = np.vstack(
-        [path[:, np.maximum(ends - 1, 0)], path[:, ends], _into(_counted(animal, settings.tau))[ends]]
-    ).T.copy()
+    starts = np.maximum(ends - 1, 0)
+    counted = _at_step_ends(_counted_shares(animal, settings.tau))[ends]
+    steps = np.vstack([path[:, starts], path[:, ends], counted]).T.copy()
     return residence_and_visits(steps, np.cumsum(new) - 1, share, settings.radius, settings.max_absence)
 
 
 def _estimates(
-    animal: Animal, parts: Parts, kind: str, settings: Settings, timed: bool, notes: list[str]
+    animal: Animal, parts: Parts, kind: str, settings: Settings, by_time: bool, notes: list[str]
 ) -> Iterator[Estimate]:
-    every, fix, share = _kernels(animal, settings, timed)
+    all_kernels, fix, share = _kernels(animal, settings, by_time)
     nearest = fix - (share < 0.5)
-    used = settings._asdict()
+    reported = settings._asdict()
     if kind == "ud":
-        del used["radius"], used["max_absence"]
+        del reported["radius"], reported["max_absence"]
     for key, part in parts.of(animal):
         rows: Any = slice(None) if part.all() else part[nearest]
-        kernels = every.take(rows)
+        kernels = all_kernels.take(rows)
         if kind != "ud":
             residence, visits = _recursions(animal, settings, fix[rows], share[rows])
-            least = np.maximum(kernels.weight, 1e-6) if timed else settings.tau  # no visit is shorter than its kernel
-            kernels = kernels._replace(
-                weight=kernels.weight / (visits if kind == "id" else np.maximum(residence, least))
-            )
+            # No visit is shorter than the time that its kernel stands for.
+            shortest_visit = np.maximum(kernels.weight, 1e-6) if by_time else settings.tau
+            divisor = visits if kind == "id" else np.maximum(residence, shortest_visit)
+            kernels = kernels._replace(weight=kernels.weight / divisor)
         facts = animal.facts(part)
-        bridged = around(animal.lags * animal.bridged)[part].sum() / (facts["duration"] or 1)
+        bridged = halves_by_fix(animal.lags * animal.bridged)[part].sum() / (facts["duration"] or 1)
         mean_h = np.average(kernels.h, weights=kernels.weight) if kernels.weight.any() else np.nan
-        facts |= {"bridged": bridged, "bandwidth": mean_h} | used | {"activity": animal.activity is not None}
+        facts |= {"bridged": bridged, "bandwidth": mean_h} | reported | {"activity": animal.activity is not None}
         yield Estimate(key, animal.crs, kernels, settings.h_min / 2, facts, notes)
 
 
@@ -209,23 +213,24 @@ def bridge_density(
     True
     """
     kind = one_of(str(kind).lower(), "kind", ("ud", "id", "rd"))
-    herd, parts, timed = animals(tracks, max_gap, activity), Parts(tracks, by), by_time(weights)
-
+    herd = animals(tracks, max_gap, activity)
+    parts = Parts(tracks, by)
+    by_time = is_weighted_by_time(weights)
     given = diffusion.to_dict() if isinstance(diffusion, pd.Series) else diffusion  # which threads can share
 
     def estimates(animal: Animal) -> Iterator[Estimate]:
         pause = pause_length(animal, min_step)
-        d, notes = diffusion_of(animal, given, pause, timed)
-        h = _least_smoothing(animal, d) if h_min is None else metres(h_min, "h_min")
+        coefficient, notes = diffusion_of(animal, given, pause, by_time)
+        smoothing = _default_h_min(animal, coefficient) if h_min is None else metres(h_min, "h_min")
         settings = Settings(
-            diffusion=d,
-            h_min=h,
+            diffusion=coefficient,
+            h_min=smoothing,
             max_gap=animal.max_gap,
             min_step=pause,
-            tau=_spacing(animal) if tau is None else seconds(tau, "tau"),
-            radius=3 * h if radius is None else metres(radius, "radius"),
-            max_absence=4 * animal.interval if max_absence is None else seconds(max_absence, "max_absence", True),
+            tau=_default_tau(animal) if tau is None else finite_seconds(tau, "tau"),
+            radius=3 * smoothing if radius is None else metres(radius, "radius"),
+            max_absence=4 * animal.interval if max_absence is None else seconds(max_absence, "max_absence", zero=True),
         )
-        return _estimates(animal, parts, kind, settings, timed, notes)
+        return _estimates(animal, parts, kind, settings, by_time, notes)
 
     return grid_estimates(herd, estimates, kind, parts, cell)

@@ -15,10 +15,10 @@ from workbench.utils.kernels import inner, kernel, tight
 # By regime. The first is independence.
 OWN_SHARES = 1 / np.array([1, 4, 16, 128, 1024, 2, 6, 18, 64, 256, 2048])
 ATTRACTIONS = np.array([0.0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1])  # the rate at which a separation closes, per interval
-UNKNOWN = 1e12  # m², the variance of a position before its first fix
+PRIOR_VARIANCE = 1e12  # m², the variance of a position before its first fix
 SWITCH = 0.05  # the chance, at first, that the regime is drawn afresh between two moments
-ROUNDS = 5  # of learning how common each regime is, and how often it changes
-FREEDOM = 8  # of the Student's distribution that weighs a fix, since real steps have long tails
+EM_ROUNDS = 5  # of learning how common each regime is, and how often it changes
+STUDENT_DF = 8  # of the Student's distribution that weighs a fix, since real steps have long tails
 
 
 class PairFixes(NamedTuple):
@@ -32,7 +32,7 @@ class PairFixes(NamedTuple):
 
 
 @tight
-def _move(mean: np.ndarray, covariance: np.ndarray, variances: np.ndarray, own: float, closing: float) -> float:
+def _predict(mean: np.ndarray, covariance: np.ndarray, variances: np.ndarray, own: float, closing: float) -> float:
     """Go on by one moment, and return the share of the way that each is drawn towards the other.
 
     A covariance is [first's variance, second's variance, their covariance].
@@ -54,18 +54,18 @@ def _move(mean: np.ndarray, covariance: np.ndarray, variances: np.ndarray, own: 
 
 
 @tight
-def _observe(mean: np.ndarray, covariance: np.ndarray, animal: int, point: np.ndarray, error: float) -> float:
+def _update(mean: np.ndarray, covariance: np.ndarray, animal: int, point: np.ndarray, error: float) -> float:
     """Take in one fix, and return how likely it was, up to a constant."""
     other, total, square = 1 - animal, covariance[animal] + error, 0.0
     for axis in range(len(point)):
-        surprise = point[axis] - mean[animal, axis]
-        mean[animal, axis] += covariance[animal] / total * surprise
-        mean[other, axis] += covariance[2] / total * surprise
-        square += surprise**2
+        innovation = point[axis] - mean[animal, axis]
+        mean[animal, axis] += covariance[animal] / total * innovation
+        mean[other, axis] += covariance[2] / total * innovation
+        square += innovation**2
     covariance[other] -= covariance[2] ** 2 / total
     covariance[2] *= error / total
     covariance[animal] *= error / total
-    return 1 / (total * (1 + square / ((FREEDOM - 2) * total)) ** (FREEDOM // 2 + 1))
+    return 1 / (total * (1 + square / ((STUDENT_DF - 2) * total)) ** (STUDENT_DF // 2 + 1))
 
 
 @tight
@@ -74,7 +74,9 @@ def _blend(mean: np.ndarray, covariance: np.ndarray, other_mean: np.ndarray, oth
     first = second = both = 0.0
     for axis in range(mean.shape[1]):
         a, b = other_mean[0, axis] - mean[0, axis], other_mean[1, axis] - mean[1, axis]
-        first, second, both = first + a * a, second + b * b, both + a * b
+        first += a * a
+        second += b * b
+        both += a * b
         mean[0, axis] += share * a
         mean[1, axis] += share * b
     between = share * (1 - share) / 2  # on each of a plane's two axes
@@ -88,9 +90,9 @@ def _likelihoods(fixes: PairFixes) -> np.ndarray:
     """Compute how well each regime predicts the fixes, as [moment, regime], with interacting Kalman filters."""
     count, regimes, axes = len(fixes.points), len(OWN_SHARES), fixes.points.shape[2]
     means, covariances = np.zeros((regimes, 2, axes)), np.zeros((regimes, 3))
-    covariances[:, :2] = UNKNOWN
+    covariances[:, :2] = PRIOR_VARIANCE
     pooled_mean, pooled = np.zeros((2, axes)), np.zeros(3)
-    chances, found = np.full(regimes, 1 / regimes), np.ones((count, regimes))
+    chances, likelihoods = np.full(regimes, 1 / regimes), np.ones((count, regimes))
     for moment in range(count):
         weight = 0.0
         for regime in range(regimes):
@@ -102,60 +104,63 @@ def _likelihoods(fixes: PairFixes) -> np.ndarray:
             _blend(means[regime], covariances[regime], pooled_mean, pooled, SWITCH / regimes / prior)
             acting = regime if fixes.tracked[moment] else 0
             closing = ATTRACTIONS[acting] * fixes.lags[moment]
-            _move(means[regime], covariances[regime], fixes.variances[moment], OWN_SHARES[acting], closing)
+            _predict(means[regime], covariances[regime], fixes.variances[moment], OWN_SHARES[acting], closing)
             for animal in range(2):
                 point = fixes.points[moment, animal]
                 if not math.isnan(point[0]):
-                    found[moment, regime] *= _observe(means[regime], covariances[regime], animal, point, fixes.error)
-            chances[regime] = prior * found[moment, regime]
+                    likelihoods[moment, regime] *= _update(
+                        means[regime], covariances[regime], animal, point, fixes.error
+                    )
+            chances[regime] = prior * likelihoods[moment, regime]
             total += chances[regime]
         for regime in range(regimes):
             chances[regime] /= total
-            found[moment, regime] /= total
-    return found
+            likelihoods[moment, regime] /= total
+    return likelihoods
 
 
 @inner
-def _forward_backward(likelihoods: np.ndarray, usual: np.ndarray, switch: float, chances: np.ndarray) -> np.ndarray:
+def _forward_backward(
+    likelihoods: np.ndarray, frequencies: np.ndarray, switch: float, chances: np.ndarray
+) -> np.ndarray:
     """Fill in each regime's chance at each moment, and return the expected number of switches to each."""
     count, regimes = likelihoods.shape
-    totals, before = np.zeros(count), usual
+    totals, before = np.zeros(count), frequencies
     for moment in range(count):
         for regime in range(regimes):
-            chances[moment, regime] = ((1 - switch) * before[regime] + switch * usual[regime]) * likelihoods[
-                moment, regime
-            ]
+            prior = (1 - switch) * before[regime] + switch * frequencies[regime]
+            chances[moment, regime] = prior * likelihoods[moment, regime]
             totals[moment] += chances[moment, regime]
         for regime in range(regimes):
             chances[moment, regime] /= totals[moment]
         before = chances[moment]
-    later, switches = np.ones(regimes), np.zeros(regimes)
+    backward, switches = np.ones(regimes), np.zeros(regimes)
     for moment in range(count - 1, -1, -1):
-        afresh = 0.0
+        redrawn = 0.0
         for regime in range(regimes):
-            chances[moment, regime] *= later[regime]
-            later[regime] *= likelihoods[moment, regime] / totals[moment]
-            switches[regime] += switch * usual[regime] * later[regime]
-            afresh += switch * usual[regime] * later[regime]
+            chances[moment, regime] *= backward[regime]
+            backward[regime] *= likelihoods[moment, regime] / totals[moment]
+            switches[regime] += switch * frequencies[regime] * backward[regime]
+            redrawn += switch * frequencies[regime] * backward[regime]
         for regime in range(regimes):
-            later[regime] = (1 - switch) * later[regime] + afresh
+            backward[regime] = (1 - switch) * backward[regime] + redrawn
     return switches
 
 
 @kernel
-def _chances(likelihoods: np.ndarray) -> np.ndarray:
+def _regime_probabilities(likelihoods: np.ndarray) -> np.ndarray:
     """Compute each regime's probability as [moment, regime], from a hidden Markov chain fitted to this pair."""
     count, regimes = likelihoods.shape
-    usual, switch, chances = np.full(regimes, 1 / regimes), SWITCH, np.empty((count, regimes))
-    for _ in range(ROUNDS):
-        switches = _forward_backward(likelihoods, usual, switch, chances) + 1e-3
-        usual, switch = switches / switches.sum(), min(switches.sum() / count, 0.5)
+    frequencies, switch, chances = np.full(regimes, 1 / regimes), SWITCH, np.empty((count, regimes))
+    for _ in range(EM_ROUNDS):
+        switches = _forward_backward(likelihoods, frequencies, switch, chances) + 1e-3
+        frequencies, switch = switches / switches.sum(), min(switches.sum() / count, 0.5)
     return chances
 
 
 def companionship(fixes: PairFixes) -> tuple[np.ndarray, np.ndarray]:
     """Estimate two animals' own share of their movement, and their attraction over the lag, up to each moment."""
-    chances = _chances(_likelihoods(fixes))
+    chances = _regime_probabilities(_likelihoods(fixes))
     own = np.exp(chances @ np.log(OWN_SHARES))  # a plain mean would let a slight doubt swamp a close bond
     return np.where(fixes.tracked, own, 1), chances @ ATTRACTIONS * fixes.lags * fixes.tracked
 
@@ -178,20 +183,20 @@ def smoothed_separation(fixes: PairFixes, own: np.ndarray, closing: np.ndarray) 
     """
     count, axes = len(fixes.points), fixes.points.shape[2]
     means, covariances = np.zeros((count, 2, axes)), np.zeros((count, 3))
-    covariances[0, :2] = UNKNOWN
+    covariances[0, :2] = PRIOR_VARIANCE
     for moment in range(count):
         if moment:
             means[moment], covariances[moment] = means[moment - 1], covariances[moment - 1]
-        _move(means[moment], covariances[moment], fixes.variances[moment], own[moment], closing[moment])
+        _predict(means[moment], covariances[moment], fixes.variances[moment], own[moment], closing[moment])
         for animal in range(2):
             if not math.isnan(fixes.points[moment, animal, 0]):
-                _observe(means[moment], covariances[moment], animal, fixes.points[moment, animal], fixes.error)
+                _update(means[moment], covariances[moment], animal, fixes.points[moment, animal], fixes.error)
 
-    onward, foreseen, ahead = np.zeros(count), np.zeros((2, axes)), np.zeros(3)
+    onward, predicted, ahead = np.zeros(count), np.zeros((2, axes)), np.zeros(3)
     for moment in range(count - 2, -1, -1):  # Rauch, Tung and Striebel's pass back through time
         now, then = covariances[moment], covariances[moment + 1]
-        foreseen[:], ahead[:] = means[moment], now
-        pull = _move(foreseen, ahead, fixes.variances[moment + 1], own[moment + 1], closing[moment + 1])
+        predicted[:], ahead[:] = means[moment], now
+        pull = _predict(predicted, ahead, fixes.variances[moment + 1], own[moment + 1], closing[moment + 1])
         # The covariance of now with ahead, and then the gain, each as the matrix [[a, b], [c, d]].
         a, b = now[0] - pull * (now[0] - now[2]), now[2] + pull * (now[0] - now[2])
         c, d = now[2] + pull * (now[1] - now[2]), now[1] - pull * (now[1] - now[2])
@@ -199,8 +204,8 @@ def smoothed_separation(fixes: PairFixes, own: np.ndarray, closing: np.ndarray) 
         a, b = (a * ahead[1] - b * ahead[2]) / determinant, (b * ahead[0] - a * ahead[2]) / determinant
         c, d = (c * ahead[1] - d * ahead[2]) / determinant, (d * ahead[0] - c * ahead[2]) / determinant
         for axis in range(axes):
-            first = means[moment + 1, 0, axis] - foreseen[0, axis]
-            second = means[moment + 1, 1, axis] - foreseen[1, axis]
+            first = means[moment + 1, 0, axis] - predicted[0, axis]
+            second = means[moment + 1, 1, axis] - predicted[1, axis]
             means[moment, 0, axis] += a * first + b * second
             means[moment, 1, axis] += c * first + d * second
         onward[moment] = (a - c) * (then[0] - then[2]) + (b - d) * (then[2] - then[1])

@@ -5,28 +5,29 @@ import math
 import numpy as np
 import pandas as pd
 
-from workbench.spaceuse.animals import around
+from workbench.spaceuse.animals import halves_by_fix
+from workbench.spaceuse.durations import finite_seconds
 from workbench.spaceuse.interpolation import (
     PAIR,
-    Whereabouts,
+    InterpolatedTrack,
     as_times,
     by_pair,
+    interpolate,
     norm,
     pair_index,
     shared_moments,
-    whereabouts,
 )
 from workbench.tracks import Tracks
 from workbench.utils.errors import whole_number
 from workbench.utils.intervals import ratio
 from workbench.utils.kernels import kernel
-from workbench.utils.units import Duration, metres, seconds
+from workbench.utils.units import Duration, metres
 
-FEWEST = 3  # days in a window. In longer ones, two animals whose ranges move with the season seem to seek each other
-MAX_LOOKS = 288  # in a day
+MIN_DAYS = 3  # in a window. In longer ones, two animals whose ranges move with the season seem to seek each other
+MAX_DAILY_SAMPLES = 288
 
 
-def _contacts(first: Whereabouts, second: Whereabouts, distance: float) -> tuple[np.ndarray, float]:
+def _contacts(first: InterpolatedTrack, second: InterpolatedTrack, distance: float) -> tuple[np.ndarray, float]:
     """Find a pair's contacts as [start end duration closest place, contact], and their seconds tracked together."""
     moments, spans = shared_moments([first, second])
     here, there = first.at(moments)[0], second.at(moments)[0]
@@ -38,7 +39,8 @@ def _contacts(first: Whereabouts, second: Whereabouts, distance: float) -> tuple
     contact, opening = np.cumsum(begins), np.flatnonzero(begins)
     closest = close[np.lexsort((apart[close], contact))[opening]]
     start, end = moments[close[opening]], np.maximum.reduceat(moments[close], opening)
-    duration, place = np.add.reduceat(around(spans)[close], opening), (here + there)[:, closest] / 2
+    duration = np.add.reduceat(halves_by_fix(spans)[close], opening)
+    place = (here + there)[:, closest] / 2
     return np.array([start, end, duration, apart[closest], *place]), spans.sum()
 
 
@@ -75,11 +77,16 @@ def contacts(tracks: Tracks, distance: float, *, max_gap: Duration | None = None
     >>> list(wb.spaceuse.contacts(herd, 100).columns)
     ['first', 'second', 'start', 'end', 'duration', 'closest', 'x', 'y']
     """
-    herd, distance = whereabouts(tracks, max_gap=max_gap), metres(distance, "distance")
-    found = by_pair(lambda first, second: _contacts(first, second, distance)[0], herd)
-    start, end, duration, closest, *place = np.hstack(found)
+    herd = interpolate(tracks, max_gap=max_gap)
+    distance = metres(distance, "distance")
+    per_pair = by_pair(lambda first, second: _contacts(first, second, distance)[0], herd)
+    start, end, duration, closest, *place = np.hstack(per_pair)
     x, y = tracks.xy_of(np.column_stack(place)) if tracks.crs else place
-    pairs = pair_index(tracks.animals.index).repeat([each.shape[1] for each in found]).to_frame(index=False)
+    pairs = (
+        pair_index(tracks.animals.index)
+        .repeat([pair_contacts.shape[1] for pair_contacts in per_pair])
+        .to_frame(index=False)
+    )
     table = pairs.assign(start=as_times(start), end=as_times(end), duration=duration, closest=closest, x=x, y=y)
     return table.sort_values(["start", *PAIR], ignore_index=True)
 
@@ -114,11 +121,12 @@ def contact_rates(tracks: Tracks, distance: float, *, max_gap: Duration | None =
     >>> wb.spaceuse.contact_rates(herd, 100)["hours"].tolist()
     [100.0]
     """
-    herd, distance = whereabouts(tracks, max_gap=max_gap), metres(distance, "distance")
+    herd = interpolate(tracks, max_gap=max_gap)
+    distance = metres(distance, "distance")
 
-    def totals(first: Whereabouts, second: Whereabouts) -> tuple[float, int, float]:
-        found, together = _contacts(first, second, distance)
-        return together / 3600, found.shape[1], found[2].sum() / 3600
+    def totals(first: InterpolatedTrack, second: InterpolatedTrack) -> tuple[float, int, float]:
+        pair_contacts, together = _contacts(first, second, distance)
+        return together / 3600, pair_contacts.shape[1], pair_contacts[2].sum() / 3600
 
     table = pd.DataFrame(by_pair(totals, herd), pair_index(tracks.animals.index), ["hours", "contacts", "share"])
     hours = table["hours"].where(table["hours"] > 0)
@@ -127,22 +135,24 @@ def contact_rates(tracks: Tracks, distance: float, *, max_gap: Duration | None =
     return table[["hours", "contacts", "per_hour", "share"]]
 
 
-def _by_day(first: Whereabouts, second: Whereabouts, day: float, distance: float) -> list[np.ndarray]:
+def _positions_by_day(
+    first: InterpolatedTrack, second: InterpolatedTrack, day: float, distance: float
+) -> list[np.ndarray]:
     """Give each animal's positions as [axis, day, sample], at the same times of every day that both were tracked."""
     moments, spans = shared_moments([first, second])
     if not spans.any():
         return []
-    looks = int(np.clip(round(day / min(first.animal.interval, second.animal.interval)), 1, MAX_LOOKS))
+    samples = int(np.clip(round(day / min(first.animal.interval, second.animal.interval)), 1, MAX_DAILY_SAMPLES))
     moments = moments[:-1][spans > 0]
     # Animals released together are together at first, whatever they think of each other.
     released = norm(first.at(moments[:1])[0] - second.at(moments[:1])[0])[0] <= distance
     days = np.unique((moments - moments[0]) // day)[int(released) :]
-    times = (moments[0] + day * (days[:, None] + np.arange(looks) / looks)).ravel()
-    return [one.at(times)[0].reshape(len(one.points), len(days), looks) for one in (first, second)]
+    times = (moments[0] + day * (days[:, None] + np.arange(samples) / samples)).ravel()
+    return [track.at(times)[0].reshape(len(track.points), len(days), samples) for track in (first, second)]
 
 
 @kernel
-def _shifted(here: np.ndarray, there: np.ndarray, edges: np.ndarray, distance: float) -> np.ndarray:
+def _shifted_counts(here: np.ndarray, there: np.ndarray, edges: np.ndarray, distance: float) -> np.ndarray:
     """Count [samples in contact or of both, window, shift], with the second's days rotated within each window."""
     counts = np.zeros((2, len(edges) - 1, edges[1]))  # the first window is the longest
     for window in range(len(edges) - 1):
@@ -151,35 +161,41 @@ def _shifted(here: np.ndarray, there: np.ndarray, edges: np.ndarray, distance: f
             close = seen = 0
             for day in range(days):
                 other = start + (day + shift) % days
-                for look in range(here.shape[2]):
+                for sample in range(here.shape[2]):
                     square = 0.0
                     for axis in range(len(here)):
-                        square += (here[axis, start + day, look] - there[axis, other, look]) ** 2
-                    close, seen = close + (square <= distance**2), seen + (square >= 0)
+                        square += (here[axis, start + day, sample] - there[axis, other, sample]) ** 2
+                    close += square <= distance**2
+                    seen += not math.isnan(square)
             counts[0, window, shift], counts[1, window, shift] = close, seen
     return counts
 
 
-def _test(pair: list[np.ndarray], distance: float, window: int) -> list[float]:
+def _test_pair(pair: list[np.ndarray], distance: float, window: int) -> list[float]:
     """Test one pair. Windows are shifted independently, so the distribution of total contact is a convolution."""
     days = pair[0].shape[1] if pair else 0
-    if days < FEWEST:
+    if days < MIN_DAYS:
         return [days, *[math.nan] * 4]
     windows = max(days // window, 1)
     lengths = days // windows + (np.arange(windows) < days % windows)
-    close, seen = _shifted(pair[0], pair[1], np.append(0, lengths.cumsum()), distance)
+    close, seen = _shifted_counts(pair[0], pair[1], np.append(0, lengths.cumsum()), distance)
     usable = (seen[:, 0] > 0) & seen[:, 1:].any(axis=1)
     if not usable.any():
         return [days, *[math.nan] * 4]
     close, seen, lengths = close[usable], seen[usable], lengths[usable]
     shares = ratio(close, seen)  # or two collars that fail together would seem to seek each other
-    scores, chances = np.rint(shares * (seen.sum(axis=1) / lengths)[:, None]), np.ones(1)
-    for each in scores[close.any(axis=1)]:
-        counts = np.bincount(each[each >= 0].astype(int))
+    scores = np.rint(shares * (seen.sum(axis=1) / lengths)[:, None])
+    chances = np.ones(1)
+    for window_scores in scores[close.any(axis=1)]:
+        counts = np.bincount(window_scores[window_scores >= 0].astype(int))
         chances = np.convolve(chances, counts / counts.sum())
-    score, looks, observed = int(scores[:, 0].sum()), seen[:, 0].sum(), close[:, 0].sum()
+    score = int(scores[:, 0].sum())
+    samples = seen[:, 0].sum()
+    observed = close[:, 0].sum()
     expected = seen[:, 0] @ np.nanmean(shares[:, 1:], axis=1)
-    return [days, observed / looks, expected / looks, min(chances[score:].sum(), 1), min(chances[: score + 1].sum(), 1)]
+    p_seek = min(chances[score:].sum(), 1)
+    p_avoid = min(chances[: score + 1].sum(), 1)
+    return [days, observed / samples, expected / samples, p_seek, p_avoid]
 
 
 def shift_test(
@@ -231,11 +247,18 @@ def shift_test(
     """
     from scipy.stats import false_discovery_control  # slow to import
 
-    herd, distance, day = whereabouts(tracks, max_gap=max_gap), metres(distance, "distance"), seconds(day, "day")
-    window = FEWEST if window is None else whole_number(window, "window", FEWEST, 366)
-    rows = by_pair(lambda first, second: _test(_by_day(first, second, day, distance), distance, window), herd)
+    herd = interpolate(tracks, max_gap=max_gap)
+    distance = metres(distance, "distance")
+    day = finite_seconds(day, "day")
+    window = MIN_DAYS if window is None else whole_number(window, "window", MIN_DAYS, 366)
+
+    def test(first: InterpolatedTrack, second: InterpolatedTrack) -> list[float]:
+        return _test_pair(_positions_by_day(first, second, day, distance), distance, window)
+
+    rows = by_pair(test, herd)
     table = pd.DataFrame(rows, pair_index(tracks.animals.index), ["days", "observed", "expected", "p_seek", "p_avoid"])
     tested = table.dropna()
-    found = false_discovery_control(np.minimum(2 * tested[["p_seek", "p_avoid"]].min(axis=1), 1)) <= 0.05
-    verdicts = np.where(found, np.where(tested["p_seek"] < tested["p_avoid"], "seek", "avoid"), "no evidence")
+    significant = false_discovery_control(np.minimum(2 * tested[["p_seek", "p_avoid"]].min(axis=1), 1)) <= 0.05
+    direction = np.where(tested["p_seek"] < tested["p_avoid"], "seek", "avoid")
+    verdicts = np.where(significant, direction, "no evidence")
     return table.assign(verdict=pd.Series(verdicts, tested.index))

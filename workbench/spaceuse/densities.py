@@ -18,13 +18,13 @@ from workbench.spaceuse.density import (
     Density,
     Levels,
     contour_table,
-    cut,
+    level_cutoffs,
+    levels_of,
     one_level,
     round_down,
 )
-from workbench.spaceuse.tiles import Kernels, spread
+from workbench.spaceuse.tiles import Kernels, sum_kernels
 from workbench.spaceuse.writing import write_densities
-from workbench.tracks import Tracks
 from workbench.utils import display
 from workbench.utils.errors import WorkbenchError, one_of
 from workbench.utils.files import PathLike
@@ -35,8 +35,8 @@ from workbench.utils.units import metres
 if TYPE_CHECKING:
     import geopandas
 
-ALL_CELLS = 250_000_000  # of all the densities from one call, which is 1 GB
-SAMPLE = 20_000  # kernels kept, to tell how the area grows
+MAX_TOTAL_CELLS = 250_000_000  # of all the densities from one call, which is 1 GB
+SAMPLE_SIZE = 20_000  # kernels kept, to tell how the area grows
 OVERLAPS = ("ba", "vi", "hr", "phr", "udoi", "hd")
 MAX_OVERLAPPING = 1000
 
@@ -47,7 +47,7 @@ class Estimate(NamedTuple):
     key: Any
     crs: Any
     kernels: Kernels
-    cell: float  # the coarsest that does it justice
+    cell: float  # the coarsest that resolves its kernels, in metres
     facts: dict[str, Any]
     notes: list[str]
 
@@ -63,11 +63,11 @@ class Estimate(NamedTuple):
         """Sum the kernels on a grid. `among` is the number of densities that share the limit on cells."""
         kernels, notes = self.kernels, self.notes
         wanted = round_down(self.cell) if cell is None else metres(cell, "cell")
-        tiles = spread(kernels, wanted, min(USUAL_CELLS if cell is None else MAX_CELLS, ALL_CELLS / among))
+        tiles = sum_kernels(kernels, wanted, min(USUAL_CELLS if cell is None else MAX_CELLS, MAX_TOTAL_CELLS / among))
         if cell is not None and tiles.cell != wanted:
             notes = [*notes, f"{wanted:g} m cells would be too many, so they are {tiles.cell:g} m"]
-        if len(kernels.x) > SAMPLE:
-            kernels = kernels.take(evenly(kernels.weight, SAMPLE))._replace(weight=np.ones(SAMPLE))
+        if len(kernels.x) > SAMPLE_SIZE:
+            kernels = kernels.take(evenly(kernels.weight, SAMPLE_SIZE))._replace(weight=np.ones(SAMPLE_SIZE))
         return Density(self.key, names, kind, self.crs, tracks_crs, tiles, kernels, self.facts, notes, files)
 
 
@@ -98,8 +98,10 @@ class Densities(dict[Any, Density]):
 
     def __missing__(self, key: Any) -> Density:
         animal = str(key[0] if isinstance(key, tuple) else key)
-        near = [one for one in self if str(one[0] if isinstance(one, tuple) else one) == animal] or list(self)
-        raise KeyError(f"There is no density for {key!r}. Try {', '.join(map(repr, near[:8]))}.")
+        similar = [known for known in self if str(known[0] if isinstance(known, tuple) else known) == animal] or list(
+            self
+        )
+        raise KeyError(f"There is no density for {key!r}. Try {', '.join(map(repr, similar[:8]))}.")
 
     def areas(self, level: Levels = (0.5, 0.95)) -> pd.DataFrame:
         """Tabulate the home-range areas, with the data and settings behind each.
@@ -159,8 +161,8 @@ class Densities(dict[Any, Density]):
         >>> ranges.contours(0.95)["id"].tolist()
         [0, 1]
         """
-        each = list(self.values())
-        return contour_table(each, level, each[0].tracks_crs)
+        densities = list(self.values())
+        return contour_table(densities, level, densities[0].tracks_crs)
 
     def save(self, path: PathLike, level: Levels = (0.5, 0.95), overwrite: bool = False) -> None:
         """Save all the contours in one GeoPackage, or each density as a GeoTIFF.
@@ -182,13 +184,17 @@ class Densities(dict[Any, Density]):
         >>> ranges = wb.spaceuse.kernel_density(herd)
         >>> ranges.save("ranges.gpkg", level=0.95)
         """
-        each = {"-" + density.name.replace(", ", "-"): density for density in self.values()}
-        if len(each) < len(self):
+        levels = levels_of(level)
+        by_suffix = {"-" + density.name.replace(", ", "-"): density for density in self.values()}
+        if len(by_suffix) < len(self):
             raise WorkbenchError("Two of these densities have the same name. Save them one at a time.")
-        write_densities(path, each, lambda: self.contours(level), overwrite)
+        write_densities(path, by_suffix, lambda: self.contours(levels), overwrite)
 
     def __repr__(self) -> str:
-        return "\n".join([*map(repr, itertools.islice(self.values(), 10)), *["…"] * (len(self) > 10)])
+        lines = [repr(density) for density in itertools.islice(self.values(), 10)]
+        if len(self) > 10:
+            lines.append("…")
+        return "\n".join(lines)
 
     def _repr_html_(self) -> str:
         first = dict(itertools.islice(self.items(), 60))
@@ -223,32 +229,40 @@ def grid_estimates(
     return densities
 
 
-def require_densities(densities: object) -> None:
+def require_densities(densities: object, name: str = "densities") -> None:
     """Refuse anything but a mapping of one or more densities."""
     if (
         not isinstance(densities, Mapping)
         or not densities
-        or not all(isinstance(one, Density) for one in densities.values())
+        or not all(isinstance(density, Density) for density in densities.values())
     ):
-        given = "Tracks" if isinstance(densities, Tracks) else f"a {type(densities).__name__}"
-        raise WorkbenchError(f"Densities are needed, from kernel_density or bridge_density, not {given}.")
+        raise WorkbenchError(
+            f"Densities are needed, from kernel_density or bridge_density, but {name} is of type "
+            f"{type(densities).__name__}."
+        )
 
 
 def _index(densities: Mapping[Any, Density]) -> pd.Index:
     names = next(iter(densities.values())).names
-    own = all(key == density.key and density.names == names for key, density in densities.items())
-    return index_of(list(densities), names) if own else pd.Index(list(densities))
+    has_own_keys = all(key == density.key and density.names == names for key, density in densities.items())
+    return index_of(list(densities), names) if has_own_keys else pd.Index(list(densities))
 
 
-def _indices(method: str, p: np.ndarray, q: np.ndarray, in_p: np.ndarray, in_q: np.ndarray) -> tuple[float, float]:
+def _overlap_both_ways(
+    method: str, p: np.ndarray, q: np.ndarray, in_p: np.ndarray, in_q: np.ndarray
+) -> tuple[float, float]:
     """Compute an index both ways round, from two densities' masses in the same cells. "hr" is still in cells."""
     if method == "phr":
         return q[in_p].sum(), p[in_q].sum()
     if method == "vi":
-        return (np.minimum(p, q).sum(),) * 2
-    if method in ("ba", "hd"):
-        return (np.sqrt(p * q).sum(),) * 2
-    return ((in_p & in_q).sum() * (p @ q if method == "udoi" else 1),) * 2
+        value = np.minimum(p, q).sum()
+    elif method in ("ba", "hd"):
+        value = np.sqrt(p * q).sum()
+    elif method == "udoi":
+        value = (in_p & in_q).sum() * (p @ q)
+    else:
+        value = (in_p & in_q).sum()
+    return value, value
 
 
 def overlap(densities: Mapping[Any, Density], method: str = "ba", level: float = 0.95) -> pd.DataFrame:
@@ -295,28 +309,31 @@ def overlap(densities: Mapping[Any, Density], method: str = "ba", level: float =
     method = one_of(str(method).lower(), "method", OVERLAPS)
     if len(densities) > MAX_OVERLAPPING:
         raise WorkbenchError(f"Overlap is for up to {MAX_OVERLAPPING:,} densities, not {len(densities):,}.")
-    each = list(densities.values())
-    least = [cut(one.tiles, one_level(level))[1][0] for one in each]
-    found, sizes = np.zeros((len(each), len(each))), np.zeros(len(each))
-    order = np.argsort([one.cell for one in each], kind="stable")
+    members = list(densities.values())
+    thresholds = [level_cutoffs(density.tiles, one_level(level))[1][0] for density in members]
+    matrix = np.zeros((len(members), len(members)))
+    sizes = np.zeros(len(members))
+    order = np.argsort([density.cell for density in members], kind="stable")
 
-    def with_the_coarser(place: int) -> None:
+    def compare_with_coarser(place: int) -> None:
         i = order[place]
-        column, row, p = each[i].tiles.cells()
-        x, y, cell = column * each[i].cell, row * each[i].cell, each[i].cell
-        sizes[i] = (p > least[i]).sum() * cell**2
+        column, row, p = members[i].tiles.cells()
+        x, y, cell = column * members[i].cell, row * members[i].cell, members[i].cell
+        sizes[i] = (p > thresholds[i]).sum() * cell**2
         for j in order[place:]:
-            q = each[j].tiles.at(*moved(x, y, each[i].crs, each[j].crs))
+            q = members[j].tiles.at(*moved(x, y, members[i].crs, members[j].crs))
             both = np.flatnonzero(q)
-            ranges = p[both] > least[i], q[both] > least[j]
-            pair = _indices(method, p[both], q[both] * (cell / each[j].cell) ** 2, *ranges)
-            found[i, j], found[j, i] = np.multiply(pair, cell**2 if method == "hr" else 1)
+            ranges = p[both] > thresholds[i], q[both] > thresholds[j]
+            pair = _overlap_both_ways(method, p[both], q[both] * (cell / members[j].cell) ** 2, *ranges)
+            matrix[i, j], matrix[j, i] = np.multiply(pair, cell**2 if method == "hr" else 1)
 
-    in_threads(with_the_coarser, range(len(order)))
+    in_threads(compare_with_coarser, range(len(order)))
+    if method == "hr":
+        matrix = matrix / sizes[:, None]
     if method != "udoi":
-        found = np.minimum(found / sizes[:, None] if method == "hr" else found, 1)
+        matrix = np.minimum(matrix, 1)
     if method == "hd":
-        found = np.sqrt(2 - 2 * found) * (1 - np.eye(len(each)))
-    table = pd.DataFrame(found, _index(densities), _index(densities))
+        matrix = np.sqrt(2 - 2 * matrix) * (1 - np.eye(len(members)))
+    table = pd.DataFrame(matrix, _index(densities), _index(densities))
     table.attrs["method"] = method
     return table

@@ -16,7 +16,7 @@ import xarray as xr
 from workbench.landscapes.grid import Grid
 from workbench.spaceuse.animals import index_of
 from workbench.spaceuse.outlines import outline, polygon_table
-from workbench.spaceuse.tiles import Kernels, Tiles, spread
+from workbench.spaceuse.tiles import Kernels, Tiles, sum_kernels
 from workbench.spaceuse.writing import write_densities
 from workbench.tracks.areas import area_of, as_shape
 from workbench.utils import display
@@ -37,22 +37,24 @@ KINDS = {
     "difference": "difference distribution",
 }
 LONE_BANDWIDTH = 10.0  # m, about a GPS's error, for an animal that was seen in one place only
-MAX_CELLS, USUAL_CELLS = 25_000_000, 2_000_000  # of one density, with a cell that was asked for and with none
+MAX_CELLS = 25_000_000  # of one density
+USUAL_CELLS = 2_000_000  # of one density, if cell is not given
 
 
 def levels_of(levels: Levels) -> list[float]:
     """Check one level or several, and give them as a list."""
-    each = several(levels)
-    if not each or not all(isinstance(one, Real) and 0 < float(one) <= 1 for one in each):
+    shares = several(levels)
+    if not shares or not all(isinstance(share, Real) and 0 < float(share) <= 1 for share in shares):
         raise WorkbenchError(f"A level is a share above 0 and up to 1, such as 0.95, not {levels!r}.")
-    return [float(one) for one in each]
+    return [float(share) for share in shares]
 
 
 def one_level(level: float) -> float:
     """Check that there is exactly one level, and give it."""
-    if len(each := levels_of(level)) > 1:
+    levels = levels_of(level)
+    if len(levels) > 1:
         raise WorkbenchError(f"This takes one level, such as 0.95, not {level!r}.")
-    return each[0]
+    return levels[0]
 
 
 def round_down(length: float) -> float:
@@ -61,7 +63,7 @@ def round_down(length: float) -> float:
     return power * max(step for step in (0.5, 1, 2, 2.5, 5) if step * power <= length)
 
 
-def cut(tiles: Tiles, levels: Levels) -> tuple[np.ndarray, np.ndarray]:
+def level_cutoffs(tiles: Tiles, levels: Levels) -> tuple[np.ndarray, np.ndarray]:
     """Count the fullest cells that each level takes, and give a mass that parts them from the rest.
 
     As in R, the cell that crosses the level is left out, unless it is the only one.
@@ -102,16 +104,16 @@ class Density:
     """
 
     key: Any  # the animal's id, with the part's labels if the track was split
-    names: Sequence[str]  # of the key
+    names: Sequence[str]  # of the key's parts
     kind: str
     crs: Any  # of the grid
     tracks_crs: Any
     tiles: Tiles
-    sample: Kernels  # in order of time
+    sample: Kernels  # some of its kernels, in order of time
     facts: dict[str, Any]
     notes: Sequence[str]
-    files: tuple[Path, ...] = ()  # that its tracks were read from
-    _areas_by: dict[float, float] = field(default_factory=dict)
+    files: tuple[Path, ...] = ()  # the files that its tracks were read from
+    _area_cache: dict[float, float] = field(default_factory=dict)
 
     @property
     def cell(self) -> float:
@@ -145,12 +147,10 @@ class Density:
         >>> density.area(0.5) < density.area(0.95)
         True
         """
-        areas = cut(self.tiles, level)[0] * self.cell**2
-        return (
-            pd.Series(areas, pd.Index(levels_of(level), name="level"), name="area")
-            if np.ndim(level)
-            else float(areas[0])
-        )
+        areas = level_cutoffs(self.tiles, level)[0] * self.cell**2
+        if not np.ndim(level):
+            return float(areas[0])
+        return pd.Series(areas, pd.Index(levels_of(level), name="level"), name="area")
 
     def contour(self, level: Levels = 0.95) -> "geopandas.GeoDataFrame":
         """Draw the polygons that enclose a share of the density (isopleths).
@@ -196,8 +196,10 @@ class Density:
         >>> round(density.share((0, 0, 50_000)), 3)
         1.0
         """
-        shape, (column, row, mass) = as_shape(area_of(area, self.tracks_crs, self.crs)), self.tiles.cells()
-        (west, south, east, north), half = shape.bounds, self.cell / 2
+        shape = as_shape(area_of(area, self.tracks_crs, self.crs))
+        west, south, east, north = shape.bounds
+        column, row, mass = self.tiles.cells()
+        half = self.cell / 2
         x, y = column * self.cell, row * self.cell
         near = (x > west - half) & (x < east + half) & (y > south - half) & (y < north + half)
         x, y, mass = x[near], y[near], mass[near]
@@ -238,31 +240,36 @@ class Density:
             if not seen.any():
                 raise WorkbenchError(f"The density of {self.name} has no cell within {bounds!r}, in its own `crs`.")
             column, row, mass = column[seen], row[seen], mass[seen]
-        west, north, merged = column.min(), row.max(), 1
-        most, spans = max(number(max_cells, "max_cells", 0, math.inf), 9), (int(np.ptp(row)), int(np.ptp(column)))
-        while math.prod(shape := [span // merged + 3 for span in spans]) > most:
+        max_cells = max(number(max_cells, "max_cells", 0, math.inf), 9)
+        west, north = column.min(), row.max()
+        height, width = int(np.ptp(row)), int(np.ptp(column))
+        merged = 1  # cells on the side of one cell of the raster
+        while (height // merged + 3) * (width // merged + 3) > max_cells:
             merged += 1 + merged // 8
-        at = ((north - row) // merged + 1) * shape[1] + (column - west) // merged + 1  # inside an empty rim
-        size, wkt = merged * self.cell, self.crs and self.crs.to_wkt()
-        grid = Grid((west - 0.5) * self.cell - size, (north + 0.5) * self.cell + size, size, shape[0], shape[1], wkt)
-        values = np.bincount(at, mass / size**2, math.prod(shape)).reshape(shape)
-        about = {"long_name": KINDS[self.kind], "units": "m-2", "cell_size": size}
-        about |= {"grid_mapping": "spatial_ref"} if wkt else {}
-        return xr.DataArray(values, grid.empty_maps().coords, ("y", "x"), self.kind, about)
+        rows, columns = height // merged + 3, width // merged + 3
+        index = ((north - row) // merged + 1) * columns + (column - west) // merged + 1  # inside an empty rim
+        size = merged * self.cell
+        wkt = self.crs.to_wkt() if self.crs else None
+        grid = Grid((west - 0.5) * self.cell - size, (north + 0.5) * self.cell + size, size, rows, columns, wkt)
+        values = np.bincount(index, mass / size**2, rows * columns).reshape(rows, columns)
+        attrs = {"long_name": KINDS[self.kind], "units": "m-2", "cell_size": size}
+        if wkt:
+            attrs["grid_mapping"] = "spatial_ref"
+        return xr.DataArray(values, grid.empty_maps().coords, ("y", "x"), self.kind, attrs)
 
     @property
     def grid(self) -> xr.DataArray:
         """The whole density per m², as an xarray array with its CRS; cells are merged past 25 million."""
         return self.raster()
 
-    def _area_by(self, share: float) -> float:
+    def _area_from_first(self, share: float) -> float:
         """Compute the 95% area from this first share of the data, with the same smoothing."""
-        if share not in self._areas_by:
+        if share not in self._area_cache:
             running = np.cumsum(self.sample.weight)
             first = self.sample.take(slice(np.searchsorted(running, (share - 1e-9) * running[-1]) + 1))
-            tiles = spread(first, max(self.cell, self.sample.h.min() / 1.5), USUAL_CELLS)
-            self._areas_by[share] = float(cut(tiles, 0.95)[0][0] * tiles.cell**2)
-        return self._areas_by[share]
+            tiles = sum_kernels(first, max(self.cell, self.sample.h.min() / 1.5), USUAL_CELLS)
+            self._area_cache[share] = float(level_cutoffs(tiles, 0.95)[0][0] * tiles.cell**2)
+        return self._area_cache[share]
 
     def area_curve(self, points: int = 10) -> pd.Series:
         """Compute how the 95% area grows as the data come in, with the smoothing held fixed.
@@ -286,14 +293,14 @@ class Density:
         """
         points = whole_number(points, "points", 1, 1000)
         shares = pd.Index(np.arange(1, points + 1) / points, name="share")
-        return pd.Series(in_threads(self._area_by, shares), shares, name="area")
+        return pd.Series(in_threads(self._area_from_first, shares), shares, name="area")
 
     def _summary(self, level: Levels = (0.5, 0.95)) -> dict[str, Any]:
         """Give this density's row in a table of areas."""
         areas = {f"area_{100 * share:g}": area for share, area in self.area(levels_of(level)).items()}
         return areas | {
             "levelled_off": self.facts["levelled_off"],
-            "growth": self._area_by(1) / self._area_by(0.5),
+            "growth": self._area_from_first(1) / self._area_from_first(0.5),
             **self.facts,
             "cell": self.cell,
             "notes": "; ".join(self.notes),
@@ -318,7 +325,8 @@ class Density:
         >>> density = wb.spaceuse.kernel_density(herd)[0]
         >>> density.save("density.tif")
         """
-        write_densities(path, {"": self}, lambda: self.contour(level), overwrite)
+        levels = levels_of(level)
+        write_densities(path, {"": self}, lambda: self.contour(levels), overwrite)
 
     def _repr_html_(self) -> str:
         return display.cell(repr(self).strip("<>"), pd.DataFrame([self._summary()], [self.name]))
@@ -333,9 +341,9 @@ def contour_table(densities: Sequence[Density], level: Levels, crs: Any) -> "geo
     """Make a table of polygons in `crs`, with a row for each density and level."""
 
     def outlines(density: Density) -> list[shapely.MultiPolygon]:
-        return [outline(density.tiles, least) for least in cut(density.tiles, level)[1]]
+        return [outline(density.tiles, least) for least in level_cutoffs(density.tiles, level)[1]]
 
     owners, levels = zip(*itertools.product(densities, levels_of(level)), strict=True)
     shapes = list(itertools.chain.from_iterable(in_threads(outlines, densities)))
-    keys = index_of([one.key for one in owners], densities[0].names)
-    return polygon_table(keys, levels, shapes, [one.crs for one in owners], crs)
+    keys = index_of([density.key for density in owners], densities[0].names)
+    return polygon_table(keys, levels, shapes, [density.crs for density in owners], crs)

@@ -7,32 +7,35 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from workbench.spaceuse.animals import Animal, animals, quantile
+from workbench.spaceuse.animals import Animal, animals, weighted_quantile
 from workbench.tracks import Tracks
 from workbench.utils.errors import WorkbenchError
 from workbench.utils.units import Duration, metres
 
 Diffusion: TypeAlias = float | Mapping[Any, float] | pd.Series | None
 JITTER = 30  # m, more than most steps between the fixes of a collar that lies still
-FEWEST = 5  # triplets for an estimate that a bridge is built on
+MIN_TRIPLETS = 5  # triplets for an estimate that a bridge is built on
 
 
-def _triplets(animal: Animal, gps_error: float = 0) -> np.ndarray:
+def _triplet_estimates(animal: Animal, gps_error: float = 0) -> np.ndarray:
     """Estimate D at each fix with two neighbours. It is NaN unless both steps are bridged and take time."""
-    first, second = (np.where(animal.bridged, animal.active, 0)[side] for side in (np.s_[:-1], np.s_[1:]))
+    active = np.where(animal.bridged, animal.active, 0)
+    first, second = active[:-1], active[1:]
     first = np.where((first > 0) & (second > 0), first, np.nan)
     share, xy = first / (first + second), animal.xy
-    off = ((xy[:, 1:-1] - xy[:, :-2] - share * (xy[:, 2:] - xy[:, :-2])) ** 2).sum(axis=0)
-    return (off - 2 * gps_error**2 * (1 + share**2 + (1 - share) ** 2)) / (4 * share * second)
+    squared_offset = ((xy[:, 1:-1] - xy[:, :-2] - share * (xy[:, 2:] - xy[:, :-2])) ** 2).sum(axis=0)
+    return (squared_offset - 2 * gps_error**2 * (1 + share**2 + (1 - share) ** 2)) / (4 * share * second)
 
 
-def _steady(animal: Animal, min_step: float) -> np.ndarray:
+def _is_steady(animal: Animal, min_step: float) -> np.ndarray:
     """Mark triplets that could be one biased walk: two real moves, within a factor of two in length and time."""
 
     def alike(values: np.ndarray) -> np.ndarray:
         return (values[:-1] < 2 * values[1:]) & (values[1:] < 2 * values[:-1])
 
-    moves = (animal.lengths > min_step) & (True if animal.activity is None else ~np.isnan(animal.activity))
+    moves = animal.lengths > min_step
+    if animal.activity is not None:
+        moves &= ~np.isnan(animal.activity)
     return moves[:-1] & moves[1:] & alike(animal.lengths) & alike(animal.active)
 
 
@@ -41,7 +44,7 @@ def pause_length(animal: Animal, min_step: float | None) -> float:
     if min_step is not None:
         return metres(min_step, "min_step", zero=True)
     time = animal.lags * animal.bridged
-    usual, travelling = (quantile(animal.lengths, 0.5, weights) for weights in (time, time * animal.lengths))
+    usual, travelling = (weighted_quantile(animal.lengths, 0.5, weights) for weights in (time, time * animal.lengths))
     return float(f"{max(usual / 4, min(travelling / 4, JITTER)):.2g}")
 
 
@@ -85,20 +88,22 @@ def diffusion(
     >>> bool((coefficients > 0).all())
     True
     """
-    found = {}
-    for whole in animals(tracks, max_gap, activity):
-        animal = whole.without_bursts()
+    coefficients = {}
+    for with_bursts in animals(tracks, max_gap, activity):
+        animal = with_bursts.without_bursts()
         brief = animal.lags[:-1] + animal.lags[1:] < animal.max_gap
-        found[animal.id] = pd.Series(_triplets(animal)[brief & _steady(animal, pause_length(animal, min_step))]).mean()
-    return pd.Series(found, name="diffusion").rename_axis("id")
+        used = brief & _is_steady(animal, pause_length(animal, min_step))
+        coefficients[animal.id] = pd.Series(_triplet_estimates(animal)[used]).mean()
+    return pd.Series(coefficients, name="diffusion").rename_axis("id")
 
 
-def _given(animal: Animal, given: Diffusion) -> float:
+def _given_diffusion(animal: Animal, given: Diffusion) -> float:
     """Check the D that the user gave for this animal. It is NaN if there is none."""
     if isinstance(given, Mapping | pd.Series):
         if animal.id not in given:
             raise WorkbenchError(f"diffusion has no value for animal {animal.id!r}.")
-        if pd.isna(given := given[animal.id]):
+        given = given[animal.id]
+        if pd.isna(given):
             return np.nan
     elif given is None:
         return np.nan
@@ -108,19 +113,22 @@ def _given(animal: Animal, given: Diffusion) -> float:
 
 
 def diffusion_of(
-    animal: Animal, given: Diffusion, min_step: float | None, timed: bool = True, gps_error: float = 0
+    animal: Animal, given: Diffusion, min_step: float | None, by_time: bool = True, gps_error: float = 0
 ) -> tuple[float, list[str]]:
     """Give the D to build an animal's bridges with, in m²/s, and any notes on it.
 
     Unless `given`, it is estimated from steady moves, or from all moves if `min_step` is None.
     """
-    if not np.isnan(value := _given(animal, given)):
+    value = _given_diffusion(animal, given)
+    if not np.isnan(value):
         return value, []
-    animal = animal.without_bursts() if timed else animal
-    estimates = _triplets(animal, gps_error)
-    used = ~np.isnan(estimates) & (True if min_step is None else _steady(animal, min_step))
-    if used.sum() >= FEWEST:
-        weights = np.minimum(animal.active[:-1], animal.active[1:])[used] if timed else None
+    animal = animal.without_bursts() if by_time else animal
+    estimates = _triplet_estimates(animal, gps_error)
+    used = ~np.isnan(estimates)
+    if min_step is not None:
+        used &= _is_steady(animal, min_step)
+    if used.sum() >= MIN_TRIPLETS:
+        weights = np.minimum(animal.active[:-1], animal.active[1:])[used] if by_time else None
         return max(float(np.average(estimates[used], weights=weights)), 0), []
     time = animal.active[animal.bridged].sum()
     rough = (animal.lengths[animal.bridged] ** 2).sum() / (4 * time) if time else 0.0

@@ -8,28 +8,32 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench.spaceuse.interpolation import Whereabouts
+from workbench.spaceuse.durations import finite_seconds
+from workbench.spaceuse.interpolation import InterpolatedTrack
 from workbench.utils.errors import WorkbenchError
 from workbench.utils.units import Duration, in_words, seconds
 
-MAX_VALUES, USUAL_VALUES = 50_000_000, 5_000_000  # in a table of times and pairs, if asked for and if not
+MAX_VALUES = 50_000_000  # in a table of times and pairs
+USUAL_VALUES = 5_000_000  # in such a table, if the times are not given
 DAY = 86_400
 
 
-def _span(herd: Sequence[Whereabouts]) -> tuple[float, float]:
-    return min(one.animal.times[0] for one in herd), max(one.animal.times[-1] for one in herd)
+def _time_span(herd: Sequence[InterpolatedTrack]) -> tuple[float, float]:
+    return min(track.animal.times[0] for track in herd), max(track.animal.times[-1] for track in herd)
 
 
-def _check_size(herd: Sequence[Whereabouts], rows: float, remedy: str) -> None:
-    if (values := rows * math.comb(len(herd), 2)) > MAX_VALUES:
+def _check_size(herd: Sequence[InterpolatedTrack], rows: float, remedy: str) -> None:
+    values = rows * math.comb(len(herd), 2)
+    if values > MAX_VALUES:
         raise WorkbenchError(
             f"That is {values:,.0f} values, past the limit of {MAX_VALUES:,}. Select fewer animals, or {remedy}."
         )
 
 
-def _regular(herd: Sequence[Whereabouts], every: Duration, name: str) -> np.ndarray:
+def _regular_times(herd: Sequence[InterpolatedTrack], every: Duration, name: str) -> np.ndarray:
     """Give evenly spaced times, counted from the first midnight and beginning at or just before the first fix."""
-    (start, end), step = _span(herd), seconds(every, name)
+    start, end = _time_span(herd)
+    step = seconds(every, name)
     if step == math.inf:
         return np.array([start])
     start -= start % DAY % step
@@ -37,7 +41,7 @@ def _regular(herd: Sequence[Whereabouts], every: Duration, name: str) -> np.ndar
     return start + step * np.arange((end - start) // step + 1)
 
 
-def _parsed(times: Any) -> np.ndarray:
+def _parsed_times(times: Any) -> np.ndarray:
     single = isinstance(times, str | datetime.date | np.datetime64)
     try:
         given = pd.Index([times] if single else times)
@@ -49,27 +53,34 @@ def _parsed(times: Any) -> np.ndarray:
     return parsed.as_unit("us").asi8 / 1e6
 
 
-def moments_at(herd: Sequence[Whereabouts], times: Any, every: Duration | None) -> np.ndarray:
+def moments_at(herd: Sequence[InterpolatedTrack], times: Any, every: Duration | None) -> np.ndarray:
     """Give the moments asked for, in seconds. The default is four to an interval, or fewer for a huge table."""
     if times is not None:
         if every is not None:
             raise WorkbenchError("Give times or every, not both.")
-        _check_size(herd, len(moments := _parsed(times)), "give fewer times")
+        moments = _parsed_times(times)
+        _check_size(herd, len(moments), "give fewer times")
         return moments
-    if every is None:
-        (start, end), intervals = _span(herd), [one.animal.interval for one in herd]
-        fine = np.quantile(intervals, 0.5, weights=[len(one.animal.times) for one in herd], method="inverted_cdf") / 4
-        # An odd number of quarters, so that the moments still fall all along the steps.
-        every = float(fine) * (int((end - start) / fine * math.comb(len(herd), 2) // USUAL_VALUES) + 1 | 1)
-    return _regular(herd, every, "every")
+    if every is not None:
+        return _regular_times(herd, finite_seconds(every, "every"), "every")
+    start, end = _time_span(herd)
+    intervals = [track.animal.interval for track in herd]
+    fix_counts = [len(track.animal.times) for track in herd]
+    quarter = np.quantile(intervals, 0.5, weights=fix_counts, method="inverted_cdf") / 4
+    quarters = int((end - start) / quarter * math.comb(len(herd), 2) // USUAL_VALUES) + 1
+    if quarters % 2 == 0:  # with an odd number, the moments still fall all along the steps
+        quarters += 1
+    return _regular_times(herd, float(quarter) * quarters, "every")
 
 
-def periods_of(herd: Sequence[Whereabouts], period: Duration | None) -> np.ndarray:
+def periods_of(herd: Sequence[InterpolatedTrack], period: Duration | None) -> np.ndarray:
     """Give the time at which each period begins, in seconds. With no `period` there is one."""
-    return _regular(herd, math.inf if period is None else period, "period")
+    return _regular_times(herd, math.inf if period is None else period, "period")
 
 
-def through(starts: np.ndarray, spans: np.ndarray, pieces: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def integration_points(
+    starts: np.ndarray, spans: np.ndarray, pieces: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Choose times at which to integrate over spans that are each cut into so many `pieces`.
 
     Returns each time's span, the time itself, and the seconds that it stands for. The times crowd towards the ends

@@ -12,32 +12,33 @@ from workbench.paths.range_stability import settling
 from workbench.spaceuse.densities import Estimate, warn_if_coarsened
 from workbench.spaceuse.density import Density
 from workbench.spaceuse.diffusion_coefficient import Diffusion
-from workbench.spaceuse.encounter_times import moments_at, periods_of, through
+from workbench.spaceuse.encounter_times import integration_points, moments_at, periods_of
 from workbench.spaceuse.interpolation import (
     PAIR,
-    Whereabouts,
+    InterpolatedTrack,
     as_times,
     by_pair,
+    interpolate,
     norm,
     pair_index,
     pairs_of,
     shared_moments,
-    whereabouts,
 )
 from workbench.spaceuse.rice import FALL, rice_probability
 from workbench.spaceuse.separation import Separation, separation
 from workbench.spaceuse.tiles import Kernels
 from workbench.tracks import Tracks
 from workbench.tracks.areas import Circle, area_of
+from workbench.tracks.selection import known_ids
 from workbench.tracks.tracks import require_tracks
 from workbench.utils.errors import WorkbenchError, seeded, whole_number
 from workbench.utils.units import Duration, metres
 
-AT_ONCE = 1_000_000  # points drawn
-SURE = 6  # standard deviations from an area's edge, where no draw would cross it
+MAX_DRAWS = 1_000_000  # points drawn at once
+SURE_SDS = 6  # standard deviations from an area's edge, where no draw would cross it
 
 
-class Bridges(TypedDict, total=False):
+class BridgeSettings(TypedDict, total=False):
     """The optional settings that every encounter probability takes."""
 
     diffusion: Diffusion
@@ -46,19 +47,19 @@ class Bridges(TypedDict, total=False):
     activity: str | bool | None
 
 
-def _herd(tracks: Tracks, bridges: Bridges) -> list[Whereabouts]:
-    if unknown := bridges.keys() - Bridges.__optional_keys__:
-        raise WorkbenchError(
-            f"There is no setting {unknown.pop()!r}. Bridges take {', '.join(Bridges.__annotations__)}."
-        )
+def _interpolated(tracks: Tracks, bridges: BridgeSettings) -> list[InterpolatedTrack]:
+    known = list(BridgeSettings.__annotations__)
+    for name in bridges:
+        if name not in known:
+            raise WorkbenchError(f"There is no setting {name!r}. Bridges take {', '.join(known)}.")
     settings: dict[str, Any] = {"diffusion": None, "activity": None, **bridges}
-    return whereabouts(tracks, **settings)
+    return interpolate(tracks, **settings)
 
 
-def _table(values: Any, index: pd.Index, herd: Sequence[Whereabouts]) -> pd.DataFrame:
+def _pair_table(values: Any, index: pd.Index, herd: Sequence[InterpolatedTrack]) -> pd.DataFrame:
     """Make a table with a column for each pair, from values as [pair, row]."""
-    table = pd.DataFrame(values.T, index, pair_index([one.animal.id for one in herd]), copy=False)
-    table.attrs["diffusion"] = {one.animal.id: one.diffusion for one in herd}
+    table = pd.DataFrame(values.T, index, pair_index([track.animal.id for track in herd]), copy=False)
+    table.attrs["diffusion"] = {track.animal.id: track.diffusion for track in herd}
     return table
 
 
@@ -66,33 +67,34 @@ def _simulated(
     shape: shapely.Geometry, mean: np.ndarray, sd: np.ndarray, draws: int, rng: np.random.Generator
 ) -> np.ndarray:
     """Estimate the chance that each Gaussian position lies in a shape, by drawing points."""
-    found = np.where(np.isnan(sd), np.nan, shapely.intersects_xy(shape, *mean))
-    known, edge = np.flatnonzero(sd > 0), shapely.GeometryCollection([shape]).buffer(0).boundary
+    probabilities = np.where(np.isnan(sd), np.nan, shapely.intersects_xy(shape, *mean))
+    known = np.flatnonzero(sd > 0)
+    edge = shapely.GeometryCollection([shape]).buffer(0).boundary
     shapely.prepare(edge)
-    unsure = known[shapely.dwithin(edge, shapely.points(*mean[:, known]), SURE * sd[known])]
-    for at in np.array_split(unsure, len(unsure) * draws // AT_ONCE + 1):
-        x, y = mean[:, at, None] + sd[at, None] * rng.standard_normal((2, len(at), draws))
-        found[at] = shapely.contains_xy(shape, x, y).mean(axis=1)
-    return found
+    unsure = known[shapely.dwithin(edge, shapely.points(*mean[:, known]), SURE_SDS * sd[known])]
+    for chunk in np.array_split(unsure, len(unsure) * draws // MAX_DRAWS + 1):
+        x, y = mean[:, chunk, None] + sd[chunk, None] * rng.standard_normal((2, len(chunk), draws))
+        probabilities[chunk] = shapely.contains_xy(shape, x, y).mean(axis=1)
+    return probabilities
 
 
-def _presence(tracks: Tracks, area: Any, seed: int) -> Callable[[Whereabouts, np.ndarray, int], np.ndarray]:
+def _presence(tracks: Tracks, area: Any, seed: int) -> Callable[[InterpolatedTrack, np.ndarray, int], np.ndarray]:
     """Make a function that gives an animal's chance of being in the area at some times."""
     shape, rng = area_of(area, tracks.crs), np.random.default_rng(seeded(seed))
 
-    def in_circle(one: Whereabouts, times: np.ndarray, _: int) -> np.ndarray:
-        centre = tracks.replace(tracks.fixes[:1].assign(x=shape.x, y=shape.y)).points.T[: len(one.points)]
-        mean, variance = one.at(times)
+    def in_circle(track: InterpolatedTrack, times: np.ndarray, _: int) -> np.ndarray:
+        centre = tracks.replace(tracks.fixes[:1].assign(x=shape.x, y=shape.y)).points.T[: len(track.points)]
+        mean, variance = track.at(times)
         return rice_probability(shape.radius, norm(mean - centre), np.sqrt(variance))
 
-    def in_polygon(one: Whereabouts, times: np.ndarray, draws: int) -> np.ndarray:
-        mean, variance = one._replace(points=tracks.xy[:, one.animal.rows]).at(times)
+    def in_polygon(track: InterpolatedTrack, times: np.ndarray, draws: int) -> np.ndarray:
+        mean, variance = track._replace(points=tracks.xy[:, track.animal.rows]).at(times)
         return _simulated(shape, mean, np.sqrt(variance), draws, rng)
 
     return in_circle if isinstance(shape, Circle) else in_polygon
 
 
-def _products(chances: np.ndarray) -> np.ndarray:
+def _pair_products(chances: np.ndarray) -> np.ndarray:
     """Multiply each pair's chances, from [animal, row] to [pair, row]."""
     return np.vstack([chances[first] * chances[first + 1 :] for first in range(len(chances))])
 
@@ -105,7 +107,7 @@ def meeting_in_area(
     every: Duration | None = None,
     draws: int = 1000,
     seed: int = 0,
-    **bridges: Unpack[Bridges],
+    **bridges: Unpack[BridgeSettings],
 ) -> pd.DataFrame:
     """Compute the probability that two animals are both in an area at given times.
 
@@ -152,16 +154,19 @@ def meeting_in_area(
     >>> wb.spaceuse.meeting_in_area(herd, (0, 0, 300), every="1D").shape
     (5, 1)
     """
-    herd, inside = _herd(tracks, bridges), _presence(tracks, area, seed)
-    moments, draws = moments_at(herd, times, every), whole_number(draws, "draws", 1, AT_ONCE)
-    return _table(_products(np.array([inside(one, moments, draws) for one in herd])), as_times(moments), herd)
+    herd = _interpolated(tracks, bridges)
+    presence = _presence(tracks, area, seed)
+    moments = moments_at(herd, times, every)
+    draws = whole_number(draws, "draws", 1, MAX_DRAWS)
+    chances = np.array([presence(track, moments, draws) for track in herd])
+    return _pair_table(_pair_products(chances), as_times(moments), herd)
 
 
-def _period(edges: np.ndarray, times: np.ndarray) -> np.ndarray:
+def _period_index(edges: np.ndarray, times: np.ndarray) -> np.ndarray:
     return np.searchsorted(edges, times, "right") - 1
 
 
-def _means(period: np.ndarray, chances: np.ndarray, weights: np.ndarray, totals: np.ndarray) -> np.ndarray:
+def _period_means(period: np.ndarray, chances: np.ndarray, weights: np.ndarray, totals: np.ndarray) -> np.ndarray:
     return np.minimum(np.bincount(period, chances * weights, len(totals)) / np.where(totals > 0, totals, np.nan), 1)
 
 
@@ -170,7 +175,7 @@ def _by_period(table: pd.DataFrame, period: Duration | None) -> pd.DataFrame | p
 
 
 def sharing_area(
-    tracks: Tracks, area: Any, *, period: Duration | None = None, seed: int = 0, **bridges: Unpack[Bridges]
+    tracks: Tracks, area: Any, *, period: Duration | None = None, seed: int = 0, **bridges: Unpack[BridgeSettings]
 ) -> pd.DataFrame | pd.Series:
     """Compute the product of the shares of time that two animals spend in an area.
 
@@ -213,28 +218,35 @@ def sharing_area(
     >>> wb.spaceuse.sharing_area(herd, (0, 0, 50_000)).round(3).tolist()
     [1.0]
     """
-    herd, inside = _herd(tracks, bridges), _presence(tracks, area, seed)
-    edges, shares = periods_of(herd, period), []
-    for one in herd:
-        moments, spans = shared_moments([one], edges)
-        step, times, weights = through(moments[:-1], spans, np.where(spans > 0, 16, 0))
-        which = _period(edges, moments[step])
-        chances = inside(one, times, max(4, 400_000 // max(len(times), 400)))
-        shares.append(_means(which, chances, weights, np.bincount(which, weights, len(edges))))
-    found = _products(np.array(shares))
-    for row, pair in zip(found, pairs_of(herd), strict=True):
+    herd = _interpolated(tracks, bridges)
+    presence = _presence(tracks, area, seed)
+    edges = periods_of(herd, period)
+    shares = []
+    for track in herd:
+        moments, spans = shared_moments([track], edges)
+        step, times, weights = integration_points(moments[:-1], spans, np.where(spans > 0, 16, 0))
+        period_index = _period_index(edges, moments[step])
+        chances = presence(track, times, max(4, 400_000 // max(len(times), 400)))
+        shares.append(_period_means(period_index, chances, weights, np.bincount(period_index, weights, len(edges))))
+    probabilities = _pair_products(np.array(shares))
+    for row, pair in zip(probabilities, pairs_of(herd), strict=True):
         moments, spans = shared_moments(pair, edges)
-        row[np.bincount(_period(edges, moments[:-1]), spans, len(edges)) == 0] = np.nan
-    return _by_period(_table(found, as_times(edges), herd), period)
+        row[np.bincount(_period_index(edges, moments[:-1]), spans, len(edges)) == 0] = np.nan
+    return _by_period(_pair_table(probabilities, as_times(edges), herd), period)
 
 
-def _within(apart: Separation, times: np.ndarray, distance: float) -> np.ndarray:
-    mean, sd = apart.at(times)
+def _chance_within(relative: Separation, times: np.ndarray, distance: float) -> np.ndarray:
+    mean, sd = relative.at(times)
     return rice_probability(distance, norm(mean), sd)
 
 
 def meeting_within(
-    tracks: Tracks, distance: float, *, times: Any = None, every: Duration | None = None, **bridges: Unpack[Bridges]
+    tracks: Tracks,
+    distance: float,
+    *,
+    times: Any = None,
+    every: Duration | None = None,
+    **bridges: Unpack[BridgeSettings],
 ) -> pd.DataFrame:
     """Compute the probability that two animals are within a distance of each other at given times.
 
@@ -275,40 +287,40 @@ def meeting_within(
     >>> wb.spaceuse.meeting_within(herd, 100, times="2000-01-02 06:30", gps_error=10).shape
     (1, 1)
     """
-    herd, distance = _herd(tracks, bridges), metres(distance, "distance")
+    herd = _interpolated(tracks, bridges)
+    distance = metres(distance, "distance")
     moments = moments_at(herd, times, every)
-    found, tracked = (
-        np.full((len(herd) * (len(herd) - 1) // 2, len(moments)), np.nan),
-        [one.tracked(moments) for one in herd],
-    )
+    probabilities = np.full((len(herd) * (len(herd) - 1) // 2, len(moments)), np.nan)
+    tracked = [track.tracked(moments) for track in herd]
     for row, (i, j) in enumerate(pairs_of(range(len(herd)))):
         both = tracked[i] & tracked[j]
         if both.any():
-            found[row, both] = _within(separation(herd[i], herd[j]), moments[both], distance)
-    return _table(found, as_times(moments), herd)
+            probabilities[row, both] = _chance_within(separation(herd[i], herd[j]), moments[both], distance)
+    return _pair_table(probabilities, as_times(moments), herd)
 
 
-def _time_within(first: Whereabouts, second: Whereabouts, distance: float, edges: np.ndarray) -> np.ndarray:
+def _time_within(first: InterpolatedTrack, second: InterpolatedTrack, distance: float, edges: np.ndarray) -> np.ndarray:
     moments, spans = shared_moments([first, second], edges)
     if not spans.any():
         return np.full(len(edges), np.nan)
-    which = _period(edges, moments[:-1])
+    period_index = _period_index(edges, moments[:-1])
     # From one moment to the next μΔ is a straight line. Where it passes far off, there is nothing to add.
-    apart = separation(first, second)
-    means = apart.at(moments)[0]
+    relative = separation(first, second)
+    means = relative.at(moments)[0]
     start, move = means[:, :-1], np.diff(means)
     length = norm(move)
     nearest = norm(start + move * np.clip(-(start * move).sum(axis=0) / np.maximum(length, 1e-9) ** 2, 0, 1))
-    sd = apart.widest(moments[:-1])
+    sd = relative.widest(moments[:-1])
     near = (spans > 0) & (nearest <= distance + FALL * sd)
     slivers = np.minimum(spans / min(first.animal.interval, second.animal.interval), 1)
     pieces = np.clip(np.ceil(8 * np.sqrt(slivers) + 2 * length / np.maximum(sd, distance / 20)), 1, 500)
-    step, times, weights = through(moments[:-1], spans, np.where(near, pieces, 0))
-    return _means(which[step], _within(apart, times, distance), weights, np.bincount(which, spans, len(edges)))
+    step, times, weights = integration_points(moments[:-1], spans, np.where(near, pieces, 0))
+    chances = _chance_within(relative, times, distance)
+    return _period_means(period_index[step], chances, weights, np.bincount(period_index, spans, len(edges)))
 
 
 def time_within(
-    tracks: Tracks, distance: float, *, period: Duration | None = None, **bridges: Unpack[Bridges]
+    tracks: Tracks, distance: float, *, period: Duration | None = None, **bridges: Unpack[BridgeSettings]
 ) -> pd.DataFrame | pd.Series:
     """Compute the share of time that two animals spend within a distance of each other.
 
@@ -349,14 +361,23 @@ def time_within(
     >>> wb.spaceuse.time_within(herd, 50_000).round(3).tolist()
     [1.0]
     """
-    herd, distance = _herd(tracks, bridges), metres(distance, "distance")
+    herd = _interpolated(tracks, bridges)
+    distance = metres(distance, "distance")
     edges = periods_of(herd, period)
-    found = np.array(by_pair(functools.partial(_time_within, distance=distance, edges=edges), herd))
-    return _by_period(_table(found, as_times(edges), herd), period)
+    probabilities = np.array(by_pair(functools.partial(_time_within, distance=distance, edges=edges), herd))
+    return _by_period(_pair_table(probabilities, as_times(edges), herd), period)
+
+
+def _known_id(tracks: Tracks, given: Any, name: str) -> Any:
+    """Give an animal's id as the tracks hold it: 4049 is "4049" in a file."""
+    try:
+        return known_ids([given], tracks.animals.index)[0]
+    except WorkbenchError as error:
+        raise WorkbenchError(f"{name} must be one animal's id. {error}") from None
 
 
 def difference_density(
-    tracks: Tracks, first: Any, second: Any, *, cell: float | None = None, **bridges: Unpack[Bridges]
+    tracks: Tracks, first: Any, second: Any, *, cell: float | None = None, **bridges: Unpack[BridgeSettings]
 ) -> Density:
     """Estimate where one animal was in relation to another, while both were tracked (the difference UD).
 
@@ -394,21 +415,23 @@ def difference_density(
     ((0, 1), 'difference')
     """
     require_tracks(tracks)
-    if len((tracks := tracks.select([first, second])).animals) < 2:
-        raise WorkbenchError(f"A difference is between two animals, and both of these are {first!r}.")
-    pair = sorted(_herd(tracks, bridges), key=lambda one: one.animal.id != first)
+    ids = [_known_id(tracks, first, "first"), _known_id(tracks, second, "second")]
+    if ids[0] == ids[1]:
+        raise WorkbenchError(f"A difference is between two animals, but first and second are both {first!r}.")
+    tracks = tracks.select(ids)
+    pair = sorted(_interpolated(tracks, bridges), key=lambda track: ids.index(track.animal.id))
     plane = tracks.xy_in(pair[0].animal.crs)
-    pair = [one._replace(points=plane[:, one.animal.rows]) for one in pair]
+    pair = [track._replace(points=plane[:, track.animal.rows]) for track in pair]
     moments, spans = shared_moments(pair)
     if not spans.any():
         raise WorkbenchError(f"{first!r} and {second!r} were never tracked at the same time.")
-    _, times, weights = through(moments[:-1], spans, np.where(spans > 0, 12, 0))
+    _, times, weights = integration_points(moments[:-1], spans, np.where(spans > 0, 12, 0))
     mean, sd = separation(pair[0], pair[1]).at(times)
     bandwidth = np.average(sd, weights=weights)
     facts = settling(mean, weights)._replace(fixes=len(moments)).facts()
     facts |= {"duration": spans.sum(), "bandwidth": bandwidth}
-    fine = max(bandwidth / 4, float(np.median(norm(mean))) / 200) or 1.0
-    estimate = Estimate((first, second), None, Kernels(mean[0], mean[1], sd, weights), fine, facts, [])
+    default_cell = max(bandwidth / 4, float(np.median(norm(mean))) / 200) or 1.0
+    estimate = Estimate((first, second), None, Kernels(mean[0], mean[1], sd, weights), default_cell, facts, [])
     density = estimate.gridded("difference", PAIR, cell, files=tracks.reading.files)
     warn_if_coarsened(density, cell, stacklevel=3)
     return density

@@ -8,35 +8,37 @@ import shapely
 
 from workbench.spaceuse.animals import Animal, animals
 from workbench.spaceuse.bridges import bridge_density
-from workbench.spaceuse.density import USUAL_CELLS, cut, round_down
+from workbench.spaceuse.density import USUAL_CELLS, level_cutoffs, round_down
+from workbench.spaceuse.durations import finite_seconds
 from workbench.spaceuse.kernels_and_polygons import hull, kernel_density
-from workbench.spaceuse.tiles import Kernels, Tiles, spread
+from workbench.spaceuse.tiles import Kernels, Tiles, sum_kernels
 from workbench.tracks import Tracks
 from workbench.tracks.tracks import require_tracks
 from workbench.utils.errors import WorkbenchError, seeded, whole_number
-from workbench.utils.units import Duration, in_words, metres, seconds, several
+from workbench.utils.units import Duration, in_words, metres, several
 
 SCHEDULES = 60.0 * np.array([2, 5, 15, 30, 60, 120, 240, 480, 1440, 2880, 5760, 11_520])  # that collars keep
-FEWEST = 20  # fixes that a default interval leaves
+MIN_FIXES = 20  # fixes that a default interval leaves
 
 
 def _time_per_cell(animal: Animal, cell: float) -> Tiles:
     x, y = np.floor(animal.xy / cell + 0.5) * cell  # a fix on an edge is wholly in one cell
-    return spread(Kernels(x, y, np.zeros(len(x)), animal.stands_for), cell, 10 * USUAL_CELLS)
+    return sum_kernels(Kernels(x, y, np.zeros(len(x)), animal.time_weights), cell, 10 * USUAL_CELLS)
 
 
-def _cell(herd: Sequence[Animal]) -> float:
+def _default_cell(herd: Sequence[Animal]) -> float:
     """Choose a fifth of the animals' spread, which cuts a range into a few hundred cells."""
-    spread = np.median([np.sqrt(animal.xy.var(axis=1).mean()) for animal in herd])
-    return round_down(spread / 5) if spread > 1e-3 else 1.0
+    position_sd = np.median([np.sqrt(animal.xy.var(axis=1).mean()) for animal in herd])
+    return round_down(position_sd / 5) if position_sd > 1e-3 else 1.0
 
 
-def _intervals(finest: float, span: float) -> list[float]:
+def _default_intervals(finest: float, span: float) -> list[float]:
     """List the usual schedules that fit the tracks, or if those are few, doublings of their own interval."""
-    usual = SCHEDULES[(finest < SCHEDULES) & (SCHEDULES % finest == 0) & (span >= SCHEDULES * FEWEST)]
-    each = usual if len(usual) >= 4 else finest * 2.0 ** np.arange(1, 11)
-    if not (fitting := each[each * FEWEST <= span].tolist()):
-        raise WorkbenchError(f"The truth needs tracks of over {2 * FEWEST} fixes, so that some can be left out.")
+    usual = SCHEDULES[(finest < SCHEDULES) & (SCHEDULES % finest == 0) & (span >= SCHEDULES * MIN_FIXES)]
+    candidates = usual if len(usual) >= 4 else finest * 2.0 ** np.arange(1, 11)
+    fitting = candidates[candidates * MIN_FIXES <= span].tolist()
+    if not fitting:
+        raise WorkbenchError(f"The truth needs tracks of over {2 * MIN_FIXES} fixes, so that some can be left out.")
     return fitting
 
 
@@ -45,15 +47,16 @@ def _scores(collars: Tracks, truths: dict[object, Tiles], cell: float) -> Iterat
     bridges, kernels = bridge_density(collars, cell=cell, activity=False), kernel_density(collars, cell=cell)
     for animal in animals(collars):
         truth = truths[animal.id]
-        column, row, true = truth.cells()
-        x, y, true_area = column * truth.cell, row * truth.cell, cut(truth, 0.95)[0][0] * truth.cell**2
+        column, row, true_mass = truth.cells()
+        x, y = column * truth.cell, row * truth.cell
+        true_area = level_cutoffs(truth, 0.95)[0][0] * truth.cell**2
         gridded = {"bridges": bridges[animal.id].tiles, "kernel": kernels[animal.id].tiles}
         for name, tiles in (gridded | {"fixes": _time_per_cell(animal, cell)}).items():
-            right = np.minimum(true, tiles.at(x, y) * (truth.cell / tiles.cell) ** 2).sum()
-            yield name, animal.id, max(1 - right, 0), cut(tiles, 0.95)[0][0] * tiles.cell**2 / true_area
-        polygon = hull(animal, np.ones(len(animal.times), bool), 0.95, True)
-        even = shapely.intersects_xy(polygon, x, y) * truth.cell**2 / max(polygon.area, truth.cell**2)
-        yield "polygon", animal.id, max(1 - np.minimum(true, even).sum(), 0), polygon.area / true_area
+            well_placed = np.minimum(true_mass, tiles.at(x, y) * (truth.cell / tiles.cell) ** 2).sum()
+            yield name, animal.id, max(1 - well_placed, 0), level_cutoffs(tiles, 0.95)[0][0] * tiles.cell**2 / true_area
+        polygon = hull(animal, np.ones(len(animal.times), bool), 0.95, by_time=True)
+        uniform_mass = shapely.intersects_xy(polygon, x, y) * truth.cell**2 / max(polygon.area, truth.cell**2)
+        yield "polygon", animal.id, max(1 - np.minimum(true_mass, uniform_mass).sum(), 0), polygon.area / true_area
 
 
 def against_truth(
@@ -105,24 +108,26 @@ def against_truth(
     (['error', 'area_ratio'], 8)
     """
     require_tracks(tracks)
-    ids, most = tracks.animals.index, whole_number(max_animals, "max_animals", 1, 100_000)
-    tracks = tracks.select(ids[np.linspace(0, len(ids) - 1, min(most, len(ids))).astype(int)])
-    fixes, error = tracks.fixes, metres(gps_error, "gps_error", zero=True)
-    exact = tracks.replace(
-        fixes.assign(x=fixes.get("true_x", fixes["x"]), y=fixes.get("true_y", fixes["y"])), tracks.interval
-    )
-    herd, rng = animals(exact), np.random.default_rng(seeded(seed))
-    finest, span = np.median([one.interval for one in herd]), np.median([np.ptp(one.times) for one in herd])
-    intervals = _intervals(finest, span) if intervals is None else intervals
-    every = sorted({seconds(each, "interval") for each in several(intervals)})
-    if not every or every[0] < finest:
+    max_animals = whole_number(max_animals, "max_animals", 1, 100_000)
+    gps_error = metres(gps_error, "gps_error", zero=True)
+    ids = tracks.animals.index
+    tracks = tracks.select(ids[np.linspace(0, len(ids) - 1, min(max_animals, len(ids))).astype(int)])
+    fixes = tracks.fixes
+    true_fixes = fixes.assign(x=fixes.get("true_x", fixes["x"]), y=fixes.get("true_y", fixes["y"]))
+    herd = animals(tracks.replace(true_fixes, tracks.interval))
+    rng = np.random.default_rng(seeded(seed))
+    finest = np.median([animal.interval for animal in herd])
+    if intervals is None:
+        intervals = _default_intervals(finest, np.median([np.ptp(animal.times) for animal in herd]))
+    lags = sorted({finite_seconds(interval, "Each of intervals") for interval in several(intervals)})
+    if not lags or lags[0] < finest:
         raise WorkbenchError(f"Give intervals of at least the tracks' own, which is {in_words(finest)}.")
-    cell = _cell(herd) if cell is None else metres(cell, "cell")
+    cell = _default_cell(herd) if cell is None else metres(cell, "cell")
     truths: dict[object, Tiles] = {animal.id: _time_per_cell(animal, cell) for animal in herd}
     rows = []
-    for interval in every:
+    for interval in lags:
         kept = tracks.sample(interval, tolerance=min(interval, finest) / 2).fixes
-        dx, dy = rng.normal(0, error, (2, len(kept)))
+        dx, dy = rng.normal(0, gps_error, (2, len(kept)))
         collars = tracks.replace(kept.assign(x=kept["x"] + dx, y=kept["y"] + dy), interval)
         rows += [(interval, *score) for score in _scores(collars, truths, cell)]
     table = pd.DataFrame(rows, columns=["interval", "estimator", "id", "error", "area_ratio"])

@@ -19,7 +19,7 @@ MAX_ANIMALS = 1000
 PAIR = ["first", "second"]
 
 
-class Whereabouts(NamedTuple):
+class InterpolatedTrack(NamedTuple):
     """One animal's position at any time, as a Gaussian on the bridge between two fixes."""
 
     animal: Animal
@@ -31,9 +31,11 @@ class Whereabouts(NamedTuple):
         """Find the fix at or before each time, the next fix, and the share of the way between them, or NaN."""
         fixes = self.animal.times
         before = np.maximum(np.searchsorted(fixes, times, side="right") - 1, 0)
-        after, since = np.minimum(before + 1, len(fixes) - 1), times - fixes[before]
+        after = np.minimum(before + 1, len(fixes) - 1)
+        since = times - fixes[before]
         bridged = np.append(self.animal.bridged, False)[before] & (since > 0)
-        return before, after, np.where(since == 0, 0, since / np.where(bridged, fixes[after] - fixes[before], np.nan))
+        duration = np.where(bridged, fixes[after] - fixes[before], np.nan)
+        return before, after, np.where(since == 0, 0, since / duration)
 
     def at(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Give the mean position μ(t) as [axis, time], and the variance σ²(t). Both are NaN in a gap."""
@@ -52,22 +54,24 @@ class Whereabouts(NamedTuple):
         return self.diffusion * duration / 2 + self.gps_error**2
 
 
-def whereabouts(
+def interpolate(
     tracks: Tracks,
     diffusion: Diffusion = 0,
     gps_error: float = 0,
     max_gap: Duration | None = None,
     activity: str | bool | None = False,
-) -> list[Whereabouts]:
+) -> list[InterpolatedTrack]:
     """Check that the tracks hold pairs, and prepare each animal's bridges."""
-    herd, error = animals(tracks, max_gap, activity), metres(gps_error, "gps_error", zero=True)
+    herd = animals(tracks, max_gap, activity)
+    gps_error = metres(gps_error, "gps_error", zero=True)
     if not 2 <= len(herd) <= MAX_ANIMALS:
         raise WorkbenchError(f"Encounters need from 2 to {MAX_ANIMALS:,} animals, and these tracks have {len(herd):,}.")
     points = tracks.points[:, : 3 if tracks.crs else 2]
-    return [
-        Whereabouts(one, points[one.rows].T.copy(), diffusion_of(one, diffusion, None, gps_error=error)[0], error)
-        for one in herd
-    ]
+    interpolated = []
+    for animal in herd:
+        coefficient, _ = diffusion_of(animal, diffusion, None, gps_error=gps_error)
+        interpolated.append(InterpolatedTrack(animal, points[animal.rows].T.copy(), coefficient, gps_error))
+    return interpolated
 
 
 def pairs_of(herd: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
@@ -75,9 +79,11 @@ def pairs_of(herd: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
     return itertools.combinations(herd, 2)
 
 
-def by_pair(function: Callable[[Whereabouts, Whereabouts], Any], herd: Sequence[Whereabouts]) -> list[Any]:
+def by_pair(
+    function: Callable[[InterpolatedTrack, InterpolatedTrack], Any], herd: Sequence[InterpolatedTrack]
+) -> list[Any]:
     """Call a function on every pair in threads, and list the results in the order of `pairs_of`."""
-    rows = in_threads(lambda at: [function(herd[at], other) for other in herd[at + 1 :]], range(len(herd) - 1))
+    rows = in_threads(lambda index: [function(herd[index], other) for other in herd[index + 1 :]], range(len(herd) - 1))
     return list(itertools.chain.from_iterable(rows))
 
 
@@ -87,21 +93,21 @@ def pair_index(ids: Sequence[Any]) -> pd.MultiIndex:
 
 
 def shared_moments(
-    pair: Sequence[Whereabouts], cuts: np.ndarray | Sequence[float] = ()
+    pair: Sequence[InterpolatedTrack], cuts: np.ndarray | Sequence[float] = ()
 ) -> tuple[np.ndarray, np.ndarray]:
     """List the animals' fix times and the `cuts`, while all their collars ran.
 
     Also returns the seconds from each moment to the next, which are 0 where any of the animals was not tracked.
     """
-    start, end = max(one.animal.times[0] for one in pair), min(one.animal.times[-1] for one in pair)
-    each = [*(one.animal.times for one in pair), np.asarray(cuts, float)]
+    start, end = max(track.animal.times[0] for track in pair), min(track.animal.times[-1] for track in pair)
+    all_times = [*(track.animal.times for track in pair), np.asarray(cuts, float)]
     moments = np.concatenate(
-        [times[np.searchsorted(times, start) : np.searchsorted(times, end, "right")] for times in each]
+        [times[np.searchsorted(times, start) : np.searchsorted(times, end, "right")] for times in all_times]
     )
     moments.sort(kind="stable")
     moments = moments[np.diff(moments, prepend=-np.inf) > 0]
     middles = (moments[:-1] + moments[1:]) / 2
-    return moments, np.diff(moments) * np.all([one.tracked(middles) for one in pair], axis=0)
+    return moments, np.diff(moments) * np.all([track.tracked(middles) for track in pair], axis=0)
 
 
 def as_times(seconds: np.ndarray) -> pd.DatetimeIndex:

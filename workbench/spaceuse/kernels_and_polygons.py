@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import shapely
 
-from workbench.spaceuse.animals import Animal, Parts, Split, animals, by_time, index_of
+from workbench.spaceuse.animals import Animal, Parts, Split, animals, index_of, is_weighted_by_time
 from workbench.spaceuse.densities import Densities, Estimate, grid_estimates
 from workbench.spaceuse.density import LONE_BANDWIDTH, Levels, levels_of
 from workbench.spaceuse.outlines import polygon_table
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     import geopandas
 
 
-def _weights(animal: Animal, part: np.ndarray, timed: bool) -> np.ndarray:
-    return animal.stands_for[part] if timed and animal.stands_for[part].any() else np.ones(part.sum())
+def _weights(animal: Animal, part: np.ndarray, by_time: bool) -> np.ndarray:
+    return animal.time_weights[part] if by_time and animal.time_weights[part].any() else np.ones(part.sum())
 
 
 def reference_bandwidth(xy: np.ndarray, weights: np.ndarray) -> float:
@@ -78,28 +78,33 @@ def kernel_density(
     >>> ranges[0].cell
     10.0
     """
-    herd, parts, timed = animals(tracks), Parts(tracks, by), by_time(weights)
+    herd = animals(tracks)
+    parts = Parts(tracks, by)
+    by_time = is_weighted_by_time(weights)
 
     def estimates(animal: Animal) -> Iterator[Estimate]:
         for key, part in parts.of(animal):
-            xy, weight, notes = animal.xy[:, part], _weights(animal, part, timed), []
-            if bandwidth is not None:
-                h = metres(bandwidth, "bandwidth")
-            elif not (h := reference_bandwidth(xy, weight)):
-                h, notes = LONE_BANDWIDTH, ["one place only, so the bandwidth is nominal"]
+            xy = animal.xy[:, part]
+            weight = _weights(animal, part, by_time)
+            h = reference_bandwidth(xy, weight) if bandwidth is None else metres(bandwidth, "bandwidth")
+            notes = []
+            if not h:
+                h = LONE_BANDWIDTH
+                notes.append("one place only, so the bandwidth is nominal")
             kernels = Kernels(xy[0], xy[1], np.full(len(weight), h), weight)
             yield Estimate(key, animal.crs, kernels, h / 8, animal.facts(part) | {"bandwidth": h}, notes)
 
     return grid_estimates(herd, estimates, "kernel", parts, cell)
 
 
-def hull(animal: Animal, part: np.ndarray, level: float, timed: bool) -> shapely.Geometry:
+def hull(animal: Animal, part: np.ndarray, level: float, by_time: bool) -> shapely.Geometry:
     """Draw the convex hull of the share `level` of the fixes nearest to their mean. It may be empty."""
-    xy, weight = animal.xy[:, part].T, _weights(animal, part, timed)
-    out = np.hypot(*(xy - np.average(xy, axis=0, weights=weight)).T)
-    order = np.argsort(out)
-    nearer = np.cumsum(weight[order]) - weight[order]
-    kept = xy[out <= out[order][nearer <= level * nearer[-1] * (1 + 1e-12)][-1]]
+    xy, weight = animal.xy[:, part].T, _weights(animal, part, by_time)
+    distance = np.hypot(*(xy - np.average(xy, axis=0, weights=weight)).T)
+    order = np.argsort(distance)
+    weight_nearer = np.cumsum(weight[order]) - weight[order]
+    within_level = weight_nearer <= level * weight_nearer[-1] * (1 + 1e-12)
+    kept = xy[distance <= distance[order][within_level][-1]]
     shape = shapely.linestrings(np.vstack([kept, kept[:1]])).convex_hull
     return shape if shape.area else shapely.Polygon()
 
@@ -142,12 +147,14 @@ def convex_polygons(
     >>> list(polygons.columns), len(polygons)
     (['id', 'level', 'area', 'geometry'], 4)
     """
-    herd, parts, timed = animals(tracks), Parts(tracks, by), by_time(weights)
-    found = [
-        (key, share, hull(animal, part, share, timed), animal.crs)
+    herd = animals(tracks)
+    parts = Parts(tracks, by)
+    by_time = is_weighted_by_time(weights)
+    rows = [
+        (key, share, hull(animal, part, share, by_time), animal.crs)
         for animal in herd
         for key, part in parts.of(animal)
         for share in levels_of(level)
     ]
-    keys, each_level, shapes, planes = zip(*found, strict=True)
-    return polygon_table(index_of(keys, parts.names), each_level, shapes, planes, tracks.crs)
+    keys, levels, shapes, planes = zip(*rows, strict=True)
+    return polygon_table(index_of(keys, parts.names), levels, shapes, planes, tracks.crs)

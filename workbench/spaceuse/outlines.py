@@ -14,13 +14,13 @@ from workbench.tracks.areas import shape_in
 if TYPE_CHECKING:
     import geopandas
 
-TAKEN = ("level", "area", "geometry", "geom", "fid")  # by a table of polygons, or by its GeoPackage
+RESERVED_COLUMNS = ("level", "area", "geometry", "geom", "fid")  # in a table of polygons, or its GeoPackage
 BLOCK = 16 * SIDE  # cells on the side of what is contoured at once
 
 
-def outline(tiles: Tiles, least: float) -> shapely.MultiPolygon:
-    """Draw polygons around where the mass of a cell, interpolated between centres, is over `least`."""
-    corners = np.array(tiles.corners()).T[tiles.mass.max(axis=(1, 2)) > least]
+def outline(tiles: Tiles, threshold: float) -> shapely.MultiPolygon:
+    """Draw polygons around where the mass of a cell, interpolated between centres, is over `threshold`."""
+    corners = np.array(tiles.corners()).T[tiles.mass.max(axis=(1, 2)) > threshold]
     # A contour reaches into the next tile on every side. Blocks share their edges, so their pieces join.
     near = (corners[:, None] + [[-1, -1], [-1, SIDE], [SIDE, -1], [SIDE, SIDE]]).reshape(-1, 2)
     pieces = []
@@ -29,7 +29,7 @@ def outline(tiles: Tiles, least: float) -> shapely.MultiPolygon:
         if (low < high).all():
             x, y = np.meshgrid(*(np.arange(low[axis], high[axis] + 1) * tiles.cell for axis in (0, 1)))
             mass = tiles.at(x.ravel(), y.ravel()).reshape(x.shape)
-            filled: Any = contourpy.contour_generator(x, y, mass, fill_type="OuterOffset").filled(least, 2)
+            filled: Any = contourpy.contour_generator(x, y, mass, fill_type="OuterOffset").filled(threshold, 2)
             for points, offsets in zip(*filled, strict=True):
                 shell, *holes = np.split(points, offsets[1:-1])
                 pieces.append(shapely.Polygon(shell, holes))
@@ -43,6 +43,7 @@ def polygon_table(
     """Make a table of polygons in one CRS. Each area is measured in the shape's own plane."""
     import geopandas
 
-    table = keys.to_frame(index=False).rename(columns=lambda name: name + "_in_file" * (name.lower() in TAKEN))
+    table = keys.to_frame(index=False)
+    table = table.rename(columns={name: f"{name}_in_file" for name in table if name.lower() in RESERVED_COLUMNS})
     geometry = [shape_in(shape, plane, crs) for shape, plane in zip(shapes, planes, strict=True)]
     return geopandas.GeoDataFrame(table.assign(level=levels, area=shapely.area(shapes)), geometry=geometry, crs=crs)

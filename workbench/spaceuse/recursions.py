@@ -38,40 +38,46 @@ def _sweep(
 ) -> tuple[np.ndarray, ...]:
     """Give the seconds of each visit, the index of each kernel's visit, and each circle's number of visits."""
     x, y, bands, starts, circle = circles
-    left, stay, visits = np.full(len(x), -np.inf), np.zeros(len(x)), np.zeros(len(x))
+    last_exit, stay, visits = np.full(len(x), -np.inf), np.zeros(len(x)), np.zeros(len(x))
     # A visit's seconds are kept under the first kernel that lies in it, or in a spare place if none does.
     spare, k = len(circle), 0
-    keeper, kept_by, kept = np.full(len(x), spare), np.zeros(spare, np.int64), np.zeros(spare + 1)
+    current_slot = np.full(len(x), spare)
+    slot_of_kernel = np.zeros(spare, np.int64)
+    durations = np.zeros(spare + 1)
     for step in range(len(steps)):
         x0, y0, t0, x1, y1, t1, credit = steps[step]
         length = (x1 - x0) ** 2 + (y1 - y0) ** 2
-        b = np.searchsorted(bands, np.floor(min(y0, y1) / radius) - 1)
-        while b < len(bands) and bands[b] <= max(y0, y1) / radius + 1:
-            c = starts[b] + np.searchsorted(x[starts[b] : starts[b + 1]], min(x0, x1) - radius)
-            while c < starts[b + 1] and x[c] <= max(x0, x1) + radius:
+        band = np.searchsorted(bands, np.floor(min(y0, y1) / radius) - 1)
+        while band < len(bands) and bands[band] <= max(y0, y1) / radius + 1:
+            c = starts[band] + np.searchsorted(x[starts[band] : starts[band + 1]], min(x0, x1) - radius)
+            while c < starts[band + 1] and x[c] <= max(x0, x1) + radius:
                 before, after = (x0 - x[c]) ** 2 + (y0 - y[c]) ** 2, (x1 - x[c]) ** 2 + (y1 - y[c]) ** 2
                 enters, leaves = _inside(before, after, length, radius)
                 if enters <= 1 and leaves >= 0:
                     enters, leaves = t0 + max(enters, 0) * (t1 - t0), t0 + min(leaves, 1) * (t1 - t0)
-                    if enters - left[c] > max_absence + 1e-6:
-                        kept[keeper[c]], keeper[c], stay[c] = stay[c], spare, 0
+                    if enters - last_exit[c] > max_absence + 1e-6:
+                        durations[current_slot[c]] = stay[c]
+                        current_slot[c] = spare
+                        stay[c] = 0
                         visits[c] += 1
-                    stay[c], left[c] = stay[c] + credit * (leaves - enters), leaves
+                    stay[c] += credit * (leaves - enters)
+                    last_exit[c] = leaves
                 c += 1
-            b += 1
+            band += 1
         while k < spare and on_step[k] == step:
-            keeper[circle[k]] = kept_by[k] = min(keeper[circle[k]], k)
+            current_slot[circle[k]] = slot_of_kernel[k] = min(current_slot[circle[k]], k)
             k += 1
     for c in range(len(x)):
-        kept[keeper[c]] = stay[c]
-    return kept, kept_by, visits
+        durations[current_slot[c]] = stay[c]
+    return durations, slot_of_kernel, visits
 
 
 def _circles(x: np.ndarray, y: np.ndarray, radius: float) -> Circles:
     column, row = (pd.factorize(np.floor(axis * (FINE / radius)))[0] for axis in (x, y))
     square = pd.factorize(row * (column.max() + 1) + column)[0]
     x, y = (np.bincount(square, axis) / np.bincount(square) for axis in (x, y))
-    order = np.lexsort((x, band := np.floor(y / radius)))
+    band = np.floor(y / radius)
+    order = np.lexsort((x, band))
     bands, starts = np.unique(band[order], return_index=True)
     return Circles(x[order], y[order], bands, np.append(starts, len(x)), np.argsort(order)[square])
 
@@ -86,5 +92,5 @@ def residence_and_visits(
     """
     x, y = (steps[on_step, i] + share * (steps[on_step, i + 3] - steps[on_step, i]) for i in range(2))
     circles = _circles(x, y, radius)
-    stays, kept_by, visits = _sweep(steps, circles, on_step, radius, max_absence)
-    return stays[kept_by], visits[circles.of_kernel]
+    durations, slot_of_kernel, visits = _sweep(steps, circles, on_step, radius, max_absence)
+    return durations[slot_of_kernel], visits[circles.of_kernel]

@@ -20,7 +20,7 @@ SERIES_RADIUS, SERIES_OFFSET = 16, 30  # standard deviations, within which the s
 @kernel
 def _series(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Sum the chance that a Poisson count of mean b² / 2 exceeds one of mean a² / 2, which is Rice's for σ = 1."""
-    found = np.zeros(len(a))
+    probabilities = np.zeros(len(a))
     for row in range(len(a)):
         mean_a, mean_b = a[row] ** 2 / 2, b[row] ** 2 / 2
         chance_a, chance_b = math.exp(-mean_a), math.exp(-mean_b)
@@ -31,8 +31,8 @@ def _series(a: np.ndarray, b: np.ndarray) -> np.ndarray:
             total += chance_b * a_is_less
             if chance_b * a_is_less <= 1e-14 * total:  # the terms rise to one peak, and then only fall
                 break
-        found[row] = min(total, 1)
-    return found
+        probabilities[row] = min(total, 1)
+    return probabilities
 
 
 def _tail(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -77,16 +77,23 @@ def rice_probability(radius: ArrayLike, offset: ArrayLike, sigma: ArrayLike) -> 
     >>> round(float(wb.spaceuse.rice_probability(radius=100, offset=0, sigma=100)), 4)
     0.3935
     """
-    given = np.broadcast_arrays(numbers(radius, "radius"), numbers(offset, "offset"), numbers(sigma, "sigma"))
-    if any((values < 0).any() for values in given):
-        raise WorkbenchError("A radius, an offset and a standard deviation cannot be negative.")
+    arguments = {"radius": radius, "offset": offset, "sigma": sigma}
+    arrays = [numbers(values, name) for name, values in arguments.items()]
+    for name, values in zip(arguments, arrays, strict=True):
+        if (values < 0).any():
+            raise WorkbenchError(f"{name} cannot be negative.")
+    try:
+        given = np.broadcast_arrays(*arrays)
+    except ValueError:
+        shapes = ", ".join(str(values.shape) for values in arrays)
+        raise WorkbenchError(f"radius, offset and sigma must have shapes that broadcast, not {shapes}.") from None
     r, mean, sd = (values.ravel() for values in given)
-    found = np.where(np.isnan(r + mean + sd), np.nan, mean <= r)
+    probabilities = np.where(np.isnan(r + mean + sd), np.nan, mean <= r)
     unsure = np.flatnonzero((mean - r < BEYOND * sd) & (r - mean < FALL * sd))
     small = (r[unsure] < SERIES_RADIUS * sd[unsure]) & (mean[unsure] < SERIES_OFFSET * sd[unsure])
-    at, unsure = unsure[small], unsure[~small]
-    found[at] = _series(mean[at] / sd[at], r[at] / sd[at])
+    rows, unsure = unsure[small], unsure[~small]
+    probabilities[rows] = _series(mean[rows] / sd[rows], r[rows] / sd[rows])
     for start in range(0, len(unsure), CHUNK):
-        at = unsure[start : start + CHUNK]
-        found[at] = _tail(mean[at] / sd[at], r[at] / sd[at])
-    return found.reshape(given[0].shape)[()]
+        rows = unsure[start : start + CHUNK]
+        probabilities[rows] = _tail(mean[rows] / sd[rows], r[rows] / sd[rows])
+    return probabilities.reshape(given[0].shape)[()]

@@ -10,13 +10,13 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from workbench.spaceuse.companions import PairFixes, companionship, smoothed_separation
-from workbench.spaceuse.interpolation import Whereabouts
+from workbench.spaceuse.interpolation import InterpolatedTrack
 from workbench.utils.intervals import ratio
 from workbench.utils.kernels import kernel
 
-EVIDENCE = 3.5  # standard errors, by which two animals' headings must agree
+MIN_Z_SCORE = 3.5  # standard errors, by which two animals' headings must agree
 NEAR = 2  # root mean square steps
-STEADY = 3  # the factor by which a few squared steps differ from the mean by chance alone
+PACE_TOLERANCE = 3  # the factor by which a few squared steps differ from the mean by chance alone
 SLOWEST = 0.01  # of its mean diffusion, for an animal at rest
 LEAST_VARIANCE = 1e-4  # m², which keeps the filters from dividing by zero
 
@@ -24,13 +24,14 @@ LEAST_VARIANCE = 1e-4  # m², which keeps the filters from dividing by zero
 class Independent(NamedTuple):
     """The separation of two animals that each follow their own bridges."""
 
-    first: Whereabouts
-    second: Whereabouts
+    first: InterpolatedTrack
+    second: InterpolatedTrack
 
     def at(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return its mean as [axis, time] and its standard deviation, in metres, at times when both were tracked."""
-        (here, one), (there, other) = self.first.at(times), self.second.at(times)
-        return here - there, np.sqrt(one + other)
+        here, first_variance = self.first.at(times)
+        there, second_variance = self.second.at(times)
+        return here - there, np.sqrt(first_variance + second_variance)
 
     def widest(self, times: np.ndarray) -> np.ndarray:
         """Return a bound on the standard deviation, from each of these times to the next fix of either animal."""
@@ -70,7 +71,7 @@ Separation: TypeAlias = Independent | Companions
 
 
 @kernel
-def _agreement(
+def _heading_agreement(
     times: np.ndarray, points: np.ndarray, bridged: np.ndarray, other_times: np.ndarray, other: np.ndarray, near: float
 ) -> float:
     """Compute the z score of the cosines between two animals' simultaneous steps: all, or those begun near."""
@@ -90,7 +91,8 @@ def _agreement(
         for axis in range(len(points)):
             own_step, other_step = points[axis, fix] - points[axis, fix - 1], here[axis] - before[axis]
             product += own_step * other_step
-            own_square, other_square = own_square + own_step**2, other_square + other_step**2
+            own_square += own_step**2
+            other_square += other_step**2
             apart += (points[axis, fix - 1] - before[axis]) ** 2
         if own_square * other_square > 0:
             for test in range(2 if apart <= near**2 else 1):
@@ -99,54 +101,61 @@ def _agreement(
     return (sums / np.sqrt(np.maximum(counts, 1) / 2)).max()
 
 
-def _without_bursts(one: Whereabouts) -> Whereabouts:
+def _without_bursts(track: InterpolatedTrack) -> InterpolatedTrack:
     """Thin bursts, within which position error would pass for movement that the other animal does not share."""
-    if one.animal.leads.all():
-        return one
-    return one._replace(animal=one.animal.without_bursts(), points=one.points.compress(one.animal.leads, axis=1))
+    if track.animal.starts_burst.all():
+        return track
+    return track._replace(
+        animal=track.animal.without_bursts(), points=track.points.compress(track.animal.starts_burst, axis=1)
+    )
 
 
-def _travel_together(first: Whereabouts, second: Whereabouts) -> bool:
+def _travel_together(first: InterpolatedTrack, second: InterpolatedTrack) -> bool:
     """Tell whether the two head the same way more than chance explains, over the steps of the sparser track."""
-    one, other = sorted((first, second), key=lambda each: -each.animal.interval)
-    if not (one.animal.bridged.any() and other.animal.bridged.any()):
+    sparser, denser = sorted((first, second), key=lambda track: -track.animal.interval)
+    if not (sparser.animal.bridged.any() and denser.animal.bridged.any()):
         return False
-    near = NEAR * math.sqrt(np.mean(one.animal.lengths[one.animal.bridged] ** 2))
-    score = _agreement(one.animal.times, one.points, one.animal.bridged, other.animal.times, other.points, near)
-    return bool(score > EVIDENCE)
+    near = NEAR * math.sqrt(np.mean(sparser.animal.lengths[sparser.animal.bridged] ** 2))
+    times, bridged = sparser.animal.times, sparser.animal.bridged
+    score = _heading_agreement(times, sparser.points, bridged, denser.animal.times, denser.points, near)
+    return bool(score > MIN_Z_SCORE)
 
 
-def _step_variances(one: Whereabouts) -> np.ndarray:
+def _step_variances(track: InterpolatedTrack) -> np.ndarray:
     """Share out 2 D T by the pace around each step, or a separation at rest would pass for shared wandering."""
-    animal = one.animal
-    squares, time = (np.convolve(each * animal.bridged, [1, 2, 1])[1:-1] for each in (animal.lengths**2, animal.active))
+    animal = track.animal
+    squares, time = (
+        np.convolve(values * animal.bridged, [1, 2, 1])[1:-1] for values in (animal.lengths**2, animal.active)
+    )
     pace = ratio(ratio(squares, time), ratio(squares.sum(), time.sum()))
-    pace = np.clip(1, pace / STEADY, pace * STEADY)
-    return 2 * one.diffusion * animal.active * np.where(animal.bridged, np.fmax(pace, SLOWEST), 1)
+    pace = np.clip(1, pace / PACE_TOLERANCE, pace * PACE_TOLERANCE)
+    return 2 * track.diffusion * animal.active * np.where(animal.bridged, np.fmax(pace, SLOWEST), 1)
 
 
-def _pair_fixes(first: Whereabouts, second: Whereabouts) -> tuple[np.ndarray, PairFixes]:
+def _pair_fixes(first: InterpolatedTrack, second: InterpolatedTrack) -> tuple[np.ndarray, PairFixes]:
     """Merge two animals' fixes, from the last before both were collared to the first after."""
     pair = first, second
-    start, end = max(one.animal.times[0] for one in pair), min(one.animal.times[-1] for one in pair)
+    start, end = max(track.animal.times[0] for track in pair), min(track.animal.times[-1] for track in pair)
     rows = [
-        slice(np.searchsorted(one.animal.times, start, "right") - 1, np.searchsorted(one.animal.times, end) + 1)
-        for one in pair
+        slice(np.searchsorted(track.animal.times, start, "right") - 1, np.searchsorted(track.animal.times, end) + 1)
+        for track in pair
     ]
     moments = np.union1d(first.animal.times[rows[0]], second.animal.times[rows[1]])
     points, variances = np.full((len(moments), 2, len(first.points)), np.nan), np.zeros((len(moments), 2))
-    for column, (one, own) in enumerate(zip(pair, rows, strict=True)):
-        points[np.searchsorted(moments, one.animal.times[own]), column] = one.points[:, own].T - first.points[:, 0]
-        so_far = np.append(0, np.cumsum(_step_variances(one)))
-        variances[1:, column] = np.diff(np.interp(moments, one.animal.times, so_far))
+    for column, (track, own_rows) in enumerate(zip(pair, rows, strict=True)):
+        points[np.searchsorted(moments, track.animal.times[own_rows]), column] = (
+            track.points[:, own_rows].T - first.points[:, 0]
+        )
+        so_far = np.append(0, np.cumsum(_step_variances(track)))
+        variances[1:, column] = np.diff(np.interp(moments, track.animal.times, so_far))
     middles = (moments[:-1] + moments[1:]) / 2
     tracked = np.append(False, first.tracked(middles) & second.tracked(middles))
-    lags = np.diff(moments, prepend=moments[0]) / max(one.animal.interval for one in pair)
+    lags = np.diff(moments, prepend=moments[0]) / max(track.animal.interval for track in pair)
     error = max(first.gps_error**2, LEAST_VARIANCE)
     return moments, PairFixes(points, variances + LEAST_VARIANCE, lags, tracked, error)
 
 
-def separation(first: Whereabouts, second: Whereabouts) -> Separation:
+def separation(first: InterpolatedTrack, second: InterpolatedTrack) -> Separation:
     """Model the position of one animal less that of another, between their fixes.
 
     Parameters

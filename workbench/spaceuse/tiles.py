@@ -44,9 +44,12 @@ class Tiles(NamedTuple):
 
     def cells(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Give the column, row and mass of every cell that has any mass."""
-        (west, south), at = self.corners(), np.flatnonzero(self.mass)
-        tile = at >> 2 * BITS
-        return west[tile] + (at & SIDE - 1), south[tile] + (at >> BITS & SIDE - 1), self.mass.ravel()[at].astype(float)
+        west, south = self.corners()
+        index = np.flatnonzero(self.mass)
+        tile = index // SIDE**2
+        columns = west[tile] + (index & (SIDE - 1))
+        rows = south[tile] + ((index >> BITS) & (SIDE - 1))
+        return columns, rows, self.mass.ravel()[index].astype(float)
 
     def at(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Look up the mass of the cell that each point lies in."""
@@ -66,7 +69,7 @@ def _span(centre: float, h: float) -> tuple[int, int]:
 
 @kernel
 def _look_up(keys: np.ndarray, mass: np.ndarray, x: np.ndarray, y: np.ndarray, cell: float) -> np.ndarray:
-    found, last, tile = np.zeros(len(x)), -1, 0
+    values, last, tile = np.zeros(len(x)), -1, 0
     for i in range(len(x)):
         if max(abs(x[i]), abs(y[i])) < HALF * cell:
             column, row = math.floor(x[i] / cell + 0.5), math.floor(y[i] / cell + 0.5)
@@ -74,13 +77,13 @@ def _look_up(keys: np.ndarray, mass: np.ndarray, x: np.ndarray, y: np.ndarray, c
             if key != last:
                 last, tile = key, min(int(np.searchsorted(keys, key)), len(keys) - 1)
             if keys[tile] == key:
-                found[i] = mass[tile, row & SIDE - 1, column & SIDE - 1]
-    return found
+                values[i] = mass[tile, row & SIDE - 1, column & SIDE - 1]
+    return values
 
 
 @kernel
-def _touched(x: np.ndarray, y: np.ndarray, h: np.ndarray, most: int) -> np.ndarray:
-    """List the keys of the tiles that kernels reach, or none if there are over `most`. Lengths are in cells."""
+def _touched_tiles(x: np.ndarray, y: np.ndarray, h: np.ndarray, max_tiles: int) -> np.ndarray:
+    """List the keys of the tiles that kernels reach, or none if they are too many. Lengths are in cells."""
     keys, last = {np.int64(0)}, (0, 0, -1, -1)
     keys.clear()
     for i in range(len(x)):
@@ -91,7 +94,7 @@ def _touched(x: np.ndarray, y: np.ndarray, h: np.ndarray, most: int) -> np.ndarr
             for row in range(box[1], box[3] + 1):
                 for column in range(box[0], box[2] + 1):
                     keys.add(_key(column, row))
-                    if len(keys) > most:
+                    if len(keys) > max_tiles:
                         return np.empty(0, np.int64)
     return np.array(list(keys))
 
@@ -110,7 +113,9 @@ def _profile(shares: np.ndarray, first: float, count: int, h: float) -> float:
     value, ratio, change = 1.0, math.exp(-(first + 0.5) / h**2), math.exp(-1 / h**2)
     for i in range(count):
         shares[i] = value
-        total, value, ratio = total + value, value * ratio, ratio * change
+        total += value
+        value *= ratio
+        ratio *= change
     return total
 
 
@@ -129,18 +134,21 @@ def _add(keys: np.ndarray, x: np.ndarray, y: np.ndarray, h: np.ndarray, weight: 
                 first, last = max(west, left), min(east, left + SIDE - 1)
                 for row in range(max(south, band << BITS), min(north + 1, band + 1 << BITS)):
                     # Unsigned, so that no test for negative indices keeps the loop from being vectorised.
-                    to, of = np.uint64((tile * SIDE + (row & SIDE - 1)) * SIDE + first - left), np.uint64(first - west)
+                    target, source = (
+                        np.uint64((tile * SIDE + (row & SIDE - 1)) * SIDE + first - left),
+                        np.uint64(first - west),
+                    )
                     height = scale * up[row - south]
                     for j in range(np.uint64(last - first + 1)):
-                        mass[to + j] += height * across[of + j]
+                        mass[target + j] += height * across[source + j]
                 tile += 1
     return mass.reshape(-1, SIDE, SIDE)
 
 
-def _keys(kernels: Kernels, cell: float, most: float) -> np.ndarray:
+def _keys(kernels: Kernels, cell: float, max_cells: float) -> np.ndarray:
     x, y, h = (values / cell for values in kernels[:3])
     fits = max(np.abs(x).max(), np.abs(y).max()) + REACH * h.max() < HALF
-    return np.sort(_touched(x, y, h, int(most) // SIDE**2)) if fits else np.empty(0, np.int64)
+    return np.sort(_touched_tiles(x, y, h, int(max_cells) // SIDE**2)) if fits else np.empty(0, np.int64)
 
 
 def _summed(kernels: Kernels, cell: float, keys: np.ndarray) -> Tiles:
@@ -148,18 +156,19 @@ def _summed(kernels: Kernels, cell: float, keys: np.ndarray) -> Tiles:
     return Tiles(cell, keys, _add(keys, x / cell, y / cell, h / cell, weight))
 
 
-def _fewer(kernels: Kernels, cell: float) -> Kernels:
+def _merge_wide_kernels(kernels: Kernels, cell: float) -> Kernels:
     """Give the same sum from fewer kernels: a wide Gaussian is a narrow one, summed coarsely and blurred again."""
     wide = kernels.h >= WIDE * cell
     if wide.sum() < 100:
         return kernels
     octave = np.where(wide, np.log2(np.maximum(kernels.h / kernels.h[wide].min(), 1)), -1).astype(int)
     parts = [kernels.take(~wide)]
-    for one in np.unique(octave[wide]):
-        part = kernels.take(octave == one)
+    for scale in np.unique(octave[wide]):
+        part = kernels.take(octave == scale)
         coarse, blur = part.h.min() / 2, part.h.min() / math.sqrt(2)
         first = part._replace(h=np.sqrt(part.h**2 - blur**2))
-        if len(keys := _keys(first, coarse, 1e7)):
+        keys = _keys(first, coarse, 1e7)
+        if len(keys):
             column, row, mass = _summed(first, coarse, keys).cells()
             if len(mass) * blur**2 < (part.h**2).sum():
                 part = Kernels(column * coarse, row * coarse, np.full(len(mass), blur), mass)
@@ -167,10 +176,10 @@ def _fewer(kernels: Kernels, cell: float) -> Kernels:
     return Kernels(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def spread(kernels: Kernels, cell: float, most: float) -> Tiles:
-    """Sum kernels on a grid, to a mass of 1. The cell is doubled until at most `most` cells are needed."""
-    while not len(_keys(kernels, cell, most)):
+def sum_kernels(kernels: Kernels, cell: float, max_cells: float) -> Tiles:
+    """Sum kernels on a grid, to a mass of 1. The cell is doubled until `max_cells` are enough."""
+    while not len(_keys(kernels, cell, max_cells)):
         cell *= 2
-    kernels = _fewer(kernels._replace(weight=kernels.weight / kernels.weight.sum()), cell)
-    tiles = _summed(kernels, cell, _keys(kernels, cell, 9 * most))
+    kernels = _merge_wide_kernels(kernels._replace(weight=kernels.weight / kernels.weight.sum()), cell)
+    tiles = _summed(kernels, cell, _keys(kernels, cell, 9 * max_cells))
     return tiles._replace(mass=tiles.mass.astype(np.float32))

@@ -16,10 +16,13 @@ from workbench.plots.style import BLUE, GREY, INK, SERIES, VERMILION, framed, pl
 from workbench.spaceuse.densities import require_densities
 from workbench.spaceuse.density import one_level
 from workbench.spaceuse.interpolation import PAIR
-from workbench.utils.errors import WorkbenchError
+from workbench.utils.errors import WorkbenchError, require
 from workbench.utils.units import in_words
 
-MAX_NAMED, MAX_CURVES, MAX_TIMES, MAX_PAIRS = 40, 100, 1000, 4
+MAX_NAMED = 40  # animals along an axis
+MAX_CURVES = 100
+MAX_TIMES = 1000
+MAX_PAIRS = 4
 OVERLAPS = {
     "ba": "Bhattacharyya's affinity",
     "vi": "Volume of intersection",
@@ -50,9 +53,9 @@ def _ticks(keys: pd.Index) -> list[tuple[int, str]]:
     return [(place, _name(key)[:24]) for place, key in enumerate(keys)][:: (len(keys) - 1) // MAX_NAMED + 1]
 
 
-def _require(ok: bool, source: str) -> None:
+def _require(ok: bool, source: str, name: str = "table") -> None:
     if not ok:
-        raise WorkbenchError(f"This figure needs the result of wb.spaceuse.{source}.")
+        raise WorkbenchError(f"This figure needs the result of wb.spaceuse.{source}, but {name} is not that.")
 
 
 def areas(densities: Mapping[Any, spaceuse.Density], level: float = 0.95) -> hv.Overlay:
@@ -89,21 +92,22 @@ def areas(densities: Mapping[Any, spaceuse.Density], level: float = 0.95) -> hv.
         groups = [(_name(name), parts == place, SERIES[place]) for place, name in enumerate(names)]
     else:
         groups = [("Moves on, or too brief", ~settled, VERMILION), ("Settled range", settled, BLUE)]
-    layers = [
-        hv.Scatter((km2[own], rows[own]), "x", "y", label=label).opts(size=7, line_color=colour, fill_color=fill)
-        for label, among, colour in groups
-        for own, fill in ((among & ~settled, "white"), (among & settled, colour))
-        if own.any()
-    ]
+    layers = []
+    for label, in_group, colour in groups:
+        for chosen, fill in (in_group & ~settled, "white"), (in_group & settled, colour):
+            if chosen.any():
+                dots = hv.Scatter((km2[chosen], rows[chosen]), "x", "y", label=label)
+                layers.append(dots.opts(size=7, line_color=colour, fill_color=fill))
     frame = {"yticks": _ticks(order), "frame_height": int(np.clip(14 * len(order), 100, 440)), "show_grid": True}
     limits = {"xlim": (0, 1.06 * km2.max()), "ylim": (-0.7, len(order) - 0.3)}
-    title = f"{100 * level:g}% areas" + " (hollow: not levelled off)" * split
+    title = f"{100 * level:g}% areas"
+    if split:
+        title += " (hollow: not levelled off)"
     return _chart(layers, title, "Area (km²)", "", **frame | limits, show_legend=True)
 
 
 def _area_curves(densities: Mapping[Any, spaceuse.Density]) -> dict[Any, pd.Series]:
-    require_densities(densities)
-    return {key: one.area_curve() / 1e6 for key, one in itertools.islice(densities.items(), MAX_CURVES)}
+    return {key: density.area_curve() / 1e6 for key, density in itertools.islice(densities.items(), MAX_CURVES)}
 
 
 def area_curves(
@@ -133,6 +137,9 @@ def area_curves(
     >>> ranges = wb.spaceuse.kernel_density(herd)
     >>> figure = wb.plots.spaceuse.area_curves(ranges)
     """
+    require_densities(densities)
+    if beside is not None:
+        require_densities(beside, "beside")
     sides = [side._replace(data=_area_curves(side.data)) for side in sides_of(densities, beside, names)]
     values = [pd.concat(side.data.values()) for side in sides]
     options: dict[str, Any] = {"ylim": (0, None), "legend_cols": 3 if beside is None else 1}
@@ -144,7 +151,10 @@ def area_curves(
             layers.append(hv.Curve((100 * curve.index, curve), "x", "y", label=_name(key)).opts(color=colour))
     else:
         for curves, label, colour in sides:
-            line = np.vstack([[*zip(100 * one.index, one, strict=True), (np.nan, np.nan)] for one in curves.values()])
+            points = []
+            for curve in curves.values():
+                points += [*zip(100 * curve.index, curve, strict=True), (np.nan, np.nan)]
+            line = np.array(points)
             layers.append(hv.Curve(line, "x", "y", label=label).opts(color=colour, alpha=0.4, line_width=1))
     return _chart(layers, "Growth of the 95% area", "Data used (%)", "Area (km²)", **options)
 
@@ -154,8 +164,8 @@ def _matrix(table: pd.DataFrame, title: str, label: str) -> hv.Overlay:
     np.fill_diagonal(values, np.nan)
     image = hv.Image(values[::-1], ["x", "y"], "value", bounds=(-0.5, -0.5, count - 0.5, count - 0.5))
     top = float(np.nan_to_num(values).max()) or 1
-    look = {"cmap": ramp("#ffffff", "#8cc3e0", BLUE, "#08306b"), "clim": (0, top), "clipping_colors": {"NaN": GREY}}
-    layer = image.opts(**look, colorbar=True, clabel=label, colorbar_opts=COLOUR_BAR)
+    style = {"cmap": ramp("#ffffff", "#8cc3e0", BLUE, "#08306b"), "clim": (0, top), "clipping_colors": {"NaN": GREY}}
+    layer = image.opts(**style, colorbar=True, clabel=label, colorbar_opts=COLOUR_BAR)
     side, ticks = int(np.clip(14 * count, 200, 380)), _ticks(table.index)
     frame = {"frame_width": side, "frame_height": side, "xticks": ticks, "yticks": ticks}
     return _chart([layer], title, "", "", **frame, xrotation=90, invert_yaxis=True)
@@ -205,9 +215,11 @@ def pairs(values: pd.Series, title: str = "By pair") -> hv.Overlay:
     >>> herd = wb.walks.search_loops(2, 100, step_length=150, seed=1)
     >>> figure = wb.plots.spaceuse.pairs(wb.spaceuse.contact_rates(herd, 100)["per_hour"])
     """
-    _require(isinstance(values, pd.Series) and values.index.names == PAIR, "time_within or sharing_area")
+    is_by_pair = isinstance(values, pd.Series) and values.index.names == PAIR
+    _require(is_by_pair, "time_within or sharing_area", "values")
+    require(title, "title", str, "text")
     if not pd.api.types.is_numeric_dtype(values):
-        raise WorkbenchError(f"This draws a number for each pair, and {values.name!r} holds something else.")
+        raise WorkbenchError(f"values must hold a number for each pair, and {values.name!r} holds something else.")
     ids = values.index.levels[0].union(values.index.levels[1])
     half = values.astype(float).unstack().reindex(index=ids, columns=ids)
     return _matrix(half.fillna(half.T), plain(title), MEASURES.get(str(values.name), plain(values.name)))
@@ -236,20 +248,23 @@ def over_time(table: pd.DataFrame, title: str = "Encounter probability") -> hv.O
     >>> figure = wb.plots.spaceuse.over_time(wb.spaceuse.time_within(herd, 100, period="1D"))
     """
     _require(isinstance(table, pd.DataFrame) and table.columns.names == PAIR, "meeting_within, or another by time")
+    require(title, "title", str, "text")
     table = table.sort_index()
     known = table.notna().any(axis=1)
     table = table[known.cummax() & known[::-1].cummax()[::-1]] if known.any() else table
     shown = table[table.sum().nlargest(MAX_PAIRS).index]
     lines = [(_name(pair, " and "), shown[pair], colour, 1) for pair, colour in zip(shown, SERIES, strict=False)]
-    lines += [(f"Mean of {table.shape[1]:,} pairs", table.mean(axis=1), INK, 2)] * (table.shape[1] > MAX_PAIRS)
-    every, layers = len(table) // MAX_TIMES + 1, []
+    if table.shape[1] > MAX_PAIRS:
+        lines.append((f"Mean of {table.shape[1]:,} pairs", table.mean(axis=1), INK, 2))
+    every = len(table) // MAX_TIMES + 1
+    layers = []
     for label, values, colour, width in lines:
         means = values.groupby(np.arange(len(values)) // every).mean().to_numpy()
         curve = hv.Curve((table.index[::every].tz_convert(None), means), "time", "y", label=label)
         layers.append(curve.opts(color=colour, line_width=width))
         if len(table) <= 60:  # a lone value makes no line
             layers.append(hv.Scatter(curve, label=label).opts(color=colour, size=4))
-    y = "Probability" + f" (mean of {every} times)" * (every > 1)
+    y = f"Probability (mean of {every} times)" if every > 1 else "Probability"
     top = 1.05 * max(np.nan_to_num(layer.dimension_values("y")).max(initial=0) for layer in layers) or 1
     options = {"frame_width": 640, "frame_height": 220, "ylim": (-top / 50, top), "legend_cols": 3, "show_legend": True}
     return _chart(layers, plain(title), "Time (UTC)", y, **options)
@@ -274,9 +289,9 @@ def shift_test(table: pd.DataFrame) -> hv.Overlay:
     >>> figure = wb.plots.spaceuse.shift_test(wb.spaceuse.shift_test(herd, 100))
     """
     require_table(table, ["verdict"], "wb.spaceuse.shift_test")
-    looks = {"no evidence": ("#8a94a0", "circle"), "seek": (VERMILION, "triangle"), "avoid": (BLUE, "square")}
+    styles = {"no evidence": ("#8a94a0", "circle"), "seek": (VERMILION, "triangle"), "avoid": (BLUE, "square")}
     layers = [hv.Slope(1, 0).opts(color=GREY, line_dash="dashed", line_width=1)]
-    for verdict, (colour, marker) in looks.items():
+    for verdict, (colour, marker) in styles.items():
         points = 100 * table.loc[table["verdict"] == verdict, ["expected", "observed"]].to_numpy(np.float32)
         if len(points) or verdict == "no evidence":
             dots = hv.Scatter(
@@ -310,24 +325,26 @@ def against_truth(table: pd.DataFrame) -> hv.Layout:
     """
     require_table(table, ["area_ratio"], "wb.spaceuse.against_truth")
     intervals, panels = table.index.unique("interval"), []
-    ticks = [(each, _brief(each)) for each in intervals]
+    ticks = [(interval, _short_duration(interval)) for interval in intervals]
     frame = {"logx": True, "xticks": ticks, "xlim": (intervals.min() / 1.2, intervals.max() * 1.2), "ylim": (0, None)}
     cell = f" in {table.attrs['cell']:g} m cells" if "cell" in table.attrs else ""
     for measure, title, y in (
         ("error", f"Error{cell}", "Time misplaced (%)"),
         ("area_ratio", "95% area", "Of the true area (%)"),
     ):
-        layers = [hv.HLine(100).opts(color=GREY, line_dash="dashed", line_width=1)] * (measure == "area_ratio")
+        layers = []
+        if measure == "area_ratio":
+            layers.append(hv.HLine(100).opts(color=GREY, line_dash="dashed", line_width=1))
         for (estimator, label), colour in zip(ESTIMATORS.items(), SERIES, strict=False):
-            each = 100 * table[measure].xs(estimator, level="estimator").unstack()
-            low, middle, high = each.quantile([0.25, 0.5, 0.75], axis=1).to_numpy()
-            line = hv.Curve((each.index, middle), "x", "y", label=label)
-            band = hv.Area((each.index, low, high), "x", ["y", "y2"]).opts(color=colour, alpha=0.15, line_alpha=0)
+            percent = 100 * table[measure].xs(estimator, level="estimator").unstack()
+            low, middle, high = percent.quantile([0.25, 0.5, 0.75], axis=1).to_numpy()
+            line = hv.Curve((percent.index, middle), "x", "y", label=label)
+            band = hv.Area((percent.index, low, high), "x", ["y", "y2"]).opts(color=colour, alpha=0.15, line_alpha=0)
             layers += [band, line.opts(color=colour), hv.Scatter(line, label=label).opts(color=colour, size=4)]
         panels.append(_chart(layers, title, "Interval between fixes", y, **frame, xrotation=45, legend_cols=2))
     return hv.Layout(panels).opts(shared_axes=False)
 
 
-def _brief(duration: float) -> str:
+def _short_duration(duration: float) -> str:
     value, unit = in_words(duration).split()
     return f"{float(value):.3g} {unit}"

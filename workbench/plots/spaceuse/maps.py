@@ -15,26 +15,27 @@ from workbench.plots.maps import COLOUR_BAR, image_of, ramp
 from workbench.plots.sides import animal_name
 from workbench.plots.style import BLUE, INK, SERIES, VERMILION, own_axes, plain, require_table
 from workbench.spaceuse.densities import require_densities
-from workbench.spaceuse.density import KINDS, Levels, cut, levels_of
+from workbench.spaceuse.density import KINDS, Levels, level_cutoffs, levels_of
 from workbench.spaceuse.outlines import outline
 from workbench.tracks import Tracks
 from workbench.tracks.areas import area_of, as_shape
 from workbench.utils.display import number
-from workbench.utils.errors import require
+from workbench.utils.errors import require, whole_number
+from workbench.utils.units import metres
 
 MAX_VERTICES = 20_000  # of all the outlines on a map
-FEWEST_VERTICES = 60  # of one of them
+MIN_VERTICES = 60  # of one of them
 MAX_CONTACTS = 5000
-SHOWN = 0.99  # of a density's mass
+SHOWN_SHARE = 0.99  # of a density's mass
 LEGEND = {"legend_position": "bottom", "legend_cols": 4}
 
 
-def _lines(shapes: Iterable[Any], most: int = MAX_VERTICES) -> np.ndarray:
-    """Join the shapes' rings into one line with gaps, simplified until it has at most `most` points."""
+def _lines(shapes: Iterable[Any], max_points: int = MAX_VERTICES) -> np.ndarray:
+    """Join the shapes' rings into one line with gaps, simplified until it has at most `max_points`."""
     rings = shapely.get_rings(shapely.get_parts(list(shapes)))
-    rings = rings[np.argsort(-shapely.length(rings), kind="stable")[: most // 6]]
-    tolerance = shapely.length(rings).sum() / most / 16
-    while shapely.get_num_coordinates(rings).sum() > most:  # this ends, as a ring comes down to five points
+    rings = rings[np.argsort(-shapely.length(rings), kind="stable")[: max_points // 6]]
+    tolerance = shapely.length(rings).sum() / max_points / 16
+    while shapely.get_num_coordinates(rings).sum() > max_points:  # this ends, as a ring comes down to five points
         rings, tolerance = shapely.simplify(rings, tolerance, preserve_topology=False), 2 * tolerance
     xy, ring = shapely.get_coordinates(rings, return_index=True)
     return np.insert(xy, np.flatnonzero(np.diff(ring)) + 1, np.nan, axis=0)
@@ -77,10 +78,13 @@ def density(
         spaceuse.Density,
         'one density, such as ranges["YL58"] (wb.plots.spaceuse.ranges maps several)',
     )
-    each = sorted(levels_of(level))
-    *least, faintest = cut(source.tiles, [*each, max(SHOWN, *each)])[1]
-    shapes = [outline(source.tiles, mass) for mass in least]
-    corners = _corners([outline(source.tiles, np.sqrt(least[-1] * faintest))])
+    size = whole_number(size, "size", 10, 5000)
+    if circle is not None:
+        circle = metres(circle, "circle")
+    levels = sorted(levels_of(level))
+    *thresholds, faintest = level_cutoffs(source.tiles, [*levels, max(SHOWN_SHARE, *levels)])[1]
+    shapes = [outline(source.tiles, mass) for mass in thresholds]
+    corners = _corners([outline(source.tiles, np.sqrt(thresholds[-1] * faintest))])
     frame = track_maps.square_around(corners + source.cell * np.array([-1, 1]), size)
     (west, east), (south, north) = frame["xlim"], frame["ylim"]
     grid = source.raster(size**2, (west, south, east, north))
@@ -90,10 +94,10 @@ def density(
     # Each cell takes the middle of the shares that it and its equals span.
     percent = np.ceil(100 * (ordered.sum() - fainter - values / 2) * grid.attrs["cell_size"] ** 2)
     percent = np.where(values > 0, percent, 100).astype(np.uint8)
-    look = {"cmap": ramp("#08306b", BLUE, "#8cc3e0", "#e3f0f8"), "clim": (0, 99), "clipping_colors": {"max": "white"}}
+    style = {"cmap": ramp("#08306b", BLUE, "#8cc3e0", "#e3f0f8"), "clim": (0, 99), "clipping_colors": {"max": "white"}}
     image = hv.Image((grid.x.values, grid.y.values[::-1], percent), ["x", "y"], "contour")
-    layers = [image.opts(**look, colorbar=True, clabel="Contour (% of the mass)", colorbar_opts=COLOUR_BAR)]
-    for share, shape, colour in zip(each[::-1], shapes[::-1], itertools.cycle([INK, SERIES[4], SERIES[3]])):
+    layers = [image.opts(**style, colorbar=True, clabel="Contour (% of the mass)", colorbar_opts=COLOUR_BAR)]
+    for share, shape, colour in zip(levels[::-1], shapes[::-1], itertools.cycle([INK, SERIES[4], SERIES[3]])):
         label = f"{100 * share:g}%: {number(source.area(share) / 1e6)} km²"
         layers.append(hv.Curve(_lines([shape], 4000), "x", "y", label=label).opts(color=colour, line_width=1))
     if circle is not None:
@@ -130,15 +134,16 @@ def ranges(
     >>> ranges = wb.spaceuse.kernel_density(herd)
     >>> figure = wb.plots.spaceuse.ranges(ranges)
     """
+    levels = levels_of(level)
     if not (isinstance(source, pd.DataFrame) and {"level", "area", "geometry"} <= set(source)):
-        require_densities(source)
-        source = spaceuse.Densities(source).contours(level)
+        require_densities(source, "source")
+        source = spaceuse.Densities(source).contours(levels)
     keys = source.iloc[:, : source.columns.get_loc("level")].astype(str)
     codes, names = pd.factorize(pd.Series([", ".join(key) for key in keys.to_numpy()]))
-    most = max(MAX_VERTICES // max(len(names), 1), FEWEST_VERTICES)
-    lines = {name: _lines(source.geometry[codes == place], most) for place, name in enumerate(names)}
+    max_points = max(MAX_VERTICES // max(len(names), 1), MIN_VERTICES)
+    lines = {name: _lines(source.geometry[codes == place], max_points) for place, name in enumerate(names)}
     layers = track_maps.line_for_each(lines, 1.3, legend)
-    title = f"Home ranges at {' and '.join(f'{100 * one:g}%' for one in source['level'].unique())}"
+    title = f"Home ranges at {' and '.join(f'{100 * share:g}%' for share in source['level'].unique())}"
     frame = track_maps.square_around(_corners(source.geometry), 440)
     return own_axes(layers or [hv.Curve([], "x", "y")], title).opts(
         title=title, **track_maps.legend_for(len(names)) | frame
@@ -195,9 +200,11 @@ def contacts(table: pd.DataFrame) -> hv.Overlay:
     hours = shown["duration"] / 3600
     dots = hv.Points((shown["x"], shown["y"], hours), ["x", "y"], "hours")
     top = (hours.quantile(0.98) if len(hours) else 0) or 1
-    look = {"color": "hours", "cmap": "viridis_r", "size": 4, "clim": (0, top), "clabel": "Duration (h)"}
-    title = f"{len(table):,} contact{'s' * (len(table) != 1)}" + f", of which {len(shown):,} are drawn" * (
-        len(shown) < len(table)
-    )
+    style = {"color": "hours", "cmap": "viridis_r", "size": 4, "clim": (0, top), "clabel": "Duration (h)"}
+    title = "1 contact" if len(table) == 1 else f"{len(table):,} contacts"
+    if len(shown) < len(table):
+        title += f", of which {len(shown):,} are drawn"
     frame = track_maps.square_around(shown[["x", "y"]].to_numpy(float).T, 400)
-    return own_axes([dots.opts(**look, colorbar=True, colorbar_opts=COLOUR_BAR)], "Contacts").opts(title=title, **frame)
+    return own_axes([dots.opts(**style, colorbar=True, colorbar_opts=COLOUR_BAR)], "Contacts").opts(
+        title=title, **frame
+    )
