@@ -27,12 +27,12 @@ LONGEST_ANSWER = 1000  # characters that are kept
 
 
 def _with_code(text: str) -> str:
-    """As HTML, in which what stands between backticks is code."""
+    """Turn text into HTML, in which what stands between backticks is code."""
     return re.sub("`(.+?)`", r"<code>\1</code>", html.escape(text))
 
 
 def _as_typed(answer: Any) -> str:
-    """An answer as a student could type it again, or "" for a function whose source is unknown."""
+    """Write an answer as a student could type it again, or give "" for a function whose source is unknown."""
     if not callable(answer):
         return repr(answer.item() if isinstance(answer, np.generic) else answer)[:LONGEST_ANSWER]
     try:
@@ -43,10 +43,29 @@ def _as_typed(answer: Any) -> str:
 
 @dataclass(frozen=True, repr=False)
 class Verdict:
+    """The mark that `Lesson.check` gives to one answer.
+
+    Attributes
+    ----------
+    state : str
+        "Right", "Try again" or "Not yet".
+    message : str
+        What a right answer shows, or what is amiss with another.
+    hint : str
+        How to work the answer out. It is empty if the answer is right.
+    earlier : str
+        The answer that was last checked, if the cell no longer holds one.
+
+    Examples
+    --------
+    >>> wb.lessons.Lesson(1).check("bad_luck", ...).state
+    'Not yet'
+    """
+
     state: str
     message: str
     hint: str = ""
-    earlier: str = ""  # an answer that was checked, but is no longer in its cell
+    earlier: str = ""
 
     def __repr__(self) -> str:
         return f"{self.state}. {self.message}" + (f" Hint: {self.hint}" if self.hint else "")
@@ -61,18 +80,23 @@ class Verdict:
 
 
 class Lesson:
-    """Checks each answer against the student's own results, and shows how far they have got.
+    """One student's progress through a lesson, which marks each answer against that student's own results.
 
     In a notebook, the answers and predictions are kept in a file beside it, such as `lesson-1-progress.json`.
 
     Parameters
     ----------
     number : int
-        From 1 to 6.
+        The lesson's number, from 1 to 6.
+
+    Examples
+    --------
+    >>> wb.lessons.Lesson(1)
+    Lesson 1: 0 of 4 exercises right
     """
 
     def __init__(self, number: int) -> None:
-        self.number = whole_number(number, "The lesson", 1, len(LESSONS))
+        self.number = whole_number(number, "The lesson's number", 1, len(LESSONS))
         self._exercises = {exercise.judge.__name__: exercise for exercise in LESSONS[self.number - 1]}
         self._fields: dict[str, Any] = {}
         path = None
@@ -82,24 +106,32 @@ class Lesson:
         self._progress = Progress(path)
 
     def check(self, name: str, answer: Any, *results: Any) -> Verdict:
-        """Mark an answer, and keep it.
+        """Mark a student's answer to an exercise, and keep it.
 
         Parameters
         ----------
         name : str
-            The exercise.
-        answer
-            The student's, or `...` if they have given none.
-        *results
-            What they worked from.
+            The name of the exercise, which is one of the keys of `states`.
+        answer : object
+            The student's answer, or ``...`` if they have given none. One of the wrong kind is marked wrong, and is no
+            error.
+        *results : object
+            What the student worked from, such as their run. The right answer is computed from these.
 
         Returns
         -------
         Verdict
-            It shows itself in a cell, with a hint unless the answer is right.
+            The mark. It shows itself in a cell, with a hint unless the answer is right.
+
+        Examples
+        --------
+        >>> wb.lessons.Lesson(4).check("twin_step", 90, 10, 0.8).state
+        'Right'
         """
+        require(name, "name", str, "the name of an exercise")
         if name not in self._exercises:
-            raise WorkbenchError(f"Lesson {self.number} has no exercise {name!r}. It has {', '.join(self._exercises)}.")
+            names = ", ".join(self._exercises)
+            raise WorkbenchError(f"Lesson {self.number} has no exercise {name!r}. The name must be one of {names}.")
         exercise = self._exercises[name]
         try:
             verdict = Verdict(RIGHT, exercise.judge(answer, *results))
@@ -120,6 +152,10 @@ class Lesson:
         ----------
         topic : str
             A few words that tell it from the lesson's other predictions.
+
+        Examples
+        --------
+        >>> wb.lessons.Lesson(1).predict("Will fitness rise?")
         """
         require(topic, "topic", str, "a few words that name the prediction")
         if topic not in self._fields:  # the last letters typed can arrive after the cell is run again
@@ -132,12 +168,18 @@ class Lesson:
 
         Parameters
         ----------
-        name : str
-            Or `...`, if they have given none.
+        name : object
+            What the student typed, which is turned into text, or ``...`` if they have given no name.
 
         Returns
         -------
         str
+            The name to make the student's own tracks from.
+
+        Examples
+        --------
+        >>> wb.lessons.Lesson(5).student("Ada")
+        'Ada'
         """
         if name is not ... and str(name).strip():
             return str(name)

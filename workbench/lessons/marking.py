@@ -10,24 +10,28 @@ from workbench.utils.units import several
 
 
 class Unanswered(Exception):
-    """The dots are still there."""
+    """The student has left the dots in place of an answer."""
 
 
 class Wrong(Exception):
-    """The message is for the student, and does not give the answer away."""
+    """An answer is wrong. The message is for the student, and does not give the answer away."""
 
 
 @dataclass(frozen=True)
 class Exercise:
+    """A function that marks an answer, with the hint that a student gets until it is right."""
+
     judge: Callable[..., str]  # takes the answer, then what the student worked from
     hint: str  # code stands between backticks
 
 
 def exercise(hint: str) -> Callable[[Callable[..., str]], Exercise]:
+    """Give a decorator that makes an `Exercise` of a marking function and this hint."""
     return lambda judge: Exercise(judge, hint)
 
 
 def given(answer: Any) -> Any:
+    """Give an answer back, or raise `Unanswered` if the student has given none."""
     if answer is ... or answer is None:
         raise Unanswered
     return answer
@@ -120,7 +124,7 @@ def function(answer: Any, truth: Callable[..., float], cases: Iterable[tuple[Any
 
 
 def word(answer: Any, options: Collection[str]) -> str:
-    """The option that was meant, in whatever case or accents."""
+    """Give the option that was meant, in whatever case or accents, or raise `Wrong` if there is none."""
     spellings = {option.casefold(): option for option in options}
     if not isinstance(given(answer), str) or (typed := answer.strip().casefold().replace("é", "e")) not in spellings:
         raise Wrong(f"Choose from {', '.join(map(repr, options))}, with the quotes.")
@@ -128,4 +132,5 @@ def word(answer: Any, options: Collection[str]) -> str:
 
 
 def words(answer: Any, options: Collection[str]) -> set[str]:
+    """Give the options that were meant by one word or a list of them."""
     return {word(one, options) for one in several(answer)}

@@ -1,4 +1,4 @@
-"""What students are given to work on. All of it is simulated."""
+"""The tables and tracks that students are given to work on. All of them are simulated."""
 
 import hashlib
 import secrets
@@ -11,21 +11,79 @@ import pandas as pd
 from workbench import walks
 from workbench.engine.senses import CLASSES
 from workbench.runs import Replay, evolve
-from workbench.scenario import Scenario
+from workbench.scenario import Scenario, require_scenario
 from workbench.tracks import Reading, Tracks
-from workbench.utils.errors import WorkbenchError
+from workbench.utils.errors import WorkbenchError, require
+from workbench.utils.units import numbers
 
 KINDS = ("levy", "composite", "elk")
 DAYS, GPS_ERROR = 60, 3  # of a mystery track; the error is in metres
 
 
 def dense_intake(scenario: Scenario, bite: Any) -> Any:
-    """Grams a minute where plants are dense: eq. A5 for one class."""
+    """Compute how fast an elk eats where plants are dense, so that it spends no time in search of them.
+
+    This is the paper's equation A5, for one class of grass.
+
+    Parameters
+    ----------
+    scenario : Scenario
+        It gives `feeding.cropping_time` and `feeding.chewing_rate`.
+    bite : float or array of float
+        The mass of a bite, in grams.
+
+    Returns
+    -------
+    float or array of float
+        The intake in grams a minute, in the shape of `bite`.
+
+    References
+    ----------
+    Morales, Fortin, Frair and Merrill (2005). Adaptive models for large herbivore movements in heterogeneous
+    landscapes. Landscape Ecology 20, 301–316.
+
+    Examples
+    --------
+    >>> scenario = wb.Scenario.preset("classroom")
+    >>> wb.lessons.dense_intake(scenario, 5.9) > wb.lessons.dense_intake(scenario, 0.5)
+    True
+    """
+    require_scenario(scenario)
+    grams = numbers(bite, "bite")
+    if (grams < 0).any():
+        raise WorkbenchError(f"bite must be 0 g or more, not {grams[grams < 0].min():g}.")
+    if isinstance(bite, list | tuple | range):  # pandas objects keep their index
+        bite = grams
     return bite / (scenario.feeding.cropping_time + bite / scenario.feeding.chewing_rate)
 
 
+def _require_replay(replay: object) -> None:
+    require(replay, "replay", Replay, "a replay, from run.replay()")
+
+
 def pasture(replay: Replay, day: int) -> pd.DataFrame:
-    """A row for each cell of the patches: that morning's grass (g/m²), and whether it was grazed in the last week."""
+    """Tabulate the grass in each cell of the patches on one morning, and whether it was lately grazed.
+
+    Parameters
+    ----------
+    replay : Replay
+        A season, from ``run.replay()``.
+    day : int
+        The day of the season. Day 0 is the release.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each cell with more than a tenth of the richest cell's forage. `young`, `medium` and `mature` are its
+        usable grass (g/m²), and `grazed` says whether an elk ate there in the seven days before.
+
+    Examples
+    --------
+    >>> run = wb.evolve(wb.Scenario.preset("classroom").updated({"seed": 1}), generations=2, progress=False)
+    >>> list(wb.lessons.pasture(run.replay(), day=5).columns)
+    ['young', 'medium', 'mature', 'grazed']
+    """
+    _require_replay(replay)
     grass = replay.grass(day).values.reshape(len(CLASSES), -1)
     forage, meals = replay.world.maps["forage"].values, replay.bouts().query(f"{day - 7} <= day < {day} and intake > 0")
     grazed = np.zeros(forage.shape, bool)
@@ -35,14 +93,33 @@ def pasture(replay: Replay, day: int) -> pd.DataFrame:
 
 
 def exposure(replay: Replay) -> pd.Series:
-    """For each elk, its active hours, each weighted by the risk where it was."""
+    """Compute each elk's exposure to predators, which is its active hours weighted by the risk where it was.
+
+    Parameters
+    ----------
+    replay : Replay
+        A season in which `predation.hazard` is above 0.
+
+    Returns
+    -------
+    pandas.Series
+        Each elk's exposure, in hours at a risk of 1.
+
+    Examples
+    --------
+    >>> scenario = wb.Scenario.preset("classroom").updated({"seed": 1, "predation.hazard": 0.001})
+    >>> run = wb.evolve(scenario, generations=2, progress=False)
+    >>> wb.lessons.exposure(run.replay()).name
+    'exposure'
+    """
+    _require_replay(replay)
     if not (hazard := replay.world.scenario.predation.hazard):
         raise WorkbenchError("Exposure is known only where predation.hazard is above 0. Release the elk there.")
     return (-np.log(replay.elk["survival"]) / hazard).rename("exposure")
 
 
 def _path(kind: str, rng: np.random.Generator) -> np.ndarray:
-    """Hourly positions, as complex numbers."""
+    """Simulate hourly positions of one kind, as complex numbers."""
     seed, steps = int(rng.integers(2**32)), 24 * DAYS - 1
     if kind == "levy":
         tracks: Tracks = walks.levy(1, steps, mu=rng.uniform(1.9, 2.3), min_length=15, seed=seed)
@@ -60,9 +137,23 @@ def _path(kind: str, rng: np.random.Generator) -> np.ndarray:
 
 
 class Mystery:
-    """Four unlabelled `tracks`: a Lévy walk, a composite walk, an evolved elk, and one more of any of these.
+    """Four unlabelled tracks for a student to identify: a Lévy walk, a composite walk, an elk, and one more of these.
 
-    The same name gives the same tracks. With no name, they are new each time.
+    Parameters
+    ----------
+    name : object, optional
+        The student's name, which is turned into text. The same name gives the same tracks, whatever its case or
+        spacing. With no name, they are new each time.
+
+    Attributes
+    ----------
+    tracks : Tracks
+        The simulated tracks "A" to "D", with hourly fixes for 60 days and a position error of 3 m.
+
+    Examples
+    --------
+    >>> list(wb.lessons.Mystery("Ada").tracks.animals.index)
+    ['A', 'B', 'C', 'D']
     """
 
     def __init__(self, name: object = "") -> None:
@@ -84,12 +175,39 @@ class Mystery:
         )
 
     def reveal(self) -> dict[str, str]:
-        """The answer, for a teacher."""
+        """Tell a teacher which process made each track.
+
+        Returns
+        -------
+        dict
+            "levy", "composite" or "elk", by each track's letter.
+
+        Examples
+        --------
+        >>> sorted(set(wb.lessons.Mystery("Ada").reveal().values()))
+        ['composite', 'elk', 'levy']
+        """
         return dict(self._kinds)
 
 
 class Neighbours:
-    """Four residents' `tracks`, known every five minutes for 40 days. One follows another, 20 minutes behind."""
+    """Four simulated residents of one area, of which one follows another 20 minutes behind.
+
+    Parameters
+    ----------
+    seed : int
+        The seed of the random numbers, which decides the paths and the pair.
+
+    Attributes
+    ----------
+    tracks : Tracks
+        The four animals' positions, every five minutes for 40 days.
+
+    Examples
+    --------
+    >>> sorted(wb.lessons.Neighbours(seed=1).tracks.animals.index)
+    ['Ash', 'Birch', 'Cedar', 'Fir']
+    """
 
     NAMES = ("Ash", "Birch", "Cedar", "Fir")
 
@@ -107,5 +225,16 @@ class Neighbours:
         self._pair = set(names[:2])
 
     def reveal(self) -> set[str]:
-        """The two that keep company, for a teacher."""
+        """Tell a teacher which two animals keep company.
+
+        Returns
+        -------
+        set of str
+            The names of the leader and its follower.
+
+        Examples
+        --------
+        >>> len(wb.lessons.Neighbours(seed=1).reveal())
+        2
+        """
         return set(self._pair)
