@@ -67,7 +67,7 @@ def test_day_by_day_plays_the_first_last_and_every_twentieth_season_and_changes_
     monkeypatch.setattr(background, "LONGEST_REST", 0.001)
     seen, picture = set(), Replay.snapshot
     monkeypatch.setattr(
-        Replay, "snapshot", lambda self, look: seen.add((self.generation, look.day)) or picture(self, look)
+        Replay, "snapshot", lambda self, viewport: seen.add((self.generation, viewport.day)) or picture(self, viewport)
     )
     watched = background.Background(Run.start(small({"evolution.generations": 45})), Viewport())
     watched.day_by_day = True

@@ -80,7 +80,7 @@ def _quantiles(tracks):
 def intervals(moves):
     """By quantity: the value, low and high in a row for each day or percentile."""
     tracks = daily_tracks(moves)
-    found = {name: row[None] for name, row in zip(paths.emergent.PATTERNS, _patterns(tracks), strict=True)}
+    found = {name: row[None] for name, row in zip(paths.daily_patterns.PATTERNS, _patterns(tracks), strict=True)}
     names = "msd", "kernel shape", "kernel scale", "length percentiles", "turn percentiles"
     return found | dict(zip(names, (_msd(tracks), *_kernels(tracks), *_quantiles(tracks)), strict=True))
 

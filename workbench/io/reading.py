@@ -18,7 +18,7 @@ from workbench.io.ids import Fixes, read_ids, require_told_apart
 from workbench.io.joining import joined, name_after_files, reassign_collars
 from workbench.io.positions import parse_earth_crs, read_positions
 from workbench.io.sources import FORMATS, Totals, find_files, naming, read_table
-from workbench.io.table import Options, Table, in_order, picked, require_single_crs
+from workbench.io.table import Options, Table, in_order, picked
 from workbench.io.times import parse_zone, read_times
 from workbench.io.vectors import from_frame
 from workbench.utils.errors import WorkbenchError, require
@@ -77,7 +77,6 @@ def read_fixes(
 
 
 def _check(options: Options) -> None:
-    require_single_crs(options.crs)
     parse_earth_crs(options.crs)
     is_flag = np.isscalar(options.dayfirst) and options.dayfirst in (True, False)
     if options.dayfirst is not None and not is_flag:

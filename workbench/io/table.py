@@ -57,12 +57,6 @@ class Table:
         return list(self.rows)[:2] == ["id", "time"]
 
 
-def require_single_crs(crs: Any) -> None:
-    """Refuse a table or an array as the argument `crs`, since pyproj fails on one without saying why."""
-    if isinstance(crs, pd.DataFrame | pd.Series | np.ndarray):
-        raise WorkbenchError("crs must be one CRS, such as EPSG:26911, and not a table or an array.")
-
-
 def picked(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Give `values[..., rows]`, without a copy in the usual case of every row in its own order."""
     whole = len(rows) == values.shape[-1] and (rows[1:] > rows[:-1]).all()

@@ -3,7 +3,7 @@
 import holoviews as hv
 import holoviews.plotting.bokeh  # registers the options that the figures use
 
-from workbench.plots import experiments, replication, spaceuse, style, walks
+from workbench.plots import experiments, replication, spaceuse, walks
 from workbench.plots.elk import decision, diary, worth
 from workbench.plots.evolution import fitness, losses
 from workbench.plots.maps import landscape, vegetation
@@ -47,7 +47,6 @@ __all__ = [
     "save",
     "season",
     "spaceuse",
-    "style",
     "suspects",
     "tracks",
     "turning_angles",

@@ -64,7 +64,7 @@ DOTS: dict[str, dict[str, Any]] = {
 BARE_ELK = {"line_color": None, "size": 4}  # with no paths to stand out from, so that they hide less of the grass
 
 
-def elk_look(marks: Marks) -> dict[str, Any]:
+def elk_style(marks: Marks) -> dict[str, Any]:
     """Return the outline and size of the herd's dots among these marks."""
     among_paths = marks.keys() & {*BEHAVIOUR_LABELS.values(), *THIRDS}
     return {name: DOTS["Elk"][name] for name in BARE_ELK} if among_paths else BARE_ELK
@@ -194,7 +194,7 @@ def season_map(world: World, frame: Snapshot, marks: Marks, size: int, spare: It
     holoviews.Overlay
     """
     marks = dict.fromkeys(spare, (np.empty(0), np.empty(0))) | risk_marks(world) | grazing_key(frame) | marks
-    label, colours = LAYERS[frame.look.layer]
+    label, colours = LAYERS[frame.viewport.layer]
     low, high = frame.limits
     image = hv.Image(frame.values, ["x", "y"], "value", bounds=frame.bounds).opts(
         cmap=ramp(*colours),
@@ -210,14 +210,14 @@ def season_map(world: World, frame: Snapshot, marks: Marks, size: int, spare: It
         grazing = np.zeros((2, 2)) if frame.grazing is None else frame.grazing
         over = hv.Image(grazing, ["x", "y"], "grazing", bounds=frame.bounds)
         images.append(over.opts(cmap=GRAZED_SHADES, clim=(0, 1), colorbar=False, hooks=named("grazing")))
-    dots = DOTS | {"Elk": DOTS["Elk"] | elk_look(marks)}
+    dots = DOTS | {"Elk": DOTS["Elk"] | elk_style(marks)}
     layers = [
         kind(marks[label], "x", "y", label=label).opts(hooks=named(label), **style)
         for kind, styles in ((hv.Curve, LINES), (hv.Scatter, dots))
         for label, style in styles.items()
         if label in marks
     ]
-    west, south, east, north = square(frame.look.window or world.grid.bounds)
+    west, south, east, north = square(frame.viewport.window or world.grid.bounds)
     return hv.Overlay([*images, *layers]).opts(
         title="", xlim=(west, east), ylim=(south, north), legend_position="bottom", **map_frame(1, 1, size)
     )

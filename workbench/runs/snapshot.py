@@ -33,7 +33,7 @@ class Viewport(NamedTuple):
 class Snapshot(NamedTuple):
     """One layer of the map on one day, with the generation whose paths go with it."""
 
-    look: Viewport  # what was asked for
+    viewport: Viewport  # what was asked for
     generation: Generation | None
     day: int
     values: np.ndarray  # [row, column], north first, with NaN for no data

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench.io.table import require_single_crs
 from workbench.tracks.provenance import Reading
 from workbench.utils.errors import WorkbenchError, number, require
 from workbench.utils.projections import moved, parse_crs, pyproj, transformer
@@ -31,7 +30,6 @@ class TrackData:
         reading: Reading | None = None,
         interval: float | None = None,
     ) -> None:
-        require_single_crs(crs)
         has_crs = crs is not None and not (isinstance(crs, str) and not crs)
         self.crs = parse_crs(crs, "crs") if has_crs else None
         _require_fixes(fixes, self.crs)

@@ -25,8 +25,8 @@ def parse_crs(text: object, parameter: str) -> pyproj.CRS:
     """Turn the argument called `parameter` into a CRS, and refuse anything that pyproj cannot read as one."""
     try:
         return pyproj.CRS.from_user_input(text)
-    except pyproj.exceptions.CRSError as error:
-        raise WorkbenchError(f"{parameter} must be a CRS such as EPSG:26911, not {text!r}.") from error
+    except (pyproj.exceptions.CRSError, ValueError) as error:  # the second for a table or an array
+        raise WorkbenchError(f"{parameter} must be a CRS such as EPSG:26911, not {text!r:.200}.") from error
 
 
 def crs_name(crs: object) -> str:

@@ -71,8 +71,8 @@ class CollarForm:
         self._files = RemovableList(view, "Remove", self._remove)
         self.screening = ScreeningForm(view, self._screened)
 
-        def box(label: str, **look: Any) -> Any:
-            return view.control(pn.widgets.TextInput(label=label, **look), self._changed)
+        def box(label: str, **style: Any) -> Any:
+            return view.control(pn.widgets.TextInput(label=label, **style), self._changed)
 
         self._boxes = {
             name: box(label, placeholder=example, **HALF if name in ONLY_FOR else WIDE)

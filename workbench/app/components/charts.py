@@ -176,8 +176,8 @@ class Map(_Chart):
             _reach(self.figure.x_range, west, east)
             _reach(self.figure.y_range, south, north)
             self.feed(seasons.risk_marks(world), [RISK])
-        if frame.look.layer != self._layer:
-            self._layer, (title, colours) = frame.look.layer, seasons.LAYERS[frame.look.layer]
+        if frame.viewport.layer != self._layer:
+            self._layer, (title, colours) = frame.viewport.layer, seasons.LAYERS[frame.viewport.layer]
             self._bar.title = title
             self._bar.color_mapper.palette = self._shades.palette = ramp(*colours)
         (low, high), (west, south, east, north) = frame.limits, frame.bounds
@@ -192,6 +192,6 @@ class Map(_Chart):
                 self._grazing.data_source.data = {"image": [np.uint8(255 * frame.grazing[::-1])], **place}
         self._world, self._frame = world, frame
         if "Elk" in self._items:
-            self._items["Elk"].renderers[0].glyph.update(**seasons.elk_look(marks))
+            self._items["Elk"].renderers[0].glyph.update(**seasons.elk_style(marks))
         size = frame.values.size * (1 if frame.grazing is None else 2)
         return size + self.feed(seasons.grazing_key(frame) | marks, self._items.keys() - {RISK})

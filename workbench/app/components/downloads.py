@@ -50,8 +50,8 @@ class Downloads:
     def __init__(self, view: View, offers: DownloadOffers, width: int = 170) -> None:
         self._view = view
         self._choice = pn.widgets.Select(label="Take it with you", width=width, margin=(5, 3, 5, 10))
-        look = {"align": "end", "height": 32, "margin": (5, 10, 5, 3), "stylesheets": [BUTTON]}
-        self._button = pn.widgets.FileDownload(callback=self._made, label="Download", filename="file", **look)
+        style = {"align": "end", "height": 32, "margin": (5, 10, 5, 3), "stylesheets": [BUTTON]}
+        self._button = pn.widgets.FileDownload(callback=self._made, label="Download", filename="file", **style)
         self.layout = pn.Row(self._choice, self._button, align="end")
         self.offer(offers)
 

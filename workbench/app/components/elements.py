@@ -87,8 +87,8 @@ def table(values: pd.DataFrame) -> str:
 
 def button(label: str, action: Callable[..., None], **options: Any) -> pn.widgets.Button:
     """Make a button that calls an action when it is clicked."""
-    look = {"align": "end", "margin": (5, 3), "stylesheets": [BUTTON]}
-    return pn.widgets.Button(label=label, on_click=action, **look | options)
+    style = {"align": "end", "margin": (5, 3), "stylesheets": [BUTTON]}
+    return pn.widgets.Button(label=label, on_click=action, **style | options)
 
 
 def empty(text: str) -> pn.pane.HTML:
@@ -105,8 +105,8 @@ def bring_forward(layout: Any, in_front: bool) -> None:
 def slider(label: str, step: float = 1, **options: Any) -> Any:
     """Make a slider, of whole numbers if its step is one."""
     kind = pn.widgets.IntSlider if isinstance(step, int) else pn.widgets.FloatSlider
-    look = ".noUi-connect {background: #8fb8d4 !important} .noUi-handle:focus-visible {outline: 2px solid}"
-    return kind(label=label, step=step, stylesheets=[look], **options)
+    style = ".noUi-connect {background: #8fb8d4 !important} .noUi-handle:focus-visible {outline: 2px solid}"
+    return kind(label=label, step=step, stylesheets=[style], **options)
 
 
 class Tabs:
@@ -158,7 +158,7 @@ def beside_sidebar(settings: list[Any], body: Any) -> pn.Row:
 
 def on_white(layout: Any) -> pn.Column:
     """Give a view in a notebook the white ground of its figures, so that it can be read in any theme."""
-    look = {"background": "white", "color": INK, "color-scheme": "light", "border-radius": "4px"}
-    look |= {"--design-background-color": "white", "--design-surface-color": "#f2f2f2"}
-    look |= {"--design-background-text-color": INK, "--design-surface-text-color": INK}
-    return pn.Column(layout, sizing_mode="stretch_width", styles=look)
+    style = {"background": "white", "color": INK, "color-scheme": "light", "border-radius": "4px"}
+    style |= {"--design-background-color": "white", "--design-surface-color": "#f2f2f2"}
+    style |= {"--design-background-text-color": INK, "--design-surface-text-color": INK}
+    return pn.Column(layout, sizing_mode="stretch_width", styles=style)

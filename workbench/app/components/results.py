@@ -54,8 +54,8 @@ def heading() -> pn.pane.HTML:
 def working() -> pn.pane.HTML:
     """Make the sign that work is under way. It floats above the results, and stays in sight as they scroll."""
     sign = '<p role="status">Working…</p>'
-    look = {"stylesheets": [WORKING], "css_classes": ["working"], "margin": 0, "sizing_mode": "stretch_width"}
-    return pn.pane.HTML(sign, visible=False, **look)
+    style = {"stylesheets": [WORKING], "css_classes": ["working"], "margin": 0, "sizing_mode": "stretch_width"}
+    return pn.pane.HTML(sign, visible=False, **style)
 
 
 def mark_old(layout: Any, is_old: bool) -> None:

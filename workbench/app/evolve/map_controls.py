@@ -34,10 +34,12 @@ class MapControls:
         labels = {label for labels in seasons.COLOURINGS.values() for label in labels}
         self.map = Map(background.run.world, background.frame, labels, view.guarded(clicked, given=True), view.wake)
         self.map.fit_to_window(*(TAKEN_ON_A_PAGE if view.session.served else TAKEN_IN_A_NOTEBOOK))
-        layer = pn.widgets.Select(label="Map", options=LAYERS, value=background.look.layer, width=156, margin=(5, 3))
-        self.layer = view.control(layer, self.look)
+        layer = pn.widgets.Select(
+            label="Map", options=LAYERS, value=background.viewport.layer, width=156, margin=(5, 3)
+        )
+        self.layer = view.control(layer, self.update_viewport)
         colouring = pn.widgets.Select(label="Paths", options=COLOURINGS, width=124, margin=(5, 3))
-        self.colouring = view.control(colouring, self.look)
+        self.colouring = view.control(colouring, self.update_viewport)
         self._generation = self._slider("Generation", self._scrub)
         self._day = self._slider("Day", self._turn_to_day)
         self._play = elements.button("Play season", view.guarded(self._toggle), width=100, align="center")
@@ -50,23 +52,23 @@ class MapControls:
         slider = elements.slider(label, end=1, disabled=True, sizing_mode="stretch_width", margin=(0, 10))
         return self._view.control(slider, action)
 
-    def look(self, **changes: Any) -> None:
+    def update_viewport(self, **changes: Any) -> None:
         """Ask for pictures of the chosen layer and the part of the map in view, with any other changes of look."""
         background = self._view.session.background
         changes |= {"layer": self.layer.value, "window": self.map.window()}
-        if background.look._replace(**changes) != background.look:
+        if background.viewport._replace(**changes) != background.viewport:
             background.show(**changes)
 
     def _scrub(self) -> None:
         background = self._view.session.background
         background.pause()
         if done := background.run.generations:
-            self.look(generation=min(max(self._generation.value, 1), done))
+            self.update_viewport(generation=min(max(self._generation.value, 1), done))
         self._shown = None  # so that a slider that went too far comes back
 
     def _turn_to_day(self) -> None:
         self._view.session.background.pause()
-        self.look(day=self._day.value)
+        self.update_viewport(day=self._day.value)
 
     def _toggle(self) -> None:
         background = self._view.session.background
@@ -88,7 +90,7 @@ class MapControls:
         """Only for a browser that is in step. A notebook echoes the sliders, and a late echo would pass for a drag."""
         background = self._view.session.background
         scenario, number = background.run.world.scenario, frame.number
-        if frame.look != background.look and not background.playing:
+        if frame.viewport != background.viewport and not background.playing:
             return  # a slider is being dragged on
         with self._view.quietly():
             last = scenario.evolution.generations

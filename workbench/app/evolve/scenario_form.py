@@ -102,13 +102,13 @@ class ScenarioForm:
 
     def _field(self, name: str) -> Any:
         declared, unit = DECLARED[name], wording.unit(name)
-        look = {"label": wording.label(name) + (f" ({unit})" if unit else ""), "width": 242, "margin": (1, 10)}
+        style = {"label": wording.label(name) + (f" ({unit})" if unit else ""), "width": 242, "margin": (1, 10)}
         if isinstance(declared, param.Selector):
             options = {wording.choice(option): option for option in declared.objects}
-            field: Any = pn.widgets.Select(options=options, value=self.values[name], **look)
+            field: Any = pn.widgets.Select(options=options, value=self.values[name], **style)
         else:
             hint = "random" if name == "seed" else ""
-            field = pn.widgets.TextInput(placeholder=hint, value=as_text(self.values[name]), **look)
+            field = pn.widgets.TextInput(placeholder=hint, value=as_text(self.values[name]), **style)
         self._fields[name] = field
         self._dress(name)
         return self._view.control(field, lambda: self._typed(name, from_text(declared, field.value or "")))

@@ -34,10 +34,10 @@ def warnings_about(session: Session) -> list[str]:
 def _state(session: Session, frame: Snapshot) -> str:
     run, background = session.run, session.background
     finished = run.generations == run.world.scenario.evolution.generations
-    arrived = frame.number == (background.look.generation or run.generations)
-    if background.running or (finished and not arrived and not background.look.generation):
+    arrived = frame.number == (background.viewport.generation or run.generations)
+    if background.running or (finished and not arrived and not background.viewport.generation):
         return "Running"
-    if background.busy and not background.playing and frame.look != background.look:
+    if background.busy and not background.playing and frame.viewport != background.viewport:
         return "Replaying"
     if finished:
         return "Finished"

@@ -236,7 +236,7 @@ class LiveView(View):
         if self._inspect:
             self.pause()
             self.session.elk = elk
-            self.session.background.show(generation=self._frame.number, day=self._frame.look.day)
+            self.session.background.show(generation=self._frame.number, day=self._frame.viewport.day)
             self._inspect()
 
     def draw(self) -> bool:
@@ -247,10 +247,10 @@ class LiveView(View):
         self._scenario_controls.open_next_upload()
         if not self.in_front:
             return False
-        self._map_controls.look()
+        self._map_controls.update_viewport()
         background, other = self.session.background, self.session.compared
         busy, running, frame = background.busy, background.running, background.frame
-        done = frame.number if running and not frame.look.generation else self.run.generations
+        done = frame.number if running and not frame.viewport.generation else self.run.generations
         history = self.run, done, other, self.run.world.scenario.evolution.generations
         behind = self._map_controls.is_behind(frame) or history != self._drawn_history
         sending = behind and self._throttle.is_free(paced=running or background.playing)
@@ -262,7 +262,7 @@ class LiveView(View):
             size = self._map_controls.show(frame)
             if history != self._drawn_history:
                 size += self._history.show(self.run, done, other, self.session.compared_title)
-            self._history.mark(frame.look.generation)
+            self._history.mark(frame.viewport.generation)
             self._frame, self._drawn_history = frame, history
             self._throttle.sent(size)
         if background.error is not self._reported:
@@ -282,7 +282,7 @@ class LiveView(View):
         self._map_controls.describe()
         self._menu.describe()
         self.warn("run", map(UserWarning, status.warnings_about(session)))
-        self._caption.object = status.caption(self._frame.look.layer)
+        self._caption.object = status.caption(self._frame.viewport.layer)
         if self._drawn_history and self._drawn_history[0] is run:
             opening, applied = self._scenario_controls.is_opening, self._scenario_controls.is_applied
             self._status.object = status.status_lines(session, self._frame, opening, applied, bool(self._inspect))
@@ -291,10 +291,10 @@ class LiveView(View):
             self._downloads.offer(self._offers())
 
     def _map_options(self) -> dict[str, Any]:
-        look = self._frame.look
+        viewport = self._frame.viewport
         return {
-            "day": look.day,
-            "layer": look.layer,
+            "day": viewport.day,
+            "layer": viewport.layer,
             "colour_by": self._map_controls.colouring.value,
             "window": self._map_controls.map.window(0),
         }

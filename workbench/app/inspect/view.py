@@ -86,7 +86,7 @@ class InspectView(View):
         self._followed: tuple[Run, int] | None = None  # the generation that Evolve showed when this was last opened
         self._run: Run
         self._replay: Replay  # used by one worker at a time, since a view's questions take turns
-        self._look = Viewport(side=FRAME_SIDE)
+        self._viewport = Viewport(side=FRAME_SIDE)
         self._marks: seasons.Marks = {}
         self._frame: Snapshot | None = None
         self._decision: Decision | None = None  # the one on the page
@@ -150,7 +150,7 @@ class InspectView(View):
         """
         run, background = self.session.run, self.session.background
         # The worker's latest frame can be later than the one that was clicked.
-        number = background.look.generation or background.frame.number
+        number = background.viewport.generation or background.frame.number
         clicked, self.session.elk = self.session.elk, None
         self._empty.visible = not number
         if self._followed and self._followed[0] is not run:
@@ -204,11 +204,11 @@ class InspectView(View):
         self._to_elk()
 
     def _to_elk(self) -> None:
-        replay, look = self._replay, self._look._replace(window=None)
+        replay, viewport = self._replay, self._viewport._replace(window=None)
         elk = self._elk.value
 
         def follow() -> tuple[Any, ...]:
-            frame, bouts = replay.snapshot(look), replay.bouts(elk)
+            frame, bouts = replay.snapshot(viewport), replay.bouts(elk)
             return frame, seasons.elk_marks(replay.world, frame, bouts), bouts, rendered(plots.diary(diary(bouts)))
 
         self.ask("elk", follow, lambda found: self._show_elk(replay, elk, *found))
@@ -236,7 +236,7 @@ class InspectView(View):
         self._to_day()
 
     def _show_map(self, replay: Replay, frame: Snapshot) -> None:
-        self._frame, self._look = frame, frame.look
+        self._frame, self._viewport = frame, frame.viewport
         self._map.show(replay.world, frame, self._marks)
 
     def draw(self) -> bool:
@@ -245,10 +245,10 @@ class InspectView(View):
         :meta private:
         """
         if self._frame and not self.asking():
-            replay, look = self._replay, self._look._replace(layer=self._layer.value, window=self._map.window())
-            if look != self._look:
-                self._look = look
-                self.ask("map", lambda: replay.snapshot(look), functools.partial(self._show_map, replay))
+            replay, viewport = self._replay, self._viewport._replace(layer=self._layer.value, window=self._map.window())
+            if viewport != self._viewport:
+                self._viewport = viewport
+                self.ask("map", lambda: replay.snapshot(viewport), functools.partial(self._show_map, replay))
         self._mark_old()
         return False
 

@@ -28,19 +28,19 @@ class Background:
     Parameters
     ----------
     run : Run
-    look : Viewport
+    viewport : Viewport
         What the pictures are of. While a season plays, its day moves on by itself.
     workers : Workers
     """
 
-    def __init__(self, run: Run, look: Viewport, workers: Workers = WORKERS) -> None:
-        self.run, self.look, self._workers = run, look, workers
+    def __init__(self, run: Run, viewport: Viewport, workers: Workers = WORKERS) -> None:
+        self.run, self.viewport, self._workers = run, viewport, workers
         self.pace = math.inf  # generations a second, at most
         self.day_by_day = False  # whether the run waits while its first, last and every 20th season are played
         self.playing = False
         self.error: Exception | None = None
         self.busy = False
-        self.frame: Snapshot = snapshot(run.world, look, run.last if run.generations else None, None)
+        self.frame: Snapshot = snapshot(run.world, viewport, run.last if run.generations else None, None)
         self.grazed = False  # whether the frame's grass is that of its season
         self._goal = self._due = self._drawn_at = 0.0
         self._steps = run.steps()
@@ -59,10 +59,10 @@ class Background:
         """Evolve this many more, or all, and follow them."""
         with self._changed:
             self._goal, self._due = self.run.generations + generations, time.monotonic()
-            was_playing = self.look.day is not None and self.look.generation in (None, self.run.generations)
+            was_playing = self.viewport.day is not None and self.viewport.generation in (None, self.run.generations)
             self.playing = self.day_by_day and generations == math.inf and was_playing
             self._drawn_at = time.monotonic() if self.playing else self._drawn_at
-            self.show(generation=None, day=self.look.day if self.playing else None)
+            self.show(generation=None, day=self.viewport.day if self.playing else None)
 
     def play(self) -> None:
         """Pause the run, and play the season on the map from its day, or from its start if it has ended."""
@@ -78,9 +78,9 @@ class Background:
             self._goal, self.playing = 0, False
 
     def show(self, **changes: Any) -> None:
-        """Change these fields of `look`."""
+        """Change these fields of `viewport`."""
         with self._changed:
-            self.look, self.error = self.look._replace(**changes), None
+            self.viewport, self.error = self.viewport._replace(**changes), None
             self._wake()
 
     def wait(self) -> Run:
@@ -137,7 +137,7 @@ class Background:
                 else:
                     step = min(round(since * rate), math.ceil(days / FEWEST_FRAMES))
                     day = min(self.frame.day + step, days)
-                self.look = self.look._replace(day=day)
+                self.viewport = self.viewport._replace(day=day)
         self._draw()
 
     def _play_if_watched(self) -> None:
@@ -145,7 +145,7 @@ class Background:
         chosen = number in (1, self.run.world.scenario.evolution.generations) or number % WATCHED_EVERY == 0
         with self._changed:
             if chosen and self.day_by_day and self._goal == math.inf:
-                self.playing, self.look = True, self.look._replace(day=0)
+                self.playing, self.viewport = True, self.viewport._replace(day=0)
 
     def _evolve(self) -> None:
         self._ended = self._replay = None
@@ -157,28 +157,28 @@ class Background:
             self._play_if_watched()
         elif time.monotonic() > max(self._drawn_at, self._due) + LONGEST_WAIT:
             run, self._drawn_at = self.run, time.monotonic()
-            frame = snapshot(run.world, self.look, run.last if run.generations else None, season)
+            frame = snapshot(run.world, self.viewport, run.last if run.generations else None, season)
             self.frame, self.grazed = frame._replace(under_way=Generation.at_end_of(season, run.generations + 1)), True
 
     def _is_shown(self) -> bool:
-        wanted = self.look, self.look.generation or self.run.generations
-        return not (self._unseen or self.frame.under_way) and (self.frame.look, self.frame.number) == wanted
+        wanted = self.viewport, self.viewport.generation or self.run.generations
+        return not (self._unseen or self.frame.under_way) and (self.frame.viewport, self.frame.number) == wanted
 
     def _draw(self) -> None:
         if self._is_shown():
             return
-        self._unseen, self._drawn_at, run, look = False, time.monotonic(), self.run, self.look
-        number = look.generation or run.generations
+        self._unseen, self._drawn_at, run, viewport = False, time.monotonic(), self.run, self.viewport
+        number = viewport.generation or run.generations
         if not number:
-            self.frame, self.grazed = snapshot(run.world, look, None, None), False
-        elif self._ended and self._ended[0].number == number and look.day is None:
-            self.frame, self.grazed = snapshot(run.world, look, *self._ended), True
+            self.frame, self.grazed = snapshot(run.world, viewport, None, None), False
+        elif self._ended and self._ended[0].number == number and viewport.day is None:
+            self.frame, self.grazed = snapshot(run.world, viewport, *self._ended), True
         else:
             try:
                 if not self._replay or self._replay.generation != number:
                     self._replay = run.replay(number)
-                self.frame, self.grazed = self._replay.snapshot(look), True
+                self.frame, self.grazed = self._replay.snapshot(viewport), True
             except ReplayError:
                 if number < run.generations:
                     raise
-                self.frame, self.grazed = snapshot(run.world, look, run.last, None), False  # its paths are saved
+                self.frame, self.grazed = snapshot(run.world, viewport, run.last, None), False  # its paths are saved

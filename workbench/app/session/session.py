@@ -202,7 +202,7 @@ class Session:
             self.compare(None, None)
         self.runs.show(entry, contents)
         self.elk = None
-        layer = self.background.look.layer if before else GRASS_AND_GRAZING
+        layer = self.background.viewport.layer if before else GRASS_AND_GRAZING
         self.background = Background(contents.run, Viewport(layer=layer, side=FRAME_SIDE), self.workers)
 
     def _put_away(self) -> Run | None:
