@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from workbench.io.columns import ChosenColumns
-from workbench.utils.errors import WorkbenchError
 
 PLAIN_METRES = "metres"  # as a CRS: a plane that is nowhere on Earth
 WGS84 = "EPSG:4326"

@@ -9,7 +9,7 @@ import pandas as pd
 import shapely
 
 from workbench.spaceuse.tiles import SIDE, Tiles
-from workbench.tracks.areas import shape_in
+from workbench.utils.projections import moved_shapes
 
 if TYPE_CHECKING:
     import geopandas
@@ -45,5 +45,5 @@ def polygon_table(
 
     table = keys.to_frame(index=False)
     table = table.rename(columns={name: f"{name}_in_file" for name in table if name.lower() in RESERVED_COLUMNS})
-    geometry = [shape_in(shape, plane, crs) for shape, plane in zip(shapes, planes, strict=True)]
+    geometry = [moved_shapes(shape, plane, crs) for shape, plane in zip(shapes, planes, strict=True)]
     return geopandas.GeoDataFrame(table.assign(level=levels, area=shapely.area(shapes)), geometry=geometry, crs=crs)

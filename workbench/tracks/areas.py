@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from workbench.utils.errors import WorkbenchError
-from workbench.utils.projections import crs_name, is_centred, moved
+from workbench.utils.projections import crs_name, is_centred, moved, moved_shapes
 from workbench.utils.units import metres
 
 
@@ -17,11 +17,6 @@ class Circle(NamedTuple):
     x: float
     y: float
     radius: float
-
-
-def shape_in(shape: shapely.Geometry, source: Any, target: Any) -> shapely.Geometry:
-    """Transform a shape from the `source` CRS to the `target`."""
-    return shapely.transform(shape, lambda xy: np.column_stack(moved(xy[:, 0], xy[:, 1], source, target)))
 
 
 def _refuse_degrees(bounds: Any, crs: Any) -> None:
@@ -58,10 +53,10 @@ def area_of(area: Any, crs: Any, plane: Any = None) -> Circle | shapely.Geometry
     elif hasattr(area, "union_all"):
         area_crs = None if area.crs is None or area.crs.is_engineering else area.crs
         _refuse_degrees(area.total_bounds, None if area_crs else crs)
-        area = shape_in(area.geometry.make_valid().union_all(), area_crs or crs, plane)
+        area = moved_shapes(area.geometry.make_valid().union_all(), area_crs or crs, plane)
     elif isinstance(area, shapely.Geometry):
         _refuse_degrees(area.bounds, crs)
-        area = shape_in(area, crs, plane)
+        area = moved_shapes(area, crs, plane)
     if not isinstance(area, shapely.Geometry) or not 0 < (area := shapely.make_valid(area)).area < np.inf:
         raise WorkbenchError(
             "area must be a circle as (x, y, radius), a shapely polygon, or a GeoDataFrame of polygons."
