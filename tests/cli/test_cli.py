@@ -97,6 +97,7 @@ def test_letters_that_the_outputs_encoding_lacks_are_escaped(tmp_path):
     assert rb"\u0141o\u015b" in printed
 
 
+@pytest.mark.slow
 def test_check_compiles_the_kernels_that_reading_needs():
     code = """
 import gc

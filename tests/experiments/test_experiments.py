@@ -12,7 +12,8 @@ from scipy import stats
 from support.scenarios import small
 
 import workbench as wb
-from workbench.experiments import dispatch, grid, replicate, space_filling, sweep
+from workbench.experiments import dispatch, replicate, space_filling, sweep
+from workbench.experiments.designs import grid
 
 QUIET = {"progress": False}
 DESIGN = {"grass.maturing": [0.1, 0.3], "landscape.edge": ["lost", "barrier"]}
@@ -89,14 +90,14 @@ def test_intervals_are_students(swept):
 
 
 def test_a_failed_run_costs_no_other(swept, monkeypatch):
-    work = dispatch.work
+    run_job = dispatch.run_job
 
     def unlucky(job, *rest):
         if job.home.values["seed"] == swept.table["seed"][4]:
             raise MemoryError("none left")
-        return work(job, *rest)
+        return run_job(job, *rest)
 
-    monkeypatch.setattr(dispatch, "work", unlucky)
+    monkeypatch.setattr(dispatch, "run_job", unlucky)
     with pytest.warns(UserWarning, match="1 of 12 runs failed. Run 4: MemoryError: none left"):
         found = sweep(small(), DESIGN, 3, seed=7, **QUIET)
     assert found.table.drop(4).equals(swept.table.drop(4))

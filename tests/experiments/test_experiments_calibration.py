@@ -11,8 +11,8 @@ from support.scenarios import SMALL, evolved, small
 
 import workbench as wb
 from workbench.experiments import calibrate, calibration, dispatch, space_filling, sweep
-from workbench.experiments.candidates import departures, judged
-from workbench.experiments.targets import absolute_fit, as_target
+from workbench.experiments.candidates import full_run_residuals, score_candidates
+from workbench.experiments.targets import as_target, fit_table
 
 QUIET = {"progress": False}
 STUDY = {
@@ -35,7 +35,7 @@ def test_the_interval_is_a_linear_models_although_short_runs_mislead():
     cube, candidates = rng.random((600, 2)), stats.qmc.Sobol(2, seed=1).random(4096)
     logs = 3 + 4 * cube[:, 0] + short * (1 - cube[:, 0]) + rng.normal(0, 0.2, 600)
     found = pd.DataFrame({("", "displacement_mean"): np.exp(logs)})
-    best, support = judged(candidates, cube, short, found, aims({"displacement_mean": np.exp(5)}))
+    best, support = score_candidates(candidates, cube, short, found, aims({"displacement_mean": np.exp(5)}))
     mean = support @ candidates
     sd = np.sqrt(support @ (candidates - mean) ** 2)
     assert candidates[best, 0] == pytest.approx(0.5, abs=0.02) and mean == pytest.approx([0.5, 0.5], abs=0.02)
@@ -45,7 +45,7 @@ def test_the_interval_is_a_linear_models_although_short_runs_mislead():
 def test_the_search_keeps_away_from_where_elk_die():
     cube, candidates = np.random.default_rng(1).random((200, 1)), np.linspace(0, 1, 1000)[:, None]
     found = pd.DataFrame({("", "returns"): np.where(cube[:, 0] < 0.5, np.nan, 0.3)})
-    best, support = judged(candidates, cube, np.zeros(200), found, aims({"returns": 0.3}))
+    best, support = score_candidates(candidates, cube, np.zeros(200), found, aims({"returns": 0.3}))
     assert candidates[best] > 0.6 and support[:400].sum() < 0.1
 
 
@@ -60,7 +60,7 @@ def test_the_search_keeps_away_from_where_elk_die():
 )
 def test_verdicts(runs, verdict):
     found = pd.DataFrame({("", "displacement_mean"): runs})
-    fit = absolute_fit(found, aims({"displacement_mean": 100}), found[:0], found[:0]).iloc[0]
+    fit = fit_table(found, aims({"displacement_mean": 100}), found[:0], found[:0]).iloc[0]
     assert fit[["least", "most", "error", "verdict"]].tolist() == [75, 125, np.nanmedian(runs) - 100, verdict]
 
 
@@ -78,7 +78,9 @@ def test_a_rare_way_of_moving_is_within_reach_although_no_confirming_run_has_it(
     usual = 2 * np.exp(slope * cube[:, 0] + rng.normal(0, 0.1, 40))
     made = pd.DataFrame({key: usual * np.where(np.arange(40) % 10 == 9, rare, 1)})
     confirming = pd.DataFrame({key: 2 * np.exp(rng.normal(0, 0.1, 8))})
-    fit = absolute_fit(confirming, aims({"displacement_cv": 0.4}), made, departures(cube, np.zeros(40, bool), made))
+    fit = fit_table(
+        confirming, aims({"displacement_cv": 0.4}), made, full_run_residuals(cube, np.zeros(40, bool), made)
+    )
     assert fit["verdict"].tolist() == [verdict]
 
 
@@ -101,6 +103,7 @@ def recovered():
     return calibrate(study, ranges, wb.evolve(truth, **QUIET).tracks(), 80, log=list(ranges)[:2], **QUIET)
 
 
+@pytest.mark.slow
 def test_known_parameters_are_recovered_from_simulated_tracks(recovered):
     size, ties, year = (row for _, row in recovered.parameters.iterrows())
     assert size["low"] < 120 < size["high"] and size["pinned"] == "well" and 80 < size["best"] < 180
@@ -109,6 +112,7 @@ def test_known_parameters_are_recovered_from_simulated_tracks(recovered):
     assert recovered.verdict != "not reached"
 
 
+@pytest.mark.slow
 def test_the_budget_is_kept_and_the_fit_is_of_fresh_runs(recovered):
     table = recovered.table
     assert len(table) == table["seed"].nunique() == 80
@@ -127,11 +131,11 @@ def test_another_target_shares_the_screening_and_the_same_one_everything(tmp_pat
     first = calibrate(small({"seed": None}), SHARE, {"displacement_mean": 1e5}, 20, out=tmp_path, **QUIET)
     assert first.verdict == "not reached" and "comes closest" in first._repr_html_()
     hv.render(wb.plots.experiments.fit(first))
-    lengths, work = [], dispatch.work
+    lengths, run_job = [], dispatch.run_job
     monkeypatch.setattr(
         dispatch,
-        "work",
-        lambda job, *rest: lengths.append(job.home.values["evolution.generations"]) or work(job, *rest),
+        "run_job",
+        lambda job, *rest: lengths.append(job.home.values["evolution.generations"]) or run_job(job, *rest),
     )
     again = calibrate(small({"seed": None}), SHARE, {"displacement_mean": 1e5}, 20, out=tmp_path, **QUIET)
     assert again.parameters.equals(first.parameters) and not lengths
@@ -139,6 +143,7 @@ def test_another_target_shares_the_screening_and_the_same_one_everything(tmp_pat
     assert set(lengths) == {6}
 
 
+@pytest.mark.slow
 def test_both_sides_are_measured_over_the_same_days():
     brief, long = (evolved(STUDY | {"season.days": days}).tracks() for days in (4, 12))
     found = calibrate({"a": small(STUDY), "b": small(STUDY)}, SHARE, {"a": brief, "b": long}, 40, **QUIET)
@@ -152,6 +157,7 @@ def test_both_sides_are_measured_over_the_same_days():
     assert len(wb.plots.experiments.fit(found)) == len(found.fit) == 14
 
 
+@pytest.mark.slow
 def test_the_figures_draw(recovered):
     plots = wb.plots.experiments
     swept = sweep({"a": small(), "b{}": small()}, {"grass.fibre": [(1, 2, 3), (30, 50, 70)]}, 2, **QUIET)

@@ -11,6 +11,7 @@ import workbench as wb
 from workbench.experiments import Edit, compare, executors, folder, job, replicate
 
 distributed = pytest.importorskip("distributed")
+pytestmark = pytest.mark.slow  # the cluster takes seconds to start
 QUIET = {"progress": False}
 FORAGE = np.random.default_rng(1).uniform(20, 120, (40, 50))
 
@@ -29,7 +30,7 @@ def test_a_worker_killed_midway_changes_nothing_and_rasters_are_sent_once(client
     raster = write_raster(tmp_path / "forage.tif", FORAGE)
     study = small({"landscape.forage": raster, "evolution.generations": 25})
     expected = replicate(study, 10, **QUIET).table
-    sent, saved, lodged, put = [], [], executors._lodged, folder.Folder.put
+    sent, saved, lodged, put = [], [], executors._send_maps, folder.Folder.put
     pids = client.run(lambda: psutil.Process().pid)
 
     def send(*given):
@@ -44,7 +45,7 @@ def test_a_worker_killed_midway_changes_nothing_and_rasters_are_sent_once(client
             busy = next(address for address, tasks in client.processing().items() if tasks)
             psutil.Process(pids[busy]).kill()
 
-    monkeypatch.setattr(executors, "_lodged", send)
+    monkeypatch.setattr(executors, "_send_maps", send)
     monkeypatch.setattr(folder.Folder, "put", save)
     found = replicate(study, 10, scheduler=client.scheduler.address, out=tmp_path / "out", **QUIET)
     assert found.table.equals(expected) and len(sent) == 1 and len(saved) == 10

@@ -23,11 +23,14 @@ FORAGE = np.random.default_rng(1).uniform(20, 120, (40, 50))
 @pytest.fixture
 def ran(monkeypatch):
     """The seed of each run that is done."""
-    seeds, work = [], dispatch.work
-    monkeypatch.setattr(dispatch, "work", lambda job, *rest: seeds.append(job.home.values["seed"]) or work(job, *rest))
+    seeds, run_job = [], dispatch.run_job
+    monkeypatch.setattr(
+        dispatch, "run_job", lambda job, *rest: seeds.append(job.home.values["seed"]) or run_job(job, *rest)
+    )
     return seeds
 
 
+@pytest.mark.slow
 def test_a_killed_experiment_goes_on_where_it_stopped(tmp_path, ran):
     study, out = small({"seed": None}), tmp_path / "out"
     study.save(tmp_path / "study.toml")
@@ -44,8 +47,8 @@ def test_a_killed_experiment_goes_on_where_it_stopped(tmp_path, ran):
 
 
 def test_ctrl_c_keeps_the_finished_runs_and_stops_the_long_one(monkeypatch):
-    put = folder.Shelf.put
-    monkeypatch.setattr(folder.Shelf, "put", lambda *given: (put(*given), signal.raise_signal(signal.SIGINT)))
+    put = folder.ResultStore.put
+    monkeypatch.setattr(folder.ResultStore, "put", lambda *given: (put(*given), signal.raise_signal(signal.SIGINT)))
     with pytest.raises(wb.Interrupted, match="1 of 2 runs") as stopped:
         sweep(small(), {"evolution.generations": [2, 100_000]}, workers=2, **QUIET)
     assert stopped.value.experiment.run(0).generations == 2
@@ -105,7 +108,7 @@ def test_a_raster_may_move_but_not_change(tmp_path, ran):
 
 
 def test_rasters_can_be_varied_and_a_changed_one_opens_no_wrong_run(tmp_path, monkeypatch):
-    monkeypatch.setattr(dispatch, "MOST_MAP_BYTES", 1)
+    monkeypatch.setattr(dispatch, "MAX_MAP_BYTES", 1)
     files = [write_raster(tmp_path / f"{number}.tif", FORAGE * number) for number in (1, 2)]
     found = sweep(small(), {"landscape.forage": [None, *files]}, 2, **QUIET)
     assert found.fitness(3).equals(wb.evolve(found.scenario(3), progress=False).fitness)

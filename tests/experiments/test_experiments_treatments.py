@@ -13,6 +13,7 @@ from support.scenarios import evolved, small, write_raster
 
 import workbench as wb
 from workbench.experiments import Comparison, Edit, compare, load_experiment, occupancy
+from workbench.experiments.edits import apply_edit
 from workbench.experiments.job import FIRST_VISIT
 from workbench.runs.world import World
 
@@ -34,10 +35,8 @@ def compared(tmp_path_factory):
 
 def test_an_edit_changes_the_cells_within_and_no_other():
     maps = wb.landscapes.build(small())
-    edited, expected = (
-        Edit("forage", SQUARE.exterior.coords, multiply=2, add=1).applied(maps),
-        maps["forage"].values.copy(),
-    )
+    edited = apply_edit(Edit("forage", SQUARE.exterior.coords, multiply=2, add=1), maps)
+    expected = maps["forage"].values.copy()
     expected[20:40, 20:40] = 2 * expected[20:40, 20:40] + 1
     assert np.array_equal(edited["forage"], expected) and edited["risk"].identical(maps["risk"])
     assert edited["forage"].attrs["source"].endswith("edited") and maps.identical(wb.landscapes.build(small()))
@@ -51,7 +50,7 @@ def test_an_area_may_come_in_any_form_and_crs(tmp_path):
     degrees.to_file(tmp_path / "burn.gpkg")
     values[:10, :20] *= 0
     for area, crs in (box, None), (degrees, None), (tmp_path / "burn.gpkg", None), (degrees[0], "EPSG:4326"):
-        np.testing.assert_array_equal(Edit("forage", area, value=0, crs=crs).applied(maps)["forage"], values)
+        np.testing.assert_array_equal(apply_edit(Edit("forage", area, value=0, crs=crs), maps)["forage"], values)
 
 
 def test_time_spent_agrees_with_a_walk_through_the_bouts(monkeypatch):
@@ -74,6 +73,7 @@ def test_time_spent_under_an_even_risk_has_a_closed_form(tmp_path):
     assert occupancy.time_spent(replay).sum() == pytest.approx((1 - math.exp(-5e-3 * 72)) / 5e-3)
 
 
+@pytest.mark.slow
 def test_pairing_leaves_no_noise_where_nothing_changed(compared):
     same = compared.effects(["fitness", "displacement_mean"]).query("treatment == 'nothing'")
     assert len(same) == 4 and (same[["change", "low", "high"]] == 0).all(axis=None)
@@ -81,6 +81,7 @@ def test_pairing_leaves_no_noise_where_nothing_changed(compared):
     assert compared.table.query("evolved_in == living_in == 'baseline'")["fitness"].nunique() == 4
 
 
+@pytest.mark.slow
 def test_todays_elk_are_the_baselines_and_the_re_evolved_are_the_treatments(compared):
     experiment = compared.experiment
     burn = experiment.table.query("scenario == 'burn'").index
@@ -103,6 +104,7 @@ def test_todays_elk_are_the_baselines_and_the_re_evolved_are_the_treatments(comp
     assert not experiment.run(burn[0]).maps["forage"][20:40, 20:40].any()
 
 
+@pytest.mark.slow
 def test_the_map_counts_the_elk_that_die(compared):
     assert compared.table.query("living_in == 'famine'")["survivors"].max() == 0
     famine, safer = (compared.change(name).sum() for name in ("famine", "half the wolves"))
@@ -110,6 +112,7 @@ def test_the_map_counts_the_elk_that_die(compared):
     assert float(famine["change"]) == pytest.approx(float(famine["treated"] - famine["baseline"]))
 
 
+@pytest.mark.slow
 def test_the_maps_spread_is_that_of_the_replicates(compared):
     def blocks(row):
         kept, hours = compared.experiment.record(row).arrays, np.zeros((2, 60 * 70))
@@ -130,6 +133,7 @@ def test_the_map_shows_elk_where_they_were_released():
     assert hours == pytest.approx([-24, 24], rel=0.01)
 
 
+@pytest.mark.slow
 def test_a_saved_comparison_opens_again_and_refuses_another_edit(compared):
     again = Comparison(load_experiment(compared.experiment.folder))
     assert again.table.equals(compared.table) and again.change("burn").identical(compared.change("burn"))
@@ -188,6 +192,7 @@ def test_a_run_whose_raster_has_changed_is_no_baseline(tmp_path):
         compare(run, {"nothing": {}})
 
 
+@pytest.mark.slow
 def test_the_figures_hold_the_results(compared):
     plots = wb.plots.experiments
     figures = plots.effects(compared, "fitness"), plots.change(compared, "burn"), plots.transplants(compared)

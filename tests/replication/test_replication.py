@@ -12,7 +12,7 @@ from support.scenarios import SMALL_STUDY
 
 import workbench as wb
 from workbench.cli import cli
-from workbench.replication import climb, scorecard
+from workbench.replication.scoring import fitness_gain, scorecard
 from workbench.report.replication import write_report
 
 COMMAND = ["replicate", "--replicates", "2", "--generations", "4", "--quiet"]
@@ -94,7 +94,7 @@ def test_a_verdict_is_of_the_median_run():
 @given(st.floats(10, 100), st.floats(0, 30), st.floats(1, 60))
 def test_a_saturating_curve_is_learnt_when_theory_says(pace, start, gain):
     generations = pd.RangeIndex(1, 1001)
-    found = climb(pd.Series(start + gain * (1 - np.exp(-(generations - 1) / pace)), generations))
+    found = fitness_gain(pd.Series(start + gain * (1 - np.exp(-(generations - 1) / pace)), generations))
     assert found["final_fitness"] == pytest.approx(start + gain, rel=1e-3)
     assert found["learnt_by"] == pytest.approx(1 + pace * math.log(10), abs=1.6)
 
@@ -102,8 +102,8 @@ def test_a_saturating_curve_is_learnt_when_theory_says(pace, start, gain):
 def test_one_lucky_generation_is_no_gain_and_a_flat_curve_has_none():
     curve = pd.Series([0.0] * 300 + [50.0] * 100, range(1, 401))
     curve[20] = 80
-    assert climb(curve)["learnt_by"] == 305  # ten of its eleven generations are past the step
-    assert math.isnan(climb(curve * 0)["learnt_by"])
+    assert fitness_gain(curve)["learnt_by"] == 305  # ten of its eleven generations are past the step
+    assert math.isnan(fitness_gain(curve * 0)["learnt_by"])
 
 
 def test_a_studys_run_is_its_preset_evolved_alone(study):
@@ -166,6 +166,7 @@ def test_a_report_survives_the_loss_of_every_elk(tmp_path):
     assert "No foothills run ended with a survivor" in (tmp_path / "none.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_the_command_writes_one_page_and_keeps_its_runs(study, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     told = json.loads(CliRunner().invoke(cli, [*COMMAND, "--json"], catch_exceptions=False).stdout)

@@ -26,6 +26,7 @@ def cli() -> None:
 
 
 def main() -> None:
+    """Run the command, and show warnings and any error that a user can mend as single lines."""
     warnings.showwarning = lambda message, *_, **__: click.echo(f"Note: {message}", err=True)
     gc.set_threshold(20_000, 20, 20)  # importing and drawing make many objects, and little garbage
     if isinstance(sys.stdout, io.TextIOWrapper):

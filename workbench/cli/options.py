@@ -1,7 +1,6 @@
 """What the commands share: their options, their sources and their reports."""
 
 import contextlib
-import functools
 import json
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -19,11 +18,18 @@ quiet_option = click.option("--quiet", is_flag=True, help="Show no progress bar.
 as_json = click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
 
 
-def together(*options: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda command: functools.reduce(lambda wrapped, option: option(wrapped), reversed(options), command)
+def option_group(*options: Callable[..., Any]) -> Callable[..., Any]:
+    """Combine several click options into one decorator, which lists them in this order."""
+
+    def decorate(command: Any) -> Any:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
 
 
-scenario_options = together(
+scenario_options = option_group(
     click.option("--generations", type=int, metavar="N", help="Generations in all."),
     click.option("--seed", type=int, metavar="N", help="Drawn and recorded if not given."),
     click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="As in grass.maturing=0.1."),
@@ -31,26 +37,33 @@ scenario_options = together(
     click.option("--elevation", metavar="FILE", help="Raster of elevation, in metres unless it declares a unit."),
     click.option("--risk", metavar="FILE", help="Raster of predation risk."),
 )
-executor_options = together(
+executor_options = option_group(
     click.option("--workers", type=int, metavar="N", help="Threads.  [default: one for each core]"),
     click.option("--scheduler", metavar="ADDRESS", help="Of a Dask cluster, to use in place of threads."),
 )
 
 
-def pairs(settings: tuple[str, ...], usage: str) -> dict[str, str]:
-    if wrong := [setting for setting in settings if "=" not in setting]:
-        raise WorkbenchError(f"{usage}, not {wrong[0]!r}.")
-    return {name.strip(): value.strip() for name, _, value in (setting.partition("=") for setting in settings)}
+def parse_pairs(settings: tuple[str, ...], usage: str) -> dict[str, str]:
+    """Split options of the form NAME=VALUE. `usage` begins the message for one that is not."""
+    values = {}
+    for setting in settings:
+        name, equals, value = setting.partition("=")
+        if not equals:
+            raise WorkbenchError(f"{usage}, not {setting!r}.")
+        values[name.strip()] = value.strip()
+    return values
 
 
 def scenario_changes(
     generations: int | None, seed: int | None, settings: tuple[str, ...], **rasters: str
 ) -> dict[str, Any]:
+    """Turn the values of `scenario_options` into changes for `Scenario.updated`."""
     from workbench.scenario.declare import from_text
 
-    typed = pairs(settings, "--set takes NAME=VALUE, as in grass.maturing=0.1")
+    typed = parse_pairs(settings, "--set takes NAME=VALUE, as in grass.maturing=0.1")
     changes = {name: from_text(wb.Scenario.declarations().get(name), text) for name, text in typed.items()}
-    flags = {"evolution.generations": generations, "seed": seed} | {f"landscape.{k}": v for k, v in rasters.items()}
+    flags: dict[str, Any] = {"evolution.generations": generations, "seed": seed}
+    flags |= {f"landscape.{layer}": file for layer, file in rasters.items()}
     return changes | {name: value for name, value in flags.items() if value is not None}
 
 
@@ -69,6 +82,7 @@ def is_run(source: str) -> bool:
 
 
 def named_scenario(source: str) -> "wb.Scenario":
+    """Return the preset of this name, or load the scenario in this file."""
     from workbench.scenario import PRESETS
 
     is_file = source not in PRESETS and (Path(source).suffix or Path(source).exists())
@@ -76,10 +90,12 @@ def named_scenario(source: str) -> "wb.Scenario":
 
 
 def any_scenario(source: str) -> "wb.Scenario":
+    """Return the scenario of a preset, a scenario file or a saved run."""
     return wb.load_run(source).scenario if is_run(source) else named_scenario(source)
 
 
 def saved_run(source: str, changes: dict[str, Any]) -> "wb.Run":
+    """Load a run to go on with, and refuse any change but to its number of generations."""
     generations = changes.pop("evolution.generations", None)
     if changes:
         raise WorkbenchError(
@@ -94,6 +110,7 @@ def saved_run(source: str, changes: dict[str, Any]) -> "wb.Run":
 
 @contextlib.contextmanager
 def resumable(folder: str) -> Iterator[None]:
+    """Return a context in which Ctrl-C says how to go on from the folder, and exits with status 130."""
     try:
         yield
     except wb.Interrupted:
@@ -102,21 +119,21 @@ def resumable(folder: str) -> Iterator[None]:
 
 
 def as_rows(tables: Mapping[str, Any]) -> dict[str, Any]:
-    """For JSON, which has no NaN."""
+    """Turn each table into a list of rows for JSON, with null in place of NaN."""
     return {name: json.loads(table.to_json(orient="records", double_precision=15)) for name, table in tables.items()}
 
 
 def report(facts: Mapping[str, Any], as_json: bool) -> None:
+    """Print facts as JSON, or else one to a line."""
     if as_json:
-        return click.echo(json.dumps(facts))
+        click.echo(json.dumps(facts))
+        return
     for name, value in facts.items():
-        lines = (
-            [f"note: {note}" for note in value]
-            if name == "notes"
-            else [f"{name.replace('_', ' ')}: {_in_words(value)}"]
-        )
-        for line in lines:
-            click.echo(line)
+        if name == "notes":
+            for note in value:
+                click.echo(f"note: {note}")
+        else:
+            click.echo(f"{name.replace('_', ' ')}: {_in_words(value)}")
 
 
 def _in_words(value: Any) -> str:
@@ -124,7 +141,8 @@ def _in_words(value: Any) -> str:
         case dict():
             return ", ".join(f"{name} {_in_words(part)}" for name, part in value.items()) or "none"
         case list():
-            return ("; " if value and isinstance(value[0], dict | list) else ", ").join(map(_in_words, value))
+            separator = "; " if value and isinstance(value[0], dict | list) else ", "
+            return separator.join(map(_in_words, value))
         case float():
             return f"{value:.10g}" if abs(value) >= 1e4 else f"{value:.6g}"
     return "none" if value is None else str(value)

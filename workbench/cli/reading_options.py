@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 import workbench as wb
-from workbench.cli.options import is_run, pairs, together
+from workbench.cli.options import is_run, option_group, parse_pairs
 from workbench.utils.errors import WorkbenchError
 from workbench.utils.files import existing_file
 
@@ -24,7 +24,7 @@ FLAGS = {
     r'(crs|sep|encoding|time_format)=(?=")': r"\1= ",
     r"\b(crs|timezone|sep|encoding|sheet|layer|deployments)=": r"--\1",
 }
-reading_options = together(
+reading_options = option_group(
     click.option("--crs", metavar="CRS", help="Of a track file's x and y, as in EPSG:26911."),
     click.option("--timezone", metavar="ZONE", help="Of times that name none, as in America/Edmonton."),
     click.option("--dayfirst/--monthfirst", default=None, help="How to read a date such as 03/04/2004."),
@@ -37,7 +37,7 @@ reading_options = together(
     click.option("--deployments", metavar="FILE.csv", help="When collars were on: columns id, start and end."),
     click.option("--keep-suspect", is_flag=True, help="Keep every fix that would be set aside."),
 )
-screening_options = together(
+screening_options = option_group(
     click.option("--restore", multiple=True, metavar="[ID=]REASON", help="Put fixes back, as in spike or YL58=all."),
     click.option(
         "--set-aside",
@@ -54,7 +54,7 @@ screening_options = together(
 )
 
 
-def _deployments(file: str) -> Any:
+def _read_deployments(file: str) -> Any:
     import pandas as pd
 
     try:
@@ -73,37 +73,42 @@ def run_or_tracks(
     if runs:
         return wb.load_run(runs[0])
     if deployments:
-        reading["deployments"] = _deployments(deployments)
-    chosen = {role: name or None for role, name in pairs(columns, "--column takes ROLE=NAME, as in id=Collar").items()}
+        reading["deployments"] = _read_deployments(deployments)
+    names = parse_pairs(columns, "--column takes ROLE=NAME, as in id=Collar")
+    chosen = {role: name or None for role, name in names.items()}
     try:
         tracks = wb.read_tracks(files if len(files) > 1 else files[0], columns=chosen or None, **reading)
     except WorkbenchError as error:
-        raise WorkbenchError(_in_flags(str(error))) from error
-    tracks.reading = dataclasses.replace(tracks.reading, notes=tuple(map(_in_flags, tracks.reading.notes)))
+        raise WorkbenchError(_with_flag_names(str(error))) from error
+    tracks.reading = dataclasses.replace(tracks.reading, notes=tuple(map(_with_flag_names, tracks.reading.notes)))
     return tracks
 
 
-def _in_flags(message: str) -> str:
-    def columns(found: re.Match[str]) -> str:
-        named = re.findall(r'"(\w+)": ("[^"]*"|None|\.\.\.)', found[0])
-        return " ".join(f"--column {role}={ {'None': '', '...': 'NAME'}.get(name, name) }" for role, name in named)
+def _with_flag_names(message: str) -> str:
+    """Rewrite a message so that it names the command's options, not Python's arguments."""
+
+    def column_flags(match: re.Match[str]) -> str:
+        named = re.findall(r'"(\w+)": ("[^"]*"|None|\.\.\.)', match[0])
+        placeholders = {"None": "", "...": "NAME"}
+        return " ".join(f"--column {role}={placeholders.get(name, name)}" for role, name in named)
 
     for argument, flag in FLAGS.items():
         message = re.sub(argument, flag, message)
-    return re.sub(r"columns=\{[^}]*\}", columns, message)
+    return re.sub(r"columns=\{[^}]*\}", column_flags, message)
 
 
-def _animal_and(text: str) -> tuple[str | None, str]:
+def _split_animal(text: str) -> tuple[str | None, str]:
+    """Split [ID=]VALUE into the animal, or None for all, and the value."""
     animal, _, rest = text.rpartition("=")
     return animal.strip() or None, rest.strip()
 
 
 def option_files(options: dict[str, Any]) -> list[str | None]:
     """Return what the options for reading and screening may name as files."""
-    return [options["deployments"], *(_animal_and(text)[1] for text in options.get("set_aside_area", ()))]
+    return [options["deployments"], *(_split_animal(text)[1] for text in options.get("set_aside_area", ()))]
 
 
-def _area(text: str) -> Any:
+def _parse_area(text: str) -> Any:
     if re.fullmatch(r"[-\d.e ]+(,[-\d.e ]+){2}", text):
         try:
             return tuple(float(number) for number in text.split(","))
@@ -114,7 +119,7 @@ def _area(text: str) -> Any:
     return read_places(text, "--set-aside-area")
 
 
-def revised(
+def apply_screening(
     source: "wb.Run | wb.Tracks", restore: tuple[str, ...], set_aside: tuple[str, ...], set_aside_area: tuple[str, ...]
 ) -> "wb.Run | wb.Tracks":
     """Restore fixes, and then set others aside, as the options say."""
@@ -122,13 +127,13 @@ def revised(
         if restore or set_aside or set_aside_area:
             raise WorkbenchError("Fixes are restored and set aside in track files, and this is a run.")
         return source
-    for animal, reason in map(_animal_and, restore):
+    for animal, reason in map(_split_animal, restore):
         source = source.restore(None if reason == "all" else reason, animal)
-    for animal, dates in map(_animal_and, set_aside):
+    for animal, dates in map(_split_animal, set_aside):
         if dates.count("/") != 1:
             raise WorkbenchError(f"--set-aside takes START/END, as in 2004-05-01/2004-05-31, not {dates!r}.")
         start, end = (date.strip() or None for date in dates.split("/"))
         source = source.set_aside(start, end, ids=animal)
-    for animal, area in map(_animal_and, set_aside_area):
-        source = source.set_aside(area=_area(area), ids=animal)
+    for animal, area in map(_split_animal, set_aside_area):
+        source = source.set_aside(area=_parse_area(area), ids=animal)
     return source

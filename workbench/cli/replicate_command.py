@@ -50,7 +50,7 @@ def replicate(
     from workbench.report.replication import write_report
 
     changes = scenario_changes(*(options.pop(name) for name in ("generations", "seed", "settings")))
-    running = {name: options.pop(name) for name in ("replicates", "workers", "scheduler")}
+    run_options = {name: options.pop(name) for name in ("replicates", "workers", "scheduler")}
     # What could spoil the report is found out before the runs, not after.
     require_not_input(out, option_files(options))
     source = run_or_tracks((against,), **options) if against else None
@@ -59,7 +59,7 @@ def replicate(
     real_quantiles(real)
     runs = runs or str(path.with_name(f"{path.stem}-runs"))
     with resumable(runs):
-        study = wb.replication.replicate(changes=changes, out=runs, progress=not quiet, **running)
+        study = wb.replication.replicate(changes=changes, out=runs, progress=not quiet, **run_options)
     write_report(study, path, real, overwrite=overwrite)
     failed = len(study.experiment.failures)
     if as_json:

@@ -40,7 +40,10 @@ def evolve(
     """
     changes = scenario_changes(**options)
     if is_run(source):
-        run, out = saved_run(source, changes | ({"--population": population} if population else {})), out or source
+        if population:
+            changes["--population"] = population  # to be refused by name, as any other change is
+        run = saved_run(source, changes)
+        out = out or source
     else:
         scenario = named_scenario(source).updated(changes)
         scenario.check()
@@ -48,12 +51,14 @@ def evolve(
             raise WorkbenchError("Say where to save the run, as in --out run.nc.")
         require_not_input(out, [source])
         run = wb.Run.start(scenario, population)
-    began = run.generations
+    generations_before = run.generations
     try:
         run.resume(out=out, overwrite=overwrite, progress=not quiet)
     except wb.Interrupted:
-        kept = f"Saved {run.generations:,} generations. To go on: workbench evolve {out}"
-        click.echo(kept if run.generations > began else "Stopped before a generation had finished.", err=True)
+        if run.generations > generations_before:
+            click.echo(f"Saved {run.generations:,} generations. To go on: workbench evolve {out}", err=True)
+        else:
+            click.echo("Stopped before a generation had finished.", err=True)
         sys.exit(130)
     report({"file": out} | run.summary(), as_json)
 
@@ -65,11 +70,11 @@ def evolve(
 @as_json
 def scenario(source: str, out: str | None, as_json: bool, **options: Any) -> None:
     """Show every parameter, with its unit and source, as TOML. SOURCE is a preset, a STUDY.toml or a RUN.nc."""
-    found = any_scenario(source).updated(scenario_changes(**options))
-    found.check()
+    chosen = any_scenario(source).updated(scenario_changes(**options))
+    chosen.check()
     if out and Path(out).exists():
         raise WorkbenchError(f"{out} already exists. Choose another name.")
     if out:
-        found.save(out)
+        chosen.save(out)
     else:
-        click.echo(json.dumps(found.to_dict()) if as_json else found.to_toml().encode())
+        click.echo(json.dumps(chosen.to_dict()) if as_json else chosen.to_toml().encode())

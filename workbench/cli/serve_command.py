@@ -17,8 +17,8 @@ CAPS = {
 
 
 def _cap_options(command: Any) -> Any:
-    for name, about in reversed(CAPS.items()):
-        command = click.option(f"--max-{name}", type=click.IntRange(1), metavar="N", help=about)(command)
+    for name, help_text in reversed(CAPS.items()):
+        command = click.option(f"--max-{name}", type=click.IntRange(1), metavar="N", help=help_text)(command)
     return command
 
 

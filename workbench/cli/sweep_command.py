@@ -15,7 +15,7 @@ from workbench.cli.options import (
     executor_options,
     is_run,
     named_scenario,
-    pairs,
+    parse_pairs,
     quiet_option,
     report,
     resumable,
@@ -26,16 +26,16 @@ from workbench.cli.reading_options import option_files, reading_options, run_or_
 from workbench.utils.errors import WorkbenchError
 from workbench.utils.files import require_not_input, write_atomically
 
-SHOWN = ["fitness", "survivors", "displacement_mean", "displacement_cv", "returns"]
+PRINTED_MEASURES = ["fitness", "survivors", "displacement_mean", "displacement_cv", "returns"]
 TABLES = "table", "summary", "effects", "transplants", "parameters", "fit"  # that it may write, as NAME.csv
 SCENARIO_OPTIONS = "generations", "seed", "settings", "forage", "elevation", "risk"
 # For each kind of job, the options that it has no use for.
-UNUSED = {
+CONFLICTS = {
     "--target": ("--vary", "--points", "--replicates", "--paired", "--compare"),
     "--compare": ("--vary", "--range", "--points"),
     "--range": ("--vary",),
 }
-NEEDS = {"--points": "--range", "--budget": "--target"}
+REQUIRES = {"--points": "--range", "--budget": "--target"}
 
 
 @click.command()
@@ -75,20 +75,20 @@ def sweep(sources: tuple[str, ...], out: str | None, quiet: bool, as_json: bool,
     """
     given = {f"--{name}".replace("ranges", "range") for name, value in options.items() if _is_given(value)}
     for option in sorted(given):
-        if option in NEEDS and NEEDS[option] not in given:
-            raise WorkbenchError(f"{option} goes with {NEEDS[option]}.")
-        if clash := given.intersection(UNUSED.get(option, ())):
+        if option in REQUIRES and REQUIRES[option] not in given:
+            raise WorkbenchError(f"{option} goes with {REQUIRES[option]}.")
+        if clash := given.intersection(CONFLICTS.get(option, ())):
             raise WorkbenchError(f"{option} cannot go with {min(clash)}.")
     scenarios = _scenarios(sources, scenario_changes(**{name: options.pop(name) for name in SCENARIO_OPTIONS}))
     if not out:
         raise WorkbenchError("Say in which folder to save the runs, as in --out results.")
     for name in TABLES:
         require_not_input(Path(out, f"{name}.csv"), [*sources, options["target"], *option_files(options)])
-    running = {"out": out, "progress": not quiet} | {name: options.pop(name) for name in ("workers", "scheduler")}
+    run_options = {"out": out, "progress": not quiet} | {name: options.pop(name) for name in ("workers", "scheduler")}
     if options["compare"] and is_run(sources[0]):
-        running["population"] = sources[0]
+        run_options["population"] = sources[0]
     with resumable(out):
-        heading, facts, tables = _results(scenarios, running, **options)
+        heading, facts, tables = _run_experiment(scenarios, run_options, **options)
     _report(heading, {"folder": out} | facts, tables, as_json)
     if facts["failed"]:
         sys.exit(1)
@@ -110,21 +110,21 @@ def _scenario(source: str, changes: dict[str, Any]) -> "wb.Scenario":
 
 
 def _scenarios(sources: tuple[str, ...], changes: dict[str, Any]) -> Any:
-    found = [_scenario(each, changes) for each in sources]
+    scenarios = [_scenario(source, changes) for source in sources]
     if len(set(sources)) < len(sources):
         raise WorkbenchError("A source is named twice. For more runs of it, use --replicates.")
     stems = [Path(source).stem for source in sources]
     names = stems if len(set(stems)) == len(stems) else sources
-    return found[0] if len(found) == 1 else dict(zip(names, found, strict=True))
+    return scenarios[0] if len(scenarios) == 1 else dict(zip(names, scenarios, strict=True))
 
 
 def _split(text: str, separator: str) -> list[str]:
-    """Outside brackets."""
+    """Split text at each separator that is outside square brackets."""
     return re.split(rf"{separator}(?![^\[]*\])", text)
 
 
-def _values(text: str) -> list[str]:
-    """Semicolons part them, or else commas, unless those look like decimal commas."""
+def _split_values(text: str) -> list[str]:
+    """Split the values of --vary at semicolons or else at commas, and refuse what look like decimal commas."""
     if ";" in text:
         return _split(text.removesuffix(";"), ";")
     parts = _split(text, ",")
@@ -138,22 +138,23 @@ def _values(text: str) -> list[str]:
     return parts
 
 
-def _lists(settings: tuple[str, ...], usage: str, split: Callable[[str], list[str]]) -> dict[str, list[str]]:
-    if len(named := pairs(settings, usage)) < len(settings):
+def _parse_lists(settings: tuple[str, ...], usage: str, split: Callable[[str], list[str]]) -> dict[str, list[str]]:
+    named = parse_pairs(settings, usage)
+    if len(named) < len(settings):
         raise WorkbenchError(f"{usage}, once for each parameter.")
     return {name: [part.strip() for part in split(text)] for name, text in named.items()}
 
 
-def _typed(lists: dict[str, list[str]]) -> dict[str, list[Any]]:
+def _parse_values(lists: dict[str, list[str]]) -> dict[str, list[Any]]:
     from workbench.scenario.declare import from_text
 
     declared = wb.Scenario.declarations()
     return {name: [from_text(declared.get(name), text) for text in texts] for name, texts in lists.items()}
 
 
-def _results(
+def _run_experiment(
     scenarios: Any,
-    running: dict[str, Any],
+    run_options: dict[str, Any],
     vary: tuple[str, ...],
     ranges: tuple[str, ...],
     points: int | None,
@@ -164,11 +165,11 @@ def _results(
     budget: int | None,
     **reading: Any,
 ) -> tuple[str, dict[str, Any], dict[str, Any]]:
-    """A heading, facts, and tables by name."""
+    """Run the experiment that the options ask for, and return a heading, facts, and tables by name."""
     usage = "--range takes NAME=LOW:HIGH or NAME=LOW:HIGH:log, as in grass.maturing=0.05:0.5"
-    ends = _lists(ranges, usage, lambda text: _split(text, ":"))
+    ends = _parse_lists(ranges, usage, lambda text: _split(text, ":"))
     log = [name for name, parts in ends.items() if parts[-1] == "log"]
-    spans: Any = _typed({name: parts[:-1] if name in log else parts for name, parts in ends.items()})
+    parameter_ranges: Any = _parse_values({name: parts[:-1] if name in log else parts for name, parts in ends.items()})
     if replicates is None:
         replicates = 1 if vary or ranges else 10
     if target is not None:
@@ -176,26 +177,30 @@ def _results(
             raise WorkbenchError("--target takes one source, and a --range for each parameter to calibrate.")
         from workbench.experiments.paper_patterns import PAPER
 
-        aim = target if target in PAPER else run_or_tracks((target,), **reading)
-        fitted = wb.experiments.calibrate(scenarios, spans, aim, 120 if budget is None else budget, log=log, **running)
-        facts = _counts(*fitted.experiments.values()) | {"verdict": fitted.verdict, "best": fitted.best}
-        tables = {"parameters": fitted.parameters.reset_index(), "fit": fitted.fit.reset_index()}
-        return "\n".join([repr(fitted).strip("<>"), *fitted.notes]), facts | {"notes": fitted.notes}, tables
+        patterns_source = target if target in PAPER else run_or_tracks((target,), **reading)
+        calibration = wb.experiments.calibrate(
+            scenarios, parameter_ranges, patterns_source, 120 if budget is None else budget, log=log, **run_options
+        )
+        facts = _counts(*calibration.experiments.values()) | {"verdict": calibration.verdict, "best": calibration.best}
+        tables = {"parameters": calibration.parameters.reset_index(), "fit": calibration.fit.reset_index()}
+        heading = "\n".join([repr(calibration).strip("<>"), *calibration.notes])
+        return heading, facts | {"notes": calibration.notes}, tables
     if compare:
-        compared = wb.experiments.compare(scenarios, None, replicates, **running)
-        tables = {"effects": compared.effects(), "transplants": compared.summary()}
-        return repr(compared).strip("<>"), _counts(compared.experiment), tables
+        comparison = wb.experiments.compare(scenarios, None, replicates, **run_options)
+        tables = {"effects": comparison.effects(), "transplants": comparison.summary()}
+        return repr(comparison).strip("<>"), _counts(comparison.experiment), tables
     if ranges:
-        design = wb.experiments.space_filling(spans, 32 if points is None else points, log=log)
+        design = wb.experiments.space_filling(parameter_ranges, 32 if points is None else points, log=log)
     else:
-        design = _typed(_lists(vary, "--vary takes NAME=A,B,C, as in grass.maturing=0.1,0.25", _values))
-    experiment = wb.experiments.sweep(scenarios, design, replicates, paired=paired, **running)
+        usage = "--vary takes NAME=A,B,C, as in grass.maturing=0.1,0.25"
+        design = _parse_values(_parse_lists(vary, usage, _split_values))
+    experiment = wb.experiments.sweep(scenarios, design, replicates, paired=paired, **run_options)
     tables = {"summary": experiment.summary(), "table": experiment.table.reset_index()}
     return repr(experiment).strip("<>"), _counts(experiment), tables
 
 
 def _counts(*experiments: Any) -> dict[str, Any]:
-    failed = sum(len(each.failures) for each in experiments)
+    failed = sum(len(experiment.failures) for experiment in experiments)
     return {"seed": experiments[0].seed, "runs": sum(map(len, experiments)), "failed": failed}
 
 
@@ -207,11 +212,12 @@ def _report(heading: str, facts: dict[str, Any], tables: dict[str, Any], as_json
     for name in tables.keys() - {"table"}:  # that one is saved with the runs
         write_atomically(files[name], as_csv(tables[name]))
     if as_json:
-        return report(facts | as_rows(tables), as_json)
+        report(facts | as_rows(tables), as_json)
+        return
     click.echo(heading)
     for name, table in tables.items():
         if "measure" in table:
-            table = table[table["measure"].isin(["fitness"] if name == "transplants" else SHOWN)]
+            table = table[table["measure"].isin(["fitness"] if name == "transplants" else PRINTED_MEASURES)]
         if name != "table":
             click.echo(f"\n{table.to_string(index=False, max_rows=60, float_format=in_digits)}")
     click.echo(f"\nIn full: {', '.join(map(str, files.values()))}")

@@ -7,14 +7,20 @@ import click
 
 import workbench as wb
 from workbench.cli.options import as_json, report
-from workbench.cli.reading_options import option_files, reading_options, revised, run_or_tracks, screening_options
+from workbench.cli.reading_options import (
+    apply_screening,
+    option_files,
+    reading_options,
+    run_or_tracks,
+    screening_options,
+)
 from workbench.utils.files import existing_file, require_not_input
 
 
-def _subject(files: tuple[str, ...], options: dict[str, Any]) -> "wb.Run | wb.Tracks":
-    """Takes the options for screening out of `options`, which leaves those for reading."""
+def _read_and_screen(files: tuple[str, ...], options: dict[str, Any]) -> "wb.Run | wb.Tracks":
+    """Read and screen files. The options for screening are taken out of `options`, which leaves those for reading."""
     screening = {name: options.pop(name) for name in ("restore", "set_aside", "set_aside_area")}
-    return revised(run_or_tracks(files, **options), **screening)
+    return apply_screening(run_or_tracks(files, **options), **screening)
 
 
 @click.command()
@@ -40,7 +46,7 @@ def describe(files: tuple[str, ...], as_json: bool, **options: Any) -> None:
 
         report(describe_raster(file), as_json)
     else:
-        report(_subject(files, options).summary(), as_json)
+        report(_read_and_screen(files, options).summary(), as_json)
 
 
 @click.command()
@@ -59,15 +65,18 @@ def analyse(
     The options for reading also apply to --against. Those that restore fixes and set them aside do not.
     """
     require_not_input(out, [*files, against, *option_files(options)])
-    first = _subject(files, options)
+    first = _read_and_screen(files, options)
     second = run_or_tracks((against,), **options) if against else None
     names = [Path(files[0]).resolve().name if len(files) == 1 else f"{len(files)} files"]
-    if against:
-        names = [files[0], against] if Path(against).name == names[0] else [*names, Path(against).name]
-    sides = wb.analyse(first, out, second, names=names, overwrite=overwrite)
+    if against and Path(against).name == names[0]:
+        names = [files[0], against]  # only their folders tell them apart
+    elif against:
+        names.append(Path(against).name)
+    summaries = wb.analyse(first, out, second, names=names, overwrite=overwrite)
     if as_json:
-        return report({"report": out, "subjects": sides}, as_json)
-    for side in sides:
-        report(side, as_json)
+        report({"report": out, "subjects": summaries}, as_json)
+        return
+    for summary in summaries:
+        report(summary, as_json)
         click.echo()
     click.echo(f"Wrote {out}")

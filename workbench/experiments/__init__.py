@@ -1,7 +1,7 @@
-"""Replicates, sweeps, calibration and treatments."""
+"""Many runs at once: replicates, sweeps of parameters, comparisons of treatments, and calibration."""
 
 from workbench.experiments.calibration import Calibration, calibrate
-from workbench.experiments.designs import grid, space_filling
+from workbench.experiments.designs import space_filling
 from workbench.experiments.edits import Edit
 from workbench.experiments.experiment import Experiment, load_experiment
 from workbench.experiments.job import MEASURES
@@ -16,7 +16,6 @@ __all__ = [
     "Experiment",
     "calibrate",
     "compare",
-    "grid",
     "load_experiment",
     "replicate",
     "space_filling",

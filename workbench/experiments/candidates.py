@@ -1,71 +1,96 @@
-"""How well each of many candidate points would match a target, judged from the runs so far."""
+"""How well each of many candidate points would match a target, estimated from the runs so far."""
 
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from workbench.experiments.emulator import Surface, predicted
-from workbench.experiments.targets import evened
+from workbench.experiments.emulator import Emulator, predict
+from workbench.experiments.targets import stabilise_variance
 
-FEWEST = 3  # runs that gave a pattern, to learn it from
-AS_GOOD = 0.25  # squared standard deviations further from the target
+MIN_RUNS = 3  # that gave a pattern, to fit its emulator to
+TIE_DISTANCE = 0.25  # squared standard deviations further from the target, within which a candidate is as good
 SHRINKAGE = 0.2  # of the correlations between patterns, towards none
 
 
-class Judgement(NamedTuple):
+class CandidateScores(NamedTuple):
+    """The index of the best candidate, and each candidate's share of the support, which sums to 1."""
+
     best: int
-    support: np.ndarray  # for each candidate, summing to 1
+    support: np.ndarray
 
 
-def judged(
-    candidates: np.ndarray, cube: np.ndarray, short: np.ndarray, found: pd.DataFrame, target: pd.DataFrame
-) -> Judgement:
-    """`found` has a row for each point of `cube`, and a column for each row of `target`: a scenario and a pattern."""
-    lasted = found.notna().all(axis=1).to_numpy(float)
-    chance = predicted([Surface.fitted(cube, short, lasted)], candidates)[0][:, 0].clip(1e-3, 1)
-    target = target[found.count().to_numpy() >= FEWEST]
+def _pattern_emulator(cube: np.ndarray, is_short: np.ndarray, patterns: pd.DataFrame, key: tuple[str, str]) -> Emulator:
+    _, pattern = key
+    return Emulator.fit(cube, is_short, stabilise_variance(pattern, patterns[key]))
+
+
+def score_candidates(
+    candidates: np.ndarray, cube: np.ndarray, is_short: np.ndarray, patterns: pd.DataFrame, target: pd.DataFrame
+) -> CandidateScores:
+    """Estimate how well each candidate would match the target.
+
+    Parameters
+    ----------
+    candidates, cube : numpy.ndarray
+        The points to score, and those that have been run, as [point, parameter] in the unit cube.
+    is_short : numpy.ndarray
+        Whether each point of `cube` had a short screening run.
+    patterns : pandas.DataFrame
+        A row for each point of `cube`, and a column for each row of `target`.
+    target : pandas.DataFrame
+        The targets' tables, indexed by scenario and pattern.
+
+    Returns
+    -------
+    CandidateScores
+    """
+    is_complete = patterns.notna().all(axis=1).to_numpy(float)
+    completeness, _ = predict([Emulator.fit(cube, is_short, is_complete)], candidates)
+    chance = completeness[:, 0].clip(1e-3, 1)  # that enough elk survive to give every pattern
+    target = target[patterns.count().to_numpy() >= MIN_RUNS]
     if target.empty:  # hardly an elk survived anywhere, so there is nothing else to go by
-        return Judgement(int(chance.argmax()), chance / chance.sum())
+        return CandidateScores(int(chance.argmax()), chance / chance.sum())
 
-    surfaces = [Surface.fitted(cube, short, evened(key[1], found[key])) for key in target.index]
-    mean, doubt = predicted(surfaces, candidates)
-    low, high = np.transpose([evened(key[1], ends) for key, ends in target[["low", "high"]].iterrows()])
+    emulators = [_pattern_emulator(cube, is_short, patterns, key) for key in target.index]
+    mean, mean_variance = predict(emulators, candidates)
+    limits = [stabilise_variance(key[1], ends) for key, ends in target[["low", "high"]].iterrows()]
+    low, high = np.transpose(limits)
     gap = mean - mean.clip(low, high)
 
     # A run that is restless is so in several patterns at once, which must not count as several pieces of evidence.
-    residuals = np.nan_to_num([surface.residuals for surface in surfaces])
+    residuals = np.nan_to_num([emulator.residuals for emulator in emulators])
     residuals /= np.linalg.norm(residuals, axis=1, keepdims=True) + 1e-12
     correlation = (1 - SHRINKAGE) * residuals @ residuals.T
     np.fill_diagonal(correlation, 1)
-    sd = np.sqrt([surface.noise for surface in surfaces])
-    scatter = correlation * np.outer(sd, sd) + np.diag(target["error"] ** 2)
-    variance = np.diag(scatter)
-    inverse = np.linalg.inv(scatter / np.sqrt(np.outer(variance, variance)))
+    sd = np.sqrt([emulator.noise_variance for emulator in emulators])
+    covariance = correlation * np.outer(sd, sd) + np.diag(target["error"] ** 2)
+    variance = np.diag(covariance)
+    inverse_correlation = np.linalg.inv(covariance / np.sqrt(np.outer(variance, variance)))
 
-    def distance(scores: np.ndarray) -> np.ndarray:
-        return np.asarray(((scores @ inverse) * scores).sum(1))
+    def squared_distance(scores: np.ndarray) -> np.ndarray:
+        return np.asarray(((scores @ inverse_correlation) * scores).sum(1))
 
-    expected = distance(gap / np.sqrt(variance)) + (doubt / variance).sum(1) - 2 * np.log(chance)
-    deviance = distance(gap / np.sqrt(variance + doubt)) + np.log1p(doubt / variance).sum(1)
+    loss = squared_distance(gap / np.sqrt(variance)) + (mean_variance / variance).sum(1) - 2 * np.log(chance)
+    deviance = squared_distance(gap / np.sqrt(variance + mean_variance)) + np.log1p(mean_variance / variance).sum(1)
     # Where even the best is far off, the errors are larger than was thought, and so are the intervals.
-    excess = max(1.0, deviance.min() / len(target))
-    support = chance * np.exp((deviance.min() - deviance) / (2 * excess))
-    # Along a parameter that hardly matters, the very lowest is at whichever end chance tilts it to.
-    central = ((candidates - np.average(candidates, 0, support)) ** 2).sum(1)
-    return Judgement(
-        int(np.where(expected <= expected.min() + AS_GOOD, central, np.inf).argmin()), support / support.sum()
-    )
+    overdispersion = max(1.0, deviance.min() / len(target))
+    support = chance * np.exp((deviance.min() - deviance) / (2 * overdispersion))
+    # Along a parameter that hardly matters, the very lowest loss is at whichever end chance tilts it to.
+    from_centre = ((candidates - np.average(candidates, 0, support)) ** 2).sum(1)
+    is_tied = loss <= loss.min() + TIE_DISTANCE
+    best = int(np.where(is_tied, from_centre, np.inf).argmin())
+    return CandidateScores(best, support / support.sum())
 
 
-def departures(cube: np.ndarray, short: np.ndarray, found: pd.DataFrame) -> pd.DataFrame:
-    """How far each full run fell from what is usual at its own point, on the `evened` scale."""
-    learnt = found.columns[found.count() >= FEWEST]
-    residuals = {key: Surface.fitted(cube, short, evened(key[1], found[key])).residuals for key in learnt}
-    return pd.DataFrame(residuals, found.index).reindex(columns=found.columns)[~short]
+def full_run_residuals(cube: np.ndarray, is_short: np.ndarray, patterns: pd.DataFrame) -> pd.DataFrame:
+    """Return how far each full run fell from what is usual at its own point, on the scale of `stabilise_variance`."""
+    fitted = patterns.columns[patterns.count() >= MIN_RUNS]
+    residuals = {key: _pattern_emulator(cube, is_short, patterns, key).residuals for key in fitted}
+    return pd.DataFrame(residuals, patterns.index).reindex(columns=patterns.columns)[~is_short]
 
 
-def promising(support: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Candidates to run next. They are drawn more widely than the support, to find where it ends."""
-    chances = np.sqrt(support) + 1e-12
-    return rng.choice(len(support), count, p=chances / chances.sum())
+def draw_candidates(support: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Draw the indices of candidates to run next, more widely than the support, to find where it ends."""
+    weights = np.sqrt(support) + 1e-12
+    return rng.choice(len(support), count, p=weights / weights.sum())

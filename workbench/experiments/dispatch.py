@@ -4,116 +4,149 @@ import collections
 import queue
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 from workbench.experiments.executors import Pool
-from workbench.experiments.folder import Shelf
-from workbench.experiments.job import Job, Watch, work
-from workbench.experiments.map_cache import Atlas
-from workbench.experiments.plan import Place, Plan, Setting
+from workbench.experiments.folder import ResultStore
+from workbench.experiments.job import Job, JobProgress, run_job
+from workbench.experiments.map_cache import MapCache
+from workbench.experiments.plan import Plan, RunIndex, Setting
 from workbench.experiments.versions import VERSIONS
 from workbench.runs.interrupts import interrupts_held
 from workbench.utils.display import progress_bar
 from workbench.utils.errors import explained
 
-MOST_PENDING = 4096  # runs handed out at once
-MOST_MAP_BYTES = 2**30  # lent to them, beyond which the next run waits
+MAX_PENDING = 4096  # runs submitted at once
+MAX_MAP_BYTES = 2**30  # sent to them, beyond which the next run waits
+GENERATED = -1  # in place of a landscape's number, if workers make the maps themselves
 
 
-def job_at(plan: Plan, place: Place) -> Job:
+class SentMaps(NamedTuple):
+    """A landscape that workers can reach: what stands for it in a job's arguments, and its size."""
+
+    handle: Any
+    nbytes: int
+
+
+def _job_at(plan: Plan, index: RunIndex) -> Job:
     if not plan.seasons:
-        return Job(plan.setting_at(place), VERSIONS)
-    sites = tuple(plan.setting_at(place._replace(scenario=site)) for site in range(len(plan.scenarios)))
-    return Job(plan.setting_at(place), VERSIONS, sites, plan.seasons, place.scenario, plan.genomes)
+        return Job(plan.setting_at(index), VERSIONS)
+    sites = tuple(plan.setting_at(index._replace(scenario=site)) for site in range(len(plan.scenarios)))
+    return Job(plan.setting_at(index), VERSIONS, sites, plan.seasons, index.scenario, plan.genomes)
 
 
-def _packed(*arguments: Any) -> bytes:
-    return work(*arguments).to_bytes()
+def _run_to_bytes(*arguments: Any) -> bytes:
+    return run_job(*arguments).to_bytes()
 
 
-class Dispatch:
-    """Only the calling thread reads and writes files. Each landscape is sent once, and dropped after its last run."""
+def _landscape_numbers(plan: Plan, indices: list[RunIndex]) -> dict[RunIndex, list[int]]:
+    """Number the distinct landscapes, and list those that each run needs: its home's, and then its sites'."""
+    numbers: dict[str, int] = {}
+    by_point: dict[tuple[int, int], list[int]] = {}
+    for index in indices:
+        if (index.scenario, index.point) not in by_point:
+            job = _job_at(plan, index)
+            by_point[index.scenario, index.point] = [
+                GENERATED if setting.generated else numbers.setdefault(setting.map_key, len(numbers))
+                for setting in (job.home, *job.sites)
+            ]
+    return {index: by_point[index.scenario, index.point] for index in indices}
 
-    def __init__(self, plan: Plan, places: list[Place], shelf: Shelf, atlas: Atlas, pool: Pool) -> None:
-        self.plan, self.shelf, self.atlas, self.pool = plan, shelf, atlas, pool
-        self.errors: dict[Place, str] = {}
-        self._lands: dict[tuple[int, int], list[str]] = {}
-        numbers: dict[str, str] = {}
-        for place in places:
-            if place[:2] not in self._lands:
-                job = job_at(plan, place)
-                lands = ["" if each.generated else each.land for each in (job.home, *job.sites)]
-                self._lands[place[:2]] = [land and numbers.setdefault(land, f"{len(numbers):06}") for land in lands]
-        self._waiting = collections.deque(sorted(places, key=lambda place: self._lands[place[:2]]))
-        self._uses = collections.Counter(land for place in places for land in self._lands[place[:2]])
-        self._lent: dict[str, tuple[Any, int]] = {}  # what stands for each landscape, and its bytes
-        self._pending: dict[Future[bytes], tuple[Place, Watch]] = {}
-        self._back: queue.SimpleQueue[Future[bytes]] = queue.SimpleQueue()
+
+class Dispatcher:
+    """The queue of a plan's unfinished runs.
+
+    Only the calling thread reads and writes files. Each landscape is sent once, and dropped after its last run.
+    """
+
+    def __init__(
+        self, plan: Plan, indices: list[RunIndex], store: ResultStore, map_cache: MapCache, pool: Pool
+    ) -> None:
+        self.plan = plan
+        self.store = store
+        self.map_cache = map_cache
+        self.pool = pool
+        self.errors: dict[RunIndex, str] = {}
+        self._landscapes = _landscape_numbers(plan, indices)
+        self._waiting = collections.deque(sorted(indices, key=lambda index: self._landscapes[index]))
+        self._uses_left = collections.Counter(number for index in indices for number in self._landscapes[index])
+        self._sent: dict[int, SentMaps] = {}
+        self._pending: dict[Future[bytes], tuple[RunIndex, JobProgress]] = {}
+        self._finished: queue.SimpleQueue[Future[bytes]] = queue.SimpleQueue()
         self._stop = threading.Event()
 
-    def complete(self, progress: bool, label: str) -> None:
-        total = len(self.plan.places)
-        done, pace = total - len(self._waiting), {"miniters": 0, "smoothing": 0}
-        bar = progress_bar("{desc} {percentage:.0f}%", done, total, progress, desc=label, **pace)
+    def run_all(self, progress: bool, label: str) -> None:
+        """Do every run, and put its record in the store or its message in `errors`. Ctrl-C keeps finished runs."""
+        total = len(self.plan.indices)
+        done = total - len(self._waiting)
+        bar = progress_bar("{desc} {percentage:.0f}%", done, total, progress, desc=label, miniters=0, smoothing=0)
         with interrupts_held() as interrupted, bar:
             try:
                 while (self._waiting or self._pending) and not interrupted:
-                    if self._back.empty() and self._may_hand_out():
-                        self._hand_out(self._waiting.popleft())
+                    if self._finished.empty() and self._can_submit():
+                        self._submit(self._waiting.popleft())
                     else:
-                        self._take_back(0.2)
-                        self._show(bar)
-                while not self._back.empty():
-                    self._take_back(0)
+                        self._collect(timeout=0.2)
+                        self._update_bar(bar)
+                while not self._finished.empty():
+                    self._collect(timeout=0)
             finally:
                 self._stop.set()
                 for future in self._pending:
                     future.cancel()
 
-    def _may_hand_out(self) -> bool:
-        if not self._waiting or len(self._pending) >= MOST_PENDING:
+    def _can_submit(self) -> bool:
+        if not self._waiting or len(self._pending) >= MAX_PENDING:
             return False
-        needs_more = any(land and land not in self._lent for land in self._lands[self._waiting[0][:2]])
-        return not (needs_more and self._pending and sum(size for _, size in self._lent.values()) > MOST_MAP_BYTES)
+        needed = self._landscapes[self._waiting[0]]
+        if not self._pending or all(number == GENERATED or number in self._sent for number in needed):
+            return True
+        return sum(maps.nbytes for maps in self._sent.values()) <= MAX_MAP_BYTES
 
-    def _lend(self, land: str, setting: Setting) -> Any:
-        if land and land not in self._lent:
-            maps = self.atlas.build(setting)
-            self.atlas.keep(maps)
-            self._lent[land] = self.pool.send(maps), maps.nbytes
-        return self._lent[land][0] if land else None
+    def _maps_handle(self, number: int, setting: Setting) -> Any:
+        if number == GENERATED:
+            return None
+        if number not in self._sent:
+            maps = self.map_cache.build(setting)
+            self.map_cache.save_copy(maps)
+            self._sent[number] = SentMaps(self.pool.send(maps), maps.nbytes)
+        return self._sent[number].handle
 
-    def _hand_out(self, place: Place) -> None:
-        job, watch, executor = job_at(self.plan, place), Watch(self._stop), self.pool.executor
+    def _submit(self, index: RunIndex) -> None:
+        job = _job_at(self.plan, index)
+        progress = JobProgress(self._stop)
+        shares_memory = isinstance(self.pool.executor, ThreadPoolExecutor)
         future: Future[bytes]
         try:
-            maps = list(map(self._lend, self._lands[place[:2]], (job.home, *job.sites)))
-            future = executor.submit(_packed, job, watch if isinstance(executor, ThreadPoolExecutor) else None, *maps)
+            maps = list(map(self._maps_handle, self._landscapes[index], (job.home, *job.sites)))
+            future = self.pool.executor.submit(_run_to_bytes, job, progress if shares_memory else None, *maps)
         except Exception as error:
             future = Future()
             future.set_exception(error)
-        self._pending[future] = place, watch
-        future.add_done_callback(self._back.put)
+        self._pending[future] = index, progress
+        future.add_done_callback(self._finished.put)
 
-    def _take_back(self, patience: float) -> None:
+    def _collect(self, timeout: float) -> None:
         try:
-            future = self._back.get(timeout=patience)
+            future = self._finished.get(timeout=timeout)
         except queue.Empty:
             return
-        place, _ = self._pending.pop(future)
+        index, _ = self._pending.pop(future)
         if future.cancelled():
-            self.errors[place] = "The run was cancelled, as when a cluster is shut down."
+            self.errors[index] = "The run was cancelled, as when a cluster is shut down."
         elif error := future.exception():
-            self.errors[place] = explained(error)
+            self.errors[index] = explained(error)
         else:
-            self.shelf.put(place, future.result())
-        for land in self._lands[place[:2]]:
-            self._uses[land] -= 1
-            if not self._uses[land]:
-                self._lent.pop(land, None)
+            self.store.put(index, future.result())
+        for number in self._landscapes[index]:
+            self._uses_left[number] -= 1
+            if not self._uses_left[number]:
+                self._sent.pop(number, None)
 
-    def _show(self, bar: Any) -> None:
-        ended = len(self.plan.places) - len(self._waiting) - len(self._pending)
+    def _update_bar(self, bar: Any) -> None:
+        total = len(self.plan.indices)
+        ended = total - len(self._waiting) - len(self._pending)
         failed = f", {len(self.errors):,} failed" if self.errors else ""
-        bar.set_postfix_str(f"{ended:,} of {len(self.plan.places):,} runs{failed}", refresh=False)
-        bar.update(max(0, min(ended + sum(watch.share for _, watch in self._pending.values()), bar.total) - bar.n))
+        bar.set_postfix_str(f"{ended:,} of {total:,} runs{failed}", refresh=False)
+        under_way = sum(progress.share for _, progress in self._pending.values())
+        bar.update(max(0, min(ended + under_way, bar.total) - bar.n))

@@ -1,4 +1,9 @@
-"""A smooth guess at how patterns depend on parameters, learnt from short and full runs together."""
+"""A smooth regression of a pattern on the parameters, fitted to short and full runs together.
+
+scikit-learn cannot stand in for it: this learns one prior variance for each group of terms, so that a parameter's
+whole curve is kept or shrunk together, whereas `BayesianRidge` learns one for all terms and `ARDRegression` one for
+each.
+"""
 
 import itertools
 from typing import NamedTuple
@@ -7,51 +12,60 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 
 DEGREE = 4
-ROUNDS = 40
+ITERATIONS = 40
 
 
-def _terms(cube: np.ndarray, short: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """[point, term] of Legendre polynomials, higher ones damped, and the group of terms that each belongs to."""
+def _terms(cube: np.ndarray, is_short: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return Legendre polynomials as [point, term], higher ones damped, and the group that each term belongs to."""
     degrees = np.arange(1, DEGREE + 1)
     curves = legvander(2 * cube.T - 1, DEGREE)[..., 1:] * np.sqrt(2 * degrees + 1) / degrees**2
-    pairs = [
+    interactions = [
         np.column_stack([a[:, 0] * b[:, 0], a[:, 0] * b[:, 1], a[:, 1] * b[:, 0]])
         for a, b in itertools.combinations(curves, 2)
     ]
+    intercept = np.full((len(cube), 1), 10.0)
     # A short run has its own level and slopes, which the full runs tell from the true ones.
-    bias = short[:, None] * np.column_stack([np.full(len(cube), 3.0), *(curve[:, :2] for curve in curves)])
-    groups = [np.full((len(cube), 1), 10.0), bias, *curves, *([np.hstack(pairs)] if pairs else [])]
+    bias = is_short[:, None] * np.column_stack([np.full(len(cube), 3.0), *(curve[:, :2] for curve in curves)])
+    groups = [intercept, bias, *curves]
+    if interactions:
+        groups.append(np.hstack(interactions))
     return np.hstack(groups), np.repeat(np.arange(len(groups)), [group.shape[1] for group in groups])
 
 
-class Surface(NamedTuple):
-    """Bayesian linear regression, with the size of each group of terms set by the evidence (MacKay 1992)."""
+class Emulator(NamedTuple):
+    """Bayesian linear regression, with the prior variance of each group of terms set by the evidence (MacKay 1992)."""
 
-    level: float
+    mean: float
     weights: np.ndarray
-    covariance: np.ndarray
-    noise: float  # variance between runs at one point
+    covariance: np.ndarray  # of the weights
+    noise_variance: float  # between runs at one point
     residuals: np.ndarray  # NaN where a run gave no value
 
     @classmethod
-    def fitted(cls, cube: np.ndarray, short: np.ndarray, values: np.ndarray) -> "Surface":
-        terms, group = _terms(cube, short)
-        known, level = np.isfinite(values), float(np.nanmean(values))
-        x, y = terms[known], values[known] - level
-        gram, spread = x.T @ x, y.var() + 1e-6
-        noise, sizes = spread / 2, np.full(group.max() + 1, spread)
-        for _ in range(ROUNDS):
-            covariance = np.linalg.inv(gram / noise + np.diag(1 / sizes[group]))
+    def fit(cls, cube: np.ndarray, is_short: np.ndarray, values: np.ndarray) -> "Emulator":
+        """Fit the values of runs at points of the unit cube. A value that is NaN is left out."""
+        terms, group = _terms(cube, is_short)
+        known = np.isfinite(values)
+        mean = float(np.nanmean(values))
+        x = terms[known]
+        y = values[known] - mean
+        gram = x.T @ x
+        variance = y.var() + 1e-6
+        noise = variance / 2
+        priors = np.full(group.max() + 1, variance)
+        for _ in range(ITERATIONS):
+            covariance = np.linalg.inv(gram / noise + np.diag(1 / priors[group]))
             weights = covariance @ (x.T @ y) / noise
-            learnt = 1 - np.diag(covariance) / sizes[group]
-            # Weak priors: a few runs must not prove that a parameter does nothing, or that there is no noise.
-            sizes = (np.bincount(group, weights**2) + 0.02 * spread) / (np.bincount(group, learnt) + 0.5)
-            noise = (((y - x @ weights) ** 2).sum() + 0.1 * spread) / (max(len(y) - learnt.sum(), 0) + 0.5)
-        return cls(level, weights, covariance, noise, values - level - terms @ weights)
+            determined = 1 - np.diag(covariance) / priors[group]  # how far the data, not the prior, set each weight
+            # Weak hyperpriors: a few runs must not prove that a parameter does nothing, or that there is no noise.
+            priors = (np.bincount(group, weights**2) + 0.02 * variance) / (np.bincount(group, determined) + 0.5)
+            noise = (((y - x @ weights) ** 2).sum() + 0.1 * variance) / (max(len(y) - determined.sum(), 0) + 0.5)
+        return cls(mean, weights, covariance, noise, values - mean - terms @ weights)
 
 
-def predicted(surfaces: list[Surface], cube: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """What full runs would give on average, and the variance of that guess, each as [point, surface]."""
+def predict(emulators: list[Emulator], cube: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Predict the mean of full runs, and give the variance of that prediction, each as [point, emulator]."""
     terms, _ = _terms(cube, np.zeros(len(cube)))
-    means = [surface.level + terms @ surface.weights for surface in surfaces]
-    return np.transpose(means), np.transpose([((terms @ each.covariance) * terms).sum(1) for each in surfaces])
+    means = [emulator.mean + terms @ emulator.weights for emulator in emulators]
+    variances = [((terms @ emulator.covariance) * terms).sum(1) for emulator in emulators]
+    return np.transpose(means), np.transpose(variances)

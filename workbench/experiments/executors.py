@@ -13,13 +13,20 @@ MAX_WORKERS = 1024
 CONNECT_SECONDS = 10
 
 
+def _identity(maps: Any) -> Any:
+    return maps
+
+
 class Pool(NamedTuple):
+    """An executor, and the function that gives what stands for a landscape in the arguments of its jobs."""
+
     executor: Executor
-    send: Callable[[Any], Any] = lambda maps: maps  # gives what stands for the maps in a job's arguments
+    send: Callable[[Any], Any] = _identity
 
 
 @contextlib.contextmanager
-def opened(workers: int | None = None, scheduler: Any = None, executor: Executor | None = None) -> Iterator[Pool]:
+def open_pool(workers: int | None = None, scheduler: Any = None, executor: Executor | None = None) -> Iterator[Pool]:
+    """Open the pool that `sweep`'s arguments ask for, and afterwards close only what was opened here."""
     if sum(choice is not None for choice in (workers, scheduler, executor)) > 1:
         raise WorkbenchError("Give only one of workers, scheduler and executor.")
     if executor is not None:
@@ -27,25 +34,26 @@ def opened(workers: int | None = None, scheduler: Any = None, executor: Executor
             raise WorkbenchError(f"executor must be a concurrent.futures.Executor, not {executor!r}.")
         yield Pool(executor)
     elif scheduler is not None:
-        with _client(scheduler) as client:
-            yield Pool(client.get_executor(pure=False), lambda maps: _lodged(client, maps))
+        with _dask_client(scheduler) as client:
+            yield Pool(client.get_executor(pure=False), lambda maps: _send_maps(client, maps))
     else:
         count = usable_cores() if workers is None else whole_number(workers, "workers", 1, MAX_WORKERS)
         with ThreadPoolExecutor(count, "experiment") as threads:
             yield Pool(threads)
 
 
-def _client(scheduler: Any) -> Any:
-    """A context for it, which closes only a client that it opened."""
+def _dask_client(scheduler: Any) -> Any:
+    """Return a context that gives a client, and closes it only if it opened it."""
     try:
         from distributed import Client
     except ImportError as error:
         raise WorkbenchError(
-            "A cluster needs Dask: install the extra `cluster`, or `pip install distributed`."
+            "A scheduler needs Dask: install the extra `cluster`, or `pip install distributed`."
         ) from error
     if isinstance(scheduler, Client):
         return contextlib.nullcontext(scheduler)
-    if not (address := getattr(scheduler, "scheduler_address", scheduler)) or not isinstance(address, str):
+    address = getattr(scheduler, "scheduler_address", scheduler)
+    if not isinstance(address, str) or not address:
         raise WorkbenchError(f"scheduler must be an address, a Dask cluster or a Dask client, not {scheduler!r}.")
     try:
         return Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -53,12 +61,8 @@ def _client(scheduler: Any) -> Any:
         raise WorkbenchError(f"No Dask scheduler answers at {address}: {error}") from error
 
 
-def _same(maps: Any) -> Any:
-    return maps
-
-
-def _lodged(client: Any, maps: Any) -> Any:
-    """Sent once, as a task that the scheduler keeps. Scattered data would be lost with the workers that held it."""
+def _send_maps(client: Any, maps: Any) -> Any:
+    """Send maps as a task, which the scheduler keeps. Scattered data would be lost with the workers that held it."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
-        return client.submit(_same, maps, pure=False)
+        return client.submit(_identity, maps, pure=False)

@@ -27,19 +27,19 @@ def migrated(manifest: Mapping[str, Any]) -> dict[str, Any]:
         Scenarios of format 1 have the values that give their results. If the release wrote them, this package and
         its engine stand in for that one, so more runs can be added. NumPy and numba must still be the same.
     """
-    found = dict(manifest)
-    if found["format"] == 1:
+    updated = dict(manifest)
+    if updated["format"] == 1:
         defaults = Scenario().to_dict() | FORMAT_1_DEFAULTS
-        found["scenarios"] = {
-            name: setting | {"values": defaults | setting["values"]} for name, setting in found["scenarios"].items()
+        updated["scenarios"] = {
+            name: setting | {"values": defaults | setting["values"]} for name, setting in updated["scenarios"].items()
         }
-        found[BEGUN_IN_FORMAT_1] = found["versions"][ENGINE] == FORMAT_1_ENGINE
-    if found.get(BEGUN_IN_FORMAT_1):
-        found["versions"] = found["versions"] | {name: VERSIONS[name] for name in (PACKAGE, ENGINE)}
-    return found
+        updated[BEGUN_IN_FORMAT_1] = updated["versions"][ENGINE] == FORMAT_1_ENGINE
+    if updated.get(BEGUN_IN_FORMAT_1):
+        updated["versions"] = updated["versions"] | {name: VERSIONS[name] for name in (PACKAGE, ENGINE)}
+    return updated
 
 
-def as_begun(settings: Mapping[str, Setting], manifest: Mapping[str, Any] | None) -> dict[str, Setting]:
+def with_saved_defaults(settings: Mapping[str, Setting], manifest: Mapping[str, Any] | None) -> dict[str, Setting]:
     """Return a call's scenarios with the defaults under which its folder was begun, and warn if that changes any.
 
     Parameters
@@ -58,7 +58,7 @@ def as_begun(settings: Mapping[str, Setting], manifest: Mapping[str, Any] | None
     if not manifest or not manifest.get(BEGUN_IN_FORMAT_1) or list(settings) != list(manifest["scenarios"]):
         return dict(settings)
     today = Scenario().to_dict()
-    found: dict[str, Setting] = {}
+    restored: dict[str, Setting] = {}
     changed: dict[str, Any] = {}
     for name, setting in settings.items():
         saved = manifest["scenarios"][name]["values"]
@@ -67,7 +67,7 @@ def as_begun(settings: Mapping[str, Setting], manifest: Mapping[str, Any] | None
             for parameter, value in FORMAT_1_DEFAULTS.items()
             if value != today[parameter] and (setting.values[parameter], saved[parameter]) == (today[parameter], value)
         }
-        found[name] = setting.updated(earlier)
+        restored[name] = setting.updated(earlier)
         changed |= earlier
     if changed:
         values = ", ".join(f"{parameter} = {value}" for parameter, value in changed.items())
@@ -76,4 +76,4 @@ def as_begun(settings: Mapping[str, Setting], manifest: Mapping[str, Any] | None
             "For the corrected model, choose a new folder.",
             stacklevel=3,
         )
-    return found
+    return restored

@@ -11,10 +11,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from workbench.experiments.designs import MAX_RUNS
-from workbench.experiments.edits import Edit
+from workbench.experiments.edits import Edit, edit_from_dict
 from workbench.scenario import FILES, Scenario
 from workbench.scenario.formats import ADDED_IN_FORMAT_2
 from workbench.utils.errors import WorkbenchError
+
+UNNAMED = ""  # the name of a lone scenario
 
 
 class Setting(NamedTuple):
@@ -25,12 +27,15 @@ class Setting(NamedTuple):
 
     @classmethod
     def of(cls, scenario: Scenario, edits: tuple[Edit, ...] = ()) -> "Setting":
+        """Take a scenario's values, less its seed, which each run sets for itself."""
         return cls(scenario.to_dict() | {"seed": None}, edits)
 
     def updated(self, changes: Mapping[str, Any]) -> "Setting":
+        """Return a copy with other values, which are not checked."""
         return self._replace(values=self.values | dict(changes))
 
     def scenario(self) -> Scenario:
+        """Make the scenario that has these values."""
         return Scenario().updated(self.values)
 
     @property
@@ -39,14 +44,14 @@ class Setting(NamedTuple):
         return not self.edits and not any(self.values[name] for name in FILES)
 
     @property
-    def land(self) -> str:
-        """The same for settings that have the same maps."""
+    def map_key(self) -> str:
+        """A text that is the same for settings that have the same maps."""
         values = {name: value for name, value in self.values.items() if name.startswith(("landscape.", "release."))}
         return json.dumps([values | {"landscape.edge": None}, [vars(edit) for edit in self.edits]])
 
 
-class Place(NamedTuple):
-    """Of a run in the design."""
+class RunIndex(NamedTuple):
+    """The position of a run in the design."""
 
     scenario: int
     point: int
@@ -55,7 +60,9 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Plan:
-    scenarios: dict[str, Setting]  # a lone scenario's name is ""
+    """The runs of an experiment: each scenario at each point, so many times."""
+
+    scenarios: dict[str, Setting]
     points: list[dict[str, Any]]
     replicates: int
     seed: int
@@ -65,30 +72,35 @@ class Plan:
     genomes: np.ndarray | None = dataclasses.field(default=None, repr=False, compare=False)  # theirs; runs save them
 
     def __post_init__(self) -> None:
-        if (runs := len(self.scenarios) * len(self.points) * self.replicates) > MAX_RUNS:
+        runs = len(self.scenarios) * len(self.points) * self.replicates
+        if runs > MAX_RUNS:
             raise WorkbenchError(f"That is {runs:,} runs, past the limit of {MAX_RUNS:,}.")
 
     @functools.cached_property
-    def places(self) -> list[Place]:
-        """In the order of the table's rows."""
-        return [Place(*place) for place in np.ndindex(len(self.scenarios), len(self.points), self.replicates)]
+    def indices(self) -> list[RunIndex]:
+        """The position of every run, in the order of the table's rows."""
+        return [RunIndex(*index) for index in np.ndindex(len(self.scenarios), len(self.points), self.replicates)]
 
-    def seed_at(self, place: Place) -> int:
-        """It has 48 bits, which a float or a spreadsheet holds exactly."""
-        key = (0, 0, place.replicate) if self.paired else tuple(place)
-        return int(np.random.SeedSequence(self.seed, spawn_key=key).generate_state(1, np.uint64)[0]) >> 16
+    def seed_at(self, index: RunIndex) -> int:
+        """Derive a run's seed. It has 48 bits, which a float or a spreadsheet holds exactly."""
+        key = (0, 0, index.replicate) if self.paired else tuple(index)
+        state = np.random.SeedSequence(self.seed, spawn_key=key).generate_state(1, np.uint64)
+        return int(state[0]) >> 16
 
-    def setting_at(self, place: Place) -> Setting:
-        setting = list(self.scenarios.values())[place.scenario]
-        return setting.updated(self.points[place.point] | {"seed": self.seed_at(place)})
+    def setting_at(self, index: RunIndex) -> Setting:
+        """Return a run's setting, with its point's values and its seed."""
+        setting = list(self.scenarios.values())[index.scenario]
+        return setting.updated(self.points[index.point] | {"seed": self.seed_at(index)})
 
     def cases(self) -> Iterator[tuple[str, Setting]]:
-        """Each scenario at each point, with the scenario's name."""
-        return ((name, each.updated(point)) for point in self.points for name, each in self.scenarios.items())
+        """Yield each scenario at each point, with the scenario's name."""
+        for point in self.points:
+            for name, setting in self.scenarios.items():
+                yield name, setting.updated(point)
 
     def to_dict(self) -> dict[str, Any]:
-        """As it would be read back from JSON."""
-        scenarios = {name: each._asdict() for name, each in self.scenarios.items()}
+        """Return the plan as it would be read back from JSON."""
+        scenarios = {name: setting._asdict() for name, setting in self.scenarios.items()}
         fields = {field.name: getattr(self, field.name) for field in dataclasses.fields(self) if field.compare}
         fields = {name: value for name, value in fields.items() if value is not None}
         return dict(json.loads(json.dumps(fields | {"scenarios": scenarios}, default=vars)))
@@ -104,25 +116,28 @@ class Plan:
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> Self:
+        """Make a plan again from `to_dict`. A given population's genomes are not in it."""
         scenarios = {
-            name: Setting.of(Scenario().updated(each["values"]), tuple(map(Edit.from_dict, each["edits"])))
-            for name, each in saved["scenarios"].items()
+            name: Setting.of(Scenario().updated(setting["values"]), tuple(map(edit_from_dict, setting["edits"])))
+            for name, setting in saved["scenarios"].items()
         }
-        points = [{name: _tuples(value) for name, value in point.items()} for point in saved["points"]]
+        points = [{name: _lists_as_tuples(value) for name, value in point.items()} for point in saved["points"]]
         rest = {name: saved[name] for name in ("replicates", "seed", "paired", "seasons")}
         return cls(scenarios, points, **rest, population=saved.get("population"))
 
 
-def _tuples(value: Any) -> Any:
-    return tuple(map(_tuples, value)) if isinstance(value, list) else value
+def _lists_as_tuples(value: Any) -> Any:
+    return tuple(map(_lists_as_tuples, value)) if isinstance(value, list) else value
 
 
-def named_settings(scenarios: Scenario | Mapping[str, Scenario]) -> dict[str, Setting]:
+def named_settings(scenarios: Scenario | Mapping[str, Scenario], argument: str = "scenarios") -> dict[str, Setting]:
+    """Return the settings of one scenario or of several by name. `argument` is where the user gave them."""
     if isinstance(scenarios, Scenario):
-        return {"": Setting.of(scenarios)}
+        return {UNNAMED: Setting.of(scenarios)}
     named = scenarios if isinstance(scenarios, Mapping) else {}
     if not named or not all(isinstance(name, str) and name and isinstance(named[name], Scenario) for name in named):
         raise WorkbenchError(
-            f'A Scenario is needed, such as Scenario.preset("patchy"), or a dict of them by name, not {scenarios!r}.'
+            f'A Scenario is needed as {argument}, such as Scenario.preset("patchy"), or a dict of them by name, '
+            f"not {scenarios!r}."
         )
     return {name: Setting.of(scenario) for name, scenario in named.items()}

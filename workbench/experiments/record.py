@@ -18,49 +18,56 @@ from workbench.utils.errors import ReplayError
 
 @dataclass(frozen=True)
 class Record:
-    facts: dict[str, Any]  # its measures, its provenance, and digests of its maps and last genes
+    """A finished run, as metadata that JSON can hold and arrays by name."""
+
+    metadata: dict[str, Any]  # its measures, its provenance, and digests of its maps and last genes
     arrays: dict[str, np.ndarray]
 
     @classmethod
-    def of(cls, lineage: Lineage, last: Generation, facts: dict[str, Any], arrays: dict[str, np.ndarray]) -> Self:
-        facts = facts | {"provenance": lineage.provenance, "genes": _checksum(last.genomes)}
+    def of(cls, lineage: Lineage, last: Generation, metadata: dict[str, Any], arrays: dict[str, np.ndarray]) -> Self:
+        """Record a run's history, parents and last generation, beside the metadata and arrays given."""
+        metadata = metadata | {"provenance": lineage.provenance, "genes": _checksum(last.genomes)}
         past = {"history": lineage.history(last.number), "parents": np.array(lineage.parents)}
         elk = {"outcome": last.outcome, "delta": last.genomes["delta"].copy()}
-        return cls(facts, arrays | past | elk | {"rows": last.rows, "columns": last.columns})
+        return cls(metadata, arrays | past | elk | {"rows": last.rows, "columns": last.columns})
 
     def to_bytes(self) -> bytes:
+        """Return the contents of the record's `.npz` file."""
         file = io.BytesIO()
-        np.savez_compressed(file, facts=np.bytes_(json.dumps(self.facts)), **self.arrays)  # type: ignore[arg-type]
+        np.savez_compressed(file, facts=np.bytes_(json.dumps(self.metadata)), **self.arrays)  # type: ignore[arg-type]
         return file.getvalue()
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
+        """Read a record from the contents of its `.npz` file."""
         with np.load(io.BytesIO(content)) as file:
             arrays = dict(file)
         return cls(json.loads(arrays.pop("facts").item()), arrays)
 
-    def generation(self, genomes: np.ndarray | None = None) -> Generation:
-        """The last. Its tables need no gene but δ."""
-        genomes = self.arrays["delta"].astype([("delta", "f4")]) if genomes is None else genomes
-        return Generation(
-            len(self.arrays["history"]), genomes, *(self.arrays[k] for k in ("outcome", "rows", "columns"))
-        )
+    def last_generation(self, genomes: np.ndarray | None = None) -> Generation:
+        """Return the run's last generation. Without `genomes` it has only the gene δ, which its tables need."""
+        arrays = self.arrays
+        if genomes is None:
+            genomes = arrays["delta"].astype([("delta", "f4")])
+        return Generation(len(arrays["history"]), genomes, arrays["outcome"], arrays["rows"], arrays["columns"])
 
     def run(self, world: World) -> Run:
-        """Its elk are bred again from their recorded parents, with the same mutations. No season is lived."""
-        parents, history = list(self.arrays["parents"]), self.arrays["history"].tolist()
+        """Breed the run's elk again from their recorded parents, with the same mutations. No season is simulated."""
+        parents = list(self.arrays["parents"])
+        history = self.arrays["history"].tolist()
         founders = self.arrays["founders"] if "founders" in self.arrays else world.random_founders()
-        lineage = Lineage({1: founders}, self.facts["provenance"].copy(), None, history, parents)
+        lineage = Lineage({1: founders}, self.metadata["provenance"].copy(), None, history, parents)
         for number in range(KEYFRAME_EVERY, len(history) + 1, KEYFRAME_EVERY):
             lineage.keyframes[number] = lineage.genomes(world, number)
         genomes = lineage.genomes(world, len(history))
-        if _checksum(genomes) != self.facts["genes"]:
-            then = self.facts["provenance"][0]
+        if _checksum(genomes) != self.metadata["genes"]:
+            versions = self.metadata["provenance"][0]
             raise ReplayError(
-                f"This installation does not breed the same elk as herbivore-workbench {then['herbivore-workbench']} "
-                f"with numpy {then['numpy']} did. The table, the fitness and the tracks stand."
+                "This installation does not breed the same elk as "
+                f"herbivore-workbench {versions['herbivore-workbench']} with numpy {versions['numpy']} did. "
+                "The table, the fitness and the tracks stand."
             )
-        lineage.last = self.generation(genomes)
+        lineage.last = self.last_generation(genomes)
         return Run(world, lineage)
 
 

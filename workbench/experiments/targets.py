@@ -21,48 +21,62 @@ SHARES = ("turns_forward", "turns_back", "returns")
 TOLERANCES = dict.fromkeys(PATTERNS, 0.35) | dict.fromkeys(SHARES, 0.12) | {"displacement_mean": 0.25}
 GROW_WITH_TIME = ["returns", "weibull_shape", "msd_growth"]
 PAPER_DAYS = 150
-VERDICTS = REACHED, WITHIN_SPREAD, NOT_REACHED = "reached", "within the spread of runs", "not reached"
+REACHED = "reached"
+WITHIN_SPREAD = "within the spread of runs"
+NOT_REACHED = "not reached"
+VERDICTS = REACHED, WITHIN_SPREAD, NOT_REACHED  # from best to worst
 
 
 class Target(NamedTuple):
-    """`table` is by pattern: the target runs `low` to `high`, with an `error`, and a match `least` to `most`."""
+    """What one scenario is calibrated to.
+
+    `table` has a row for each pattern. The target runs from `low` to `high`, and a match from `least` to `most`.
+    `error` is the target's standard deviation, on the scale of `stabilise_variance`.
+    """
 
     table: pd.DataFrame
     days: int  # of the simulated tracks, that are compared with it
     notes: tuple[str, ...]
 
 
-def evened(pattern: str, values: Any) -> np.ndarray:
-    """On a scale where runs differ by about as much at any level."""
+def stabilise_variance(pattern: str, values: Any) -> np.ndarray:
+    """Put a pattern's values on a scale where runs differ by about as much at any level."""
     values = np.asarray(values, float)
-    return np.arcsin(np.sqrt(values.clip(0, 1))) if pattern in SHARES else np.log(values.clip(1e-2))
+    if pattern in SHARES:
+        return np.arcsin(np.sqrt(values.clip(0, 1)))
+    return np.log(values.clip(1e-2))
 
 
 def first_days(tracks: Tracks, days: int) -> Tracks:
+    """Return each animal's daily positions, up to so many days after its first."""
     daily = paths.daily(tracks)
-    return daily.where(daily.seconds - daily.seconds[daily.starts[daily.animal]] < (days + 0.5) * 86_400)
+    elapsed = daily.seconds - daily.seconds[daily.starts[daily.animal]]
+    return daily.where(elapsed < (days + 0.5) * 86_400)
 
 
-def _measured(tracks: Tracks, days: int) -> tuple[pd.DataFrame, int, list[str]]:
-    """Returns and spread grow with the time watched, so both sides are measured over the same days."""
-    found, watched = paths.pattern_intervals(tracks), paths.net_displacement(tracks).notna()
-    if math.isnan(found["value"]["displacement_mean"]):
+def _measure_target(tracks: Tracks, days: int) -> tuple[pd.DataFrame, int, list[str]]:
+    """Return patterns, the days to compare and notes. Some patterns grow with time, so both sides need equal days."""
+    patterns = paths.pattern_intervals(tracks)
+    if math.isnan(patterns["value"]["displacement_mean"]):
         raise WorkbenchError("The target has no animal with positions on two days in a row.")
-    span, notes = int(np.median([column[column].index.max() for _, column in watched.items()])), []
+    last_days = [distances.last_valid_index() for _, distances in paths.net_displacement(tracks).items()]
+    span = int(np.median(last_days))
+    notes = []
     if span > days:
-        found.loc[GROW_WITH_TIME] = paths.pattern_intervals(first_days(tracks, days)).loc[GROW_WITH_TIME]
+        patterns.loc[GROW_WITH_TIME] = paths.pattern_intervals(first_days(tracks, days)).loc[GROW_WITH_TIME]
         notes.append(f"The target's {', '.join(GROW_WITH_TIME)} are those of its first {days} days, the season's.")
     elif span < days:
         notes.append(f"The target's animals were followed for {span} days, so the model's first {span} are measured.")
-    if missing := found.index[found["value"].isna()].tolist():
+    if missing := patterns.index[patterns["value"].isna()].tolist():
         notes.append(f"The target's tracks give no {' or '.join(missing)}.")
-    return found.dropna(subset="value"), max(1, min(span, days)), notes
+    return patterns.dropna(subset="value"), max(1, min(span, days)), notes
 
 
-def _ends(pattern: str, value: Any) -> tuple[float, float]:
+def _as_range(pattern: str, value: Any) -> tuple[float, float]:
     ends = tuple(value) if isinstance(value, tuple | list) else (value, value)
     if len(ends) == 2 and all(isinstance(end, Real) and not isinstance(end, bool) for end in ends):
-        low, high = max(ends[0], 0), min(ends[1], 1 if pattern in SHARES else math.inf)
+        low = max(ends[0], 0)
+        high = min(ends[1], 1 if pattern in SHARES else math.inf)
         if low <= high and low < math.inf:
             return float(low), float(high)
     kind = "a share from 0 to 1" if pattern in SHARES else "a positive number"
@@ -77,39 +91,54 @@ def _by_pattern(values: Any, name: str) -> dict[str, Any]:
     return dict(values)
 
 
-def _aim(pattern: str, value: Any, tolerance: float, interval: np.ndarray) -> tuple[float, ...]:
-    """A row of a target's table. `interval` is the 95% interval of a measured value, or NaN."""
-    low, high = least, most = _ends(pattern, value)
-    if pattern in SHARES:
-        slack, allowance = tolerance, np.ptp(evened(pattern, [low - tolerance, low + tolerance])) / 4
-    else:
-        slack, allowance = tolerance * low, math.log1p(tolerance) / 2
-    if low == high:  # a range is its own tolerance
-        least, most = _ends(pattern, (np.fmin(low - slack, interval[0]), np.fmax(high + slack, interval[1])))
+def _checked_tolerances(tolerances: Mapping[str, float] | None) -> dict[str, float]:
+    given = {} if tolerances is None else _by_pattern(tolerances, "tolerances")
+    for pattern, size in given.items():
+        if not (isinstance(size, Real) and 0 < float(size) < math.inf):
+            raise WorkbenchError(f"The tolerance of {pattern} must be a positive number, not {size!r}.")
+    return TOLERANCES | given
+
+
+def _target_row(pattern: str, value: Any, tolerance: float, interval: np.ndarray) -> tuple[float, ...]:
+    """Make a row of a target's table. `interval` is the 95% interval of a measured value, or NaN."""
+    low, high = _as_range(pattern, value)
     # The tolerance counts as two standard deviations, beside the luck of which animals were followed.
-    return low, high, math.hypot(allowance, np.nan_to_num(np.ptp(evened(pattern, interval)) / 4)), least, most
+    if pattern in SHARES:
+        slack = tolerance
+        tolerance_sd = np.ptp(stabilise_variance(pattern, [low - tolerance, low + tolerance])) / 4
+    else:
+        slack = tolerance * low
+        tolerance_sd = math.log1p(tolerance) / 2
+    sampling_sd = np.nan_to_num(np.ptp(stabilise_variance(pattern, interval)) / 4)
+    if low == high:
+        least, most = _as_range(pattern, (np.fmin(low - slack, interval[0]), np.fmax(high + slack, interval[1])))
+    else:  # a range is its own tolerance
+        least, most = low, high
+    return low, high, math.hypot(tolerance_sd, sampling_sd), least, most
 
 
 def as_target(target: Any, days: int, tolerances: Mapping[str, float] | None = None) -> Target:
-    """From a landscape of the paper by name, tracks, a run, or values and ranges by pattern."""
-    tolerances, notes = TOLERANCES | _by_pattern(tolerances or {}, "tolerances"), list[str]()
-    if wrong := [
-        name for name, size in tolerances.items() if not (isinstance(size, Real) and 0 < float(size) < math.inf)
-    ]:
-        raise WorkbenchError(f"The tolerance of {wrong[0]} must be a positive number, not {tolerances[wrong[0]]!r}.")
+    """Make a target, for a season of so many days, from any of the things that `calibrate` takes as one."""
+    tolerances = _checked_tolerances(tolerances)
+    notes: list[str] = []
     measured = pd.DataFrame(columns=["value_low", "value_high"], dtype=float)
-    if isinstance(target, Run | Tracks):
-        measured, days, notes = _measured(target.tracks() if isinstance(target, Run) else target, days)
+    if isinstance(target, Run):
+        target = target.tracks()
+    if isinstance(target, Tracks):
+        measured, days, notes = _measure_target(target, days)
         target = measured["value"]
     elif isinstance(target, str):
         if target not in PAPER:
-            raise WorkbenchError(f"The paper's landscapes are {', '.join(PAPER)}. For a file, use wb.read_tracks.")
+            raise WorkbenchError(
+                f"There is no target {target!r}. The paper's landscapes are {', '.join(PAPER)}. "
+                "For a file, use wb.read_tracks."
+            )
         target = PAPER[target]
         if days != PAPER_DAYS:
             notes.append(f"The paper's patterns are of {PAPER_DAYS} days, and this season has {days}.")
     intervals = measured.reindex(list(PATTERNS))[["value_low", "value_high"]]
     rows = {
-        pattern: _aim(pattern, value, tolerances[pattern], intervals.loc[pattern].to_numpy())
+        pattern: _target_row(pattern, value, tolerances[pattern], intervals.loc[pattern].to_numpy())
         for pattern, value in _by_pattern(target, "The target").items()
         if not (isinstance(value, float) and math.isnan(value))  # as `patterns` leaves one that it cannot give
     }
@@ -119,37 +148,52 @@ def as_target(target: Any, days: int, tolerances: Mapping[str, float] | None = N
     return Target(pd.DataFrame.from_dict(rows, "index", columns=columns).rename_axis("pattern"), days, tuple(notes))
 
 
-def _verdict(pattern: str, runs: pd.Series, least: float, most: float, made: pd.Series, departures: pd.Series) -> str:
-    """Runs differ, and a target may itself be one run. It is out of reach only beyond their spread."""
-    if runs.count() <= len(runs) / 2:  # most had too few survivors to give the pattern
+def _verdict(
+    pattern: str, confirming: pd.Series, least: float, most: float, refining: pd.Series, residuals: pd.Series
+) -> str:
+    """Judge one pattern. A target may itself be one run, so it is out of reach only beyond the spread of runs."""
+    if confirming.count() <= len(confirming) / 2:  # most had too few survivors to give the pattern
         return NOT_REACHED
-    if least <= runs.median() <= most:
+    if least <= confirming.median() <= most:
         return REACHED
-    values, (low, high) = evened(pattern, runs.dropna()), evened(pattern, [least, most])
-    reach = margin(values.std(ddof=1), len(values)) * math.sqrt(len(values) + 1)
+    values = stabilise_variance(pattern, confirming.dropna())
+    low, high = stabilise_variance(pattern, [least, most])
+    prediction_margin = margin(values.std(ddof=1), len(values)) * math.sqrt(len(values) + 1)
     # Now and then elk evolve quite another way of moving. A few runs miss it, but the search has many.
-    seen = evened(pattern, [made.min(), made.max()])
-    strays = (values.mean() + departures).clip(*seen).dropna()
-    spread = [values.mean() - reach, values.mean() + reach, *strays]
+    observed_range = stabilise_variance(pattern, [refining.min(), refining.max()])
+    unusual = (values.mean() + residuals).clip(*observed_range).dropna()
+    spread = [values.mean() - prediction_margin, values.mean() + prediction_margin, *unusual]
     return WITHIN_SPREAD if min(spread) <= high and low <= max(spread) else NOT_REACHED
 
 
-def absolute_fit(
-    found: pd.DataFrame, target: pd.DataFrame, made: pd.DataFrame, departures: pd.DataFrame
+def fit_table(
+    confirming: pd.DataFrame, target: pd.DataFrame, refining: pd.DataFrame, residuals: pd.DataFrame
 ) -> pd.DataFrame:
-    """Of runs at one point, with a column for each of the target's rows: a scenario and a pattern.
+    """Compare runs at the best values with the target, pattern by pattern.
 
-    `made` and `departures` are of the search's full runs, at other points.
+    Parameters
+    ----------
+    confirming : pandas.DataFrame
+        The patterns of runs at the best values, with a column for each row of `target`.
+    target : pandas.DataFrame
+        The targets' tables, indexed by scenario and pattern.
+    refining, residuals : pandas.DataFrame
+        The patterns of the search's full runs at other values, and their `full_run_residuals`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The columns of `Calibration.fit`, indexed by scenario and pattern.
     """
-    model = found.median()
+    median = confirming.median()
     fit = target.drop(columns="error").rename(columns={"low": "target_low", "high": "target_high"})
     return fit.assign(
-        model=model,
-        model_min=found.min(),
-        model_max=found.max(),
-        error=model - model.clip(target["low"], target["high"]),
+        model=median,
+        model_min=confirming.min(),
+        model_max=confirming.max(),
+        error=median - median.clip(target["low"], target["high"]),
         verdict=[
-            _verdict(key[1], found[key], row["least"], row["most"], made[key], departures[key])
+            _verdict(key[1], confirming[key], row["least"], row["most"], refining[key], residuals[key])
             for key, row in target.iterrows()
         ],
     ).rename_axis(["scenario", "pattern"])

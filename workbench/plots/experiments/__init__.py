@@ -1,4 +1,4 @@
-"""Figures of `experiments`."""
+"""Figures of sweeps, comparisons of treatments, and calibrations."""
 
 from workbench.plots.experiments.calibration import fit, parameters
 from workbench.plots.experiments.sweeps import histories, response
