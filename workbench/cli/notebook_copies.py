@@ -21,6 +21,7 @@ _ANSWER = re.compile(r'^( *(?:return |\w+ = |"\w+": )).*?(,?)  # solution$', re.
 
 
 def for_students(notebook: dict[str, Any]) -> dict[str, Any]:
+    """Make the students' version of a lesson, without its solutions."""
     cells = [copy.deepcopy(cell) for cell in notebook["cells"] if "solution" not in cell["metadata"].get("tags", [])]
     for cell in cells:
         cell["source"] = _ANSWER.sub(r"\1...\2", "".join(cell["source"])).splitlines(keepends=True)
