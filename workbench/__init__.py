@@ -57,6 +57,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return importlib.import_module("importlib.metadata").version("herbivore-workbench")
     if name in _MODULE_OF:
         return getattr(importlib.import_module(f"workbench.{_MODULE_OF[name]}"), name)
     if name in __all__:

@@ -16,7 +16,7 @@ PAGES = {page: page.read_text(encoding="utf-8") for page in [ROOT / "README.md",
 @pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if examples.code_of(page)], ids=lambda page: page.name)
 def test_the_manuals_examples_run_and_save_its_pictures(page, tmp_path, monkeypatch):
-    monkeypatch.setattr(saving, "_image_from_browser", lambda *_: b"")  # all but the browser's part, which docs/build.py does
+    monkeypatch.setattr(saving, "_image_from_browser", lambda *_: b"")  # docs/build.py does the browser's part
     assert examples.run_examples(page, tmp_path)["wb"] is wb
     assert [name for name in examples.pictures_of(page) if not (tmp_path / name).exists()] == []
     if page.stem in ("README", "scenarios", "runs", "tracks", "paths"):
@@ -46,3 +46,7 @@ def test_conda_users_get_the_same_dependencies():
         f"python{project['requires-python']}",
         *(one for one in project["dependencies"] if "changeforest" not in one),
     ]
+
+
+def test_the_version_is_the_projects():
+    assert wb.__version__ == tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]

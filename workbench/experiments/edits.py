@@ -4,7 +4,6 @@ import os
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import xarray as xr
 
 from workbench.landscapes import Grid
@@ -153,8 +152,6 @@ def _area_as_text(within: Any, crs: Any) -> tuple[str, str | None]:
         raise WorkbenchError(f"within must hold only polygons, not {sorted(kinds) or 'nothing'}.")
     if crs is None:
         crs = shapes.crs
-    elif isinstance(crs, pd.DataFrame):  # pyproj raises an error of its own for one
-        raise WorkbenchError("The edit's crs must be a CRS such as EPSG:26911, not a table. A GeoDataFrame has a .crs.")
     else:
         crs = parse_crs(crs, "The edit's crs")
     return shapely.to_wkt(shapes.make_valid().union_all(), rounding_precision=-1), crs_text(crs) if crs else None

@@ -85,8 +85,8 @@ class Densities(dict[Any, Density]):
 
     Attributes
     ----------
-    keys, values, items : method
-        As in any dictionary. Each value is a `Density`.
+    items : method
+        Gives each key with its `Density`. It, ``keys`` and ``values`` work as in any dictionary.
 
     Examples
     --------
