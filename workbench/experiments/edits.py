@@ -150,8 +150,5 @@ def _area_as_text(within: Any, crs: Any) -> tuple[str, str | None]:
     kinds = set(shapes.explode().geom_type)
     if kinds != {"Polygon"}:
         raise WorkbenchError(f"within must hold only polygons, not {sorted(kinds) or 'nothing'}.")
-    if crs is None:
-        crs = shapes.crs
-    else:
-        crs = parse_crs(crs, "The edit's crs")
+    crs = shapes.crs if crs is None else parse_crs(crs, "The edit's crs")
     return shapely.to_wkt(shapes.make_valid().union_all(), rounding_precision=-1), crs_text(crs) if crs else None
