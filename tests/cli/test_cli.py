@@ -23,11 +23,11 @@ def test_evolve_resume_and_describe(workbench, run):
 def test_options_reach_the_scenario(workbench, tmp_path):
     write_raster("2024.tif", np.ones((30, 30)))
     settings = (
-        "--set grass.fibre=[1,2,3.5] --set landscape.edge=barrier --set grass.maturing=.5 --set predation.hazard=1e-3"
+        "--set grass.fibre=[1,2,3.5] --set landscape.edge=barrier --set grass.maturing=.4 --set predation.hazard=1e-3"
     )
     workbench(f"evolve study.toml --seed 5 --risk 2024.tif {settings} --out run.nc")
     expected = {"seed": 5, "landscape.risk": tmp_path / "2024.tif", "grass.fibre": (1, 2, 3.5)}
-    expected |= {"landscape.edge": "barrier", "grass.maturing": 0.5, "predation.hazard": 0.001}
+    expected |= {"landscape.edge": "barrier", "grass.maturing": 0.4, "predation.hazard": 0.001}
     workbench("scenario run.nc --out again.toml")
     assert wb.Scenario.load("again.toml") == small(expected)
     assert json.loads(workbench("describe 2024.tif --json"))["shape"] == [30, 30]

@@ -53,6 +53,12 @@ def test_a_herd_that_evolved_with_the_share_of_the_season_keeps_that_sense(at):
     assert sensed_dates(compared.experiment.run(1).replay()) == pytest.approx(np.arange(8) / 8)
 
 
+@pytest.mark.parametrize(("asked", "sensed"), [({}, 3), ({"networks.food_scale": 5}, 5)])
+def test_a_moved_herd_keeps_its_scale_of_grass_unless_another_is_asked_for(asked, sensed):
+    home = evolved({"networks.food_scale": 3})
+    assert evolved(asked, population=home).scenario.networks.food_scale == sensed
+
+
 @pytest.mark.parametrize(
     ("place", "changes", "release", "shown"),
     [

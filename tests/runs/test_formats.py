@@ -63,7 +63,9 @@ def test_a_short_file_has_todays_model_unless_it_names_format_1():
     assert today == wb.Scenario.preset("classroom").updated({"season.start_hour": 14})
     assert (today.feeding.gut_limit, today.networks.date_sense) == ("as_eaten", "day_of_year")
     assert (then.feeding.gut_limit, then.networks.date_sense) == ("before_bout", "share_of_season")
-    assert (then.season.start_hour, then.season.days) == (14, 45)
+    assert (then.season.start_hour, then.season.days, then.networks.food_scale) == (14, 45, 1)
+    patchy = wb.Scenario.from_toml("format = 1\nseed = 1")
+    assert (patchy.grass.maturing, patchy.networks.food_scale) == (0.25, 3)
 
 
 @pytest.fixture

@@ -47,7 +47,7 @@ def test_scenarios_share_nothing():
     original = wb.Scenario.preset("patchy")
     copy = original.copy()
     original.grass.maturing = 0.9
-    assert copy.grass.maturing == wb.Scenario().grass.maturing == 0.25
+    assert copy.grass.maturing == wb.Scenario().grass.maturing == 0.5
 
 
 def test_a_short_file_starts_from_its_preset_and_its_own_folder(tmp_path):

@@ -24,7 +24,7 @@ from workbench.utils.files import require_not_input
 @click.option("--runs", metavar="FOLDER", help="Where runs are saved as they finish.  [default: REPORT-runs]")
 @click.option("--replicates", default=10, show_default=True, metavar="N", help="Of each landscape. The paper has 1.")
 @click.option("--generations", type=int, metavar="N", help="In each run.  [default: 1000]")
-@click.option("--seed", type=int, metavar="N", help="From which the runs' seeds come.  [default: 2005]")
+@click.option("--seed", type=int, metavar="N", help="From which the runs' seeds come.  [default: 2006]")
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="For all three landscapes.")
 @click.option("--against", metavar="FILE", help="Real tracks, for Figs 7 and 8.")
 @reading_options

@@ -19,7 +19,7 @@ from workbench.paths.daily_patterns import PATTERNS
 from workbench.runs import Replay, Run
 from workbench.runs.generation import HISTORY_COLUMNS, Generation
 from workbench.runs.lineage import Lineage
-from workbench.runs.world import World, with_date_sense_of
+from workbench.runs.world import World, with_senses_of
 from workbench.utils.errors import WorkbenchError
 
 # For each of a season's measures, its name in a run's history.
@@ -121,7 +121,7 @@ def run_job(job: Job, progress: Callable[[float], None] | None, *maps: xr.Datase
         genomes = founders if herd == GIVEN else run.last.genomes
         visits = []
         for number, setting in enumerate(job.sites):
-            site = World(with_date_sense_of(scenario, setting.scenario()), site_maps[number])
+            site = World(with_senses_of(scenario, setting.scenario()), site_maps[number])
             map_time = herd == todays_herd or number == job.home_site  # the others are mapped only at home
             seasons, hours = _visit(genomes, world, site, job.seasons, map_time, lambda: report(next(season_counter)))
             visits.append(seasons)

@@ -22,7 +22,7 @@ from workbench.experiments.plan import Plan, Setting, named_settings
 from workbench.experiments.summaries import summarise
 from workbench.experiments.sweeps import Scenarios, choose_seed, run_plan
 from workbench.runs import Run, load_run
-from workbench.runs.world import World, with_date_sense_of
+from workbench.runs.world import World, with_senses_of
 from workbench.scenario import Scenario
 from workbench.utils import display
 from workbench.utils.errors import WorkbenchError, one_of, whole_number
@@ -385,7 +385,7 @@ def compare(
             settings = with_saved_defaults(settings, Folder(out).manifest_of_runs())
         given = _population_fields(run, next(iter(settings.values())))
         settings = {
-            name: Setting.of(with_date_sense_of(run.scenario, setting.scenario()), setting.edits)
+            name: Setting.of(with_senses_of(run.scenario, setting.scenario()), setting.edits)
             for name, setting in settings.items()
         }
     plan = Plan(settings, [{}], replicates, choose_seed(seed, first, out), paired=True, seasons=seasons, **given)

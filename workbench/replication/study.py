@@ -16,7 +16,7 @@ from workbench.utils import display
 from workbench.utils.errors import WorkbenchError, one_of, require
 
 REPLICATES = 10
-SEED = 2005  # of the scorecard in the manual. Calibration used none of its runs' seeds
+SEED = 2006  # of the scorecard in the manual. Calibration used none of its runs' seeds
 
 
 class Study:
@@ -167,7 +167,7 @@ def replicate(
         The generations in each run. By default there are the paper's 1,000.
     changes : dict, optional
         Other values of parameters, by full name, for all three landscapes.
-    seed : int, default 2005
+    seed : int, default 2006
         The seed from which every run's own is derived.
     **options
         ``out``, ``workers``, ``scheduler``, ``executor`` and ``progress``, as in ``wb.experiments.sweep``.

@@ -20,7 +20,7 @@ from workbench.runs.generation import Generation, history_table
 from workbench.runs.interrupts import interrupts_held
 from workbench.runs.lineage import Lineage
 from workbench.runs.replay import Replay
-from workbench.runs.world import World, with_date_sense_of
+from workbench.runs.world import World, with_senses_of
 from workbench.scenario import Scenario
 from workbench.tracks import Tracks
 from workbench.utils import display
@@ -78,7 +78,7 @@ class Run:
             return cls(world, Lineage({1: world.random_founders()}, []))
         require(population, "population", Run | str | os.PathLike, "a run, or the path of a saved one")
         source = population if isinstance(population, Run) else load_run(population)
-        world = World(with_date_sense_of(source.world.scenario, scenario), maps)
+        world = World(with_senses_of(source.world.scenario, scenario), maps)
         return cls(world, Lineage({1: world.founders_from(source.last.genomes, source.world)}, []), source._read_from)
 
     @property
@@ -286,7 +286,7 @@ class Run:
         >>> float(season.elk["survival"].min())
         1.0
         """
-        world = World(with_date_sense_of(self.world.scenario, scenario))
+        world = World(with_senses_of(self.world.scenario, scenario))
         return Replay(world, 1, world.founders_from(self.last.genomes, self.world))
 
     def aim_for(self, generations: int) -> None:

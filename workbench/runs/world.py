@@ -61,8 +61,8 @@ def model_constants(scenario: Scenario, latitude: float | None) -> dict[str, Any
     }
 
 
-def with_date_sense_of(home: Scenario, scenario: Scenario) -> Scenario:
-    """Return a scenario in which elk from elsewhere sense the date that their networks evolved to read.
+def with_senses_of(home: Scenario, scenario: Scenario) -> Scenario:
+    """Return a scenario in which elk from elsewhere sense the date and the grass as their networks evolved to.
 
     Parameters
     ----------
@@ -74,10 +74,14 @@ def with_date_sense_of(home: Scenario, scenario: Scenario) -> Scenario:
     Returns
     -------
     Scenario
-        A copy of `scenario`, with the `networks.date_sense` of `home`.
+        A copy of `scenario`, with the `networks.date_sense` of `home`. It has that `networks.food_scale` too, unless
+        `scenario` sets another than the default.
     """
     require_scenario(scenario)
-    return scenario.updated({"networks.date_sense": home.networks.date_sense})
+    kept = {"networks.date_sense": home.networks.date_sense}
+    if scenario.networks.food_scale == scenario.networks.param.food_scale.default:
+        kept["networks.food_scale"] = home.networks.food_scale
+    return scenario.updated(kept)
 
 
 def network_sizes(scenario: Scenario) -> dict[str, int]:

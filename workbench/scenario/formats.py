@@ -14,4 +14,8 @@ ADDED_IN_FORMAT_2: dict[str, Any] = {
     "feeding.min_meal": 0.0,
     "networks.date_sense": "share_of_season",
 }
-FORMAT_1_DEFAULTS: dict[str, Any] = ADDED_IN_FORMAT_2 | {"season.start_hour": 7.0}
+FORMAT_1_DEFAULTS: dict[str, Any] = ADDED_IN_FORMAT_2 | {
+    "season.start_hour": 7.0,
+    "grass.maturing": 0.25,
+    "networks.food_scale": 3.0,
+}

@@ -96,7 +96,7 @@ class Grass(Group):
     """Three classes of grass, from young to mature (eq. 2)."""
 
     usable_share = quantity(0.1, "share", (0, 1), CALIBRATED, "Qmax over the forage map's value")
-    maturing = quantity(0.25, "per day", (0, 1), CALIBRATED, "Share of a class that grows into the next, d")
+    maturing = quantity(0.5, "per day", (0, 1), CALIBRATED, "Share of a class that grows into the next, d")
     regrowth = quantity(0.25, "per day", (0, 1), CALIBRATED, "Fastest growth of young grass over Qmax, μ0/Qmax")
     head_start = count(10, "days", (0, 366), STATED, "Growth from bare ground before the release")
     first_growing_day = count(
@@ -168,6 +168,6 @@ class Networks(Group):
     forage_nodes = count(16, "nodes", (1, 64), CALIBRATED, "Hidden nodes of the foraging-move network")
     explore_nodes = count(16, "nodes", (1, 64), CALIBRATED, "Hidden nodes of the exploratory-move network")
     saturation = quantity(12, "", (0, 1000), CALIBRATED, "Outputs whose sums exceed this tie, and one is drawn")
-    food_scale = quantity(3, "g/m²", (0.001, 10_000), CALIBRATED, "Usable grass that is sensed as 1")
+    food_scale = quantity(8, "g/m²", (0.001, 10_000), CALIBRATED, "Usable grass that is sensed as 1")
     fat_scale = quantity(0.3, "share", (0.01, 1), INFERRED, "Fat over body mass that is sensed as 1")
     date_sense = choice(["day_of_year", "share_of_season"], STATED, "The date that the networks are given")

@@ -17,6 +17,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "predation.hazard": 1e-3,
         # Chosen so that learning shows within seconds, and not to match the paper.
         "grass.usable_share": 0.08,
+        "grass.maturing": 0.25,
         "feeding.max_bout": 24,
         "networks.saturation": 8.3,
         "networks.food_scale": 1,

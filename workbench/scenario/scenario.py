@@ -307,7 +307,7 @@ class Scenario(Group):
                 values[name] = Path(folder) / path
         start = cls.preset(str(values.pop("preset"))) if "preset" in values else cls()
         if version == 1:
-            values = FORMAT_1_DEFAULTS | values
+            values = FORMAT_1_DEFAULTS | start.changes_from(cls()) | values
         return start.updated(values)
 
     @classmethod
