@@ -1,3 +1,4 @@
+import signal
 import sys
 from pathlib import Path
 
@@ -53,6 +54,14 @@ def workbench(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     small().save("study.toml")
     return command
+
+
+@pytest.fixture
+def ctrl_c_is_heard():
+    """A background job starts with it ignored."""
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    assert signal.signal(signal.SIGINT, usual) is signal.default_int_handler, "the handler was not put back"
 
 
 def pytest_collection_modifyitems(items):

@@ -46,6 +46,7 @@ def test_a_killed_experiment_goes_on_where_it_stopped(tmp_path, ran):
     assert resumed.table.equals(replicate(study, 40, seed=resumed.seed, **QUIET).table)
 
 
+@pytest.mark.usefixtures("ctrl_c_is_heard")
 def test_ctrl_c_keeps_the_finished_runs_and_stops_the_long_one(monkeypatch):
     put = folder.ResultStore.put
     monkeypatch.setattr(folder.ResultStore, "put", lambda *given: (put(*given), signal.raise_signal(signal.SIGINT)))

@@ -61,7 +61,7 @@ def test_format_1_still_opens():
 
 def test_a_replay_that_differs_says_so_and_later_generations_still_replay(run, path, tmp_path):
     def from_elsewhere(data):
-        data["keyframes"][0, :50] += 1
+        data["keyframes"][0] += 1
         data.attrs["provenance"] = data.attrs["provenance"].replace(store.versions()["numba"], "0.1")
 
     run.save(path)
@@ -98,17 +98,16 @@ def test_a_full_disk_harms_no_earlier_file_and_keeps_the_run(run, path, monkeypa
     assert failure.value.run.generations == 7
 
 
+@pytest.mark.usefixtures("ctrl_c_is_heard")
 def test_ctrl_c_even_twice_and_in_a_save_loses_nothing(run, path, monkeypatch):
     def interrupted(*args, to_bytes=store.to_bytes):
         signal.raise_signal(signal.SIGINT)
         signal.raise_signal(signal.SIGINT)
         return to_bytes(*args)
 
-    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
     monkeypatch.setattr(store, "to_bytes", interrupted)
     with pytest.raises(wb.Interrupted) as stop:
         evolved({"evolution.generations": 2}).resume(6, out=path, progress=False)
-    assert signal.signal(signal.SIGINT, usual) is signal.default_int_handler
     assert wb.load_run(path).generations == 3
     assert_same(stop.value.run.resume(progress=False), run)
 

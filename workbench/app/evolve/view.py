@@ -124,7 +124,8 @@ class LiveView(View):
         2
         """
         if self._scenario_controls.is_opening:  # a field was left by this very click
-            return self.ask("start", lambda: None, lambda _: self.start(generations))
+            self.ask("start", lambda: None, lambda _: self.start(generations))
+            return
         self._scenario_controls.require_applied()
         self._question.withdraw()
         if self.run.generations:
