@@ -27,7 +27,7 @@ COLOUR_BAR = {"title_text_font_style": "normal", "title_standoff": 8, "width": 1
 
 def scale_bar(plot: Any, _: Any) -> None:
     """Add a scale bar to a map whose coordinates are metres. This is a HoloViews hook."""
-    if not plot.state.select(ScaleBar):
+    if not any(isinstance(model, ScaleBar) for model in plot.state.center):
         options: dict[str, Any] = {
             "border_line_color": None,
             "background_fill_alpha": 0,

@@ -123,13 +123,16 @@ class Map(_Chart):
         figure.toolbar.tools = [PanTool(), wheel, BoxZoomTool(match_aspect=True), ResetTool(), SaveTool(filename="map")]
         figure.toolbar.active_drag = figure.toolbar.tools[0]
         figure.update(min_border_right=0, toolbar_location="left")
-        self._bar, self._image = figure.select_one(ColorBar), figure.select_one({"name": "layer"})
+        # Bokeh's `select` would walk every model of the figure, for each of these.
+        renderers = {renderer.name: renderer for renderer in figure.renderers}
+        self._bar = next(model for model in figure.right if isinstance(model, ColorBar))
+        self._image = renderers["layer"]
         self._bar.update(major_label_text_font_size="11px", padding=6)
         # A byte a cell is sent, with 0 for no data. The colour bar keeps the mapper in true units.
         self._shades = self._image.glyph.color_mapper = LinearColorMapper(
             self._bar.color_mapper.palette, low=1, high=255, low_color=GREY
         )
-        self._grazing = figure.select_one({"name": "grazing"})
+        self._grazing = renderers["grazing"]
         self._grazing.glyph.color_mapper = LinearColorMapper(palette=seasons.GRAZED_SHADES, low=0, high=255)
         self._world: World | None = None
         self._frame, self._layer, self._home = frame, "", world.grid.bounds

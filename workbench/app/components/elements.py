@@ -70,9 +70,18 @@ TABS = flat(f"color: {INK}; box-shadow: inset 0 -3px {BLUE};") + ".bk-btn-group 
 MENU = flat(f"color: {INK}; background: white; box-shadow: inset 3px 0 {BLUE};", more="text-align: left")
 
 
+class _TextPane(pn.pane.HTML):
+    """Panel's own sets its stylesheets again with each new text, for which Bokeh walks the whole page."""
+
+    priority = False  # or Panel could choose it for a user's own strings
+
+    def _update(self, ref: str, model: Any) -> None:
+        model.text = self._transform_object(self.object)["object"]
+
+
 def words(text: str = "", **layout: Any) -> pn.pane.HTML:
-    """`text` is HTML: escape whatever a user wrote."""
-    return pn.pane.HTML(text, stylesheets=[TEXT], **{"sizing_mode": "stretch_width"} | layout)
+    """Make a pane of text, which is HTML: escape whatever a user wrote."""
+    return _TextPane(text, stylesheets=[TEXT], **{"sizing_mode": "stretch_width"} | layout)
 
 
 def quiet(text: str) -> str:

@@ -1,5 +1,6 @@
 """The served page: a tab for each view, all on one visitor's session."""
 
+import functools
 import html
 from collections.abc import Callable
 from importlib import resources
@@ -26,6 +27,11 @@ COOKIE_DAYS = 400  # the longest that browsers allow
 ON_DARK = elements.flat("color: white; box-shadow: inset 0 -3px #56b4e9;", "#c3cbd6", "font-size: 14px; height: 46px")
 
 
+@functools.cache
+def _compiled_html() -> Any:
+    return pn.Template(resources.files(__package__).joinpath("page.html").read_text(encoding="utf-8")).template
+
+
 class Page:
     """A view is made when its tab is first opened."""
 
@@ -43,17 +49,16 @@ class Page:
         self._views["Evolve"] = evolve = LiveView(
             self._session, inspect=lambda: self._tabs.param.update(value="Inspect")
         )
-        self._shown = pn.Column(
-            self._moved, self._views["Evolve"].layout, sizing_mode="stretch_width", stylesheets=[elements.SHRINKS]
-        )
+        self._shown = pn.Column(self._moved, sizing_mode="stretch_width", stylesheets=[elements.SHRINKS])
         if self._session.is_new and self._session.setup.name in PRESETS:  # a study of one's own waits for Run
             pn.state.onload(evolve.guarded(lambda: evolve.start() if self._session.is_new else None))
 
     def template(self) -> pn.Template:
         """Put the tabs and the views in the page's HTML."""
-        page = pn.Template(resources.files(__package__).joinpath("page.html").read_text(encoding="utf-8"))
+        page = pn.Template(_compiled_html())
         page.add_panel("tabs", self._tabs)
         page.add_panel("views", self._shown)
+        self._shown.append(self._views["Evolve"].layout)  # only now, since `add_panel` writes out all that it is given
         for name, value in ("cookie", COOKIE), ("token", self._token), ("cookie_days", COOKIE_DAYS):
             page.add_variable(name, value)
         self._document.js_on_event("connection_lost", CustomJS(code="connectionLost()"))
