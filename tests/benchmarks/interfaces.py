@@ -152,20 +152,18 @@ def served(folder, factor, features):
         def answered(action, shown):
             action()
             expect(page.locator(shown).filter(visible=True).first).to_be_visible()
-            expect(page.locator(".working")).to_be_hidden(timeout=600_000) if "Analyse" in opened else None
+            expect(page.get_by_text("Working…").filter(visible=True)).to_have_count(0, timeout=600_000)
 
         def topic(name):
             click(page, name)
             expect(page.locator(".topic").filter(visible=True)).to_contain_text(name)
 
-        opened = []
         for tab, shown in ("Inspect", ".elk"), ("Walks", ".topic h2"), ("Analyse", ".results li"):
-            opened.append(tab)
             yield f"open {tab}", {"dashboard": timed(answered, lambda tab=tab: click(page, tab), shown)}
         dropped = lambda: upload(page, "Collar files", folder / "collars.csv")  # noqa: E731
         yield "read tracks", {"dashboard": timed(answered, dropped, ".results h3:text('collars.csv')")}
         for name in list(TOPICS)[1:]:
-            yield name, {"dashboard": timed(answered, lambda name=name: topic(name), ".results .bk-Figure")}
+            yield name, {"dashboard": timed(answered, lambda name=name: topic(name), ".results h3")}
 
 
 PARTS = {"api": api, "notebook": notebook, "command": command, "dashboard": served, "compiling": compiling}
