@@ -130,6 +130,7 @@ def test_a_refused_setting_is_named_as_the_page_names_it(view, box, text):
     assert not view._collars and not view._downloads._offers
 
 
+@pytest.mark.slow
 def test_downloads_have_their_own_names_and_the_python_lines_draw_the_chosen_animal(tmp_path, monkeypatch):
     view = AnalyseView(hourly(residents(3, 120)))
     view._topic.value = "Home ranges"

@@ -150,6 +150,7 @@ def test_saved_runs_that_are_dropped_together_are_all_listed(tmp_path, run, at_o
     assert "b.nc is not a saved run" in (view.alert if at_once else view.warnings).object
 
 
+@pytest.mark.slow
 @settings(max_examples=2)
 @given(st.permutations(["step", "change", "change", "slip", "reset", "show", "show", "delete", "reload", "restart"]))
 def test_in_any_order_only_delete_takes_a_run_away(tmp_path_factory, actions):

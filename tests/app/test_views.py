@@ -104,6 +104,7 @@ def test_inspect_takes_the_generation_that_was_clicked_and_later_the_fittest(liv
     assert (settled(inspect)._replay.generation, inspect._elk.value) == (5, run.elk["fitness"].idxmax())
 
 
+@pytest.mark.slow
 def test_an_elk_that_left_on_its_first_step_can_be_inspected():
     run = evolved({"release.points": [(10, 10)], "evolution.generations": 1})
     elk = run.elk.query("fate == 'left_map' and decisions == 1").index[0]

@@ -23,6 +23,7 @@ SIZES = {  # animals and fixes of each; the preset; and a factor for the rest
     "small": (5, 600, "classroom", 1),
     "large": (40, 10_000, "foothills", 20),
 }
+ANY_RESULT = ".results table, .results .bk-Figure"
 READ = {"elk": "elk = wb.read_tracks('collars.csv')", "run": "run = wb.load_run('run.nc')"}
 # What each needs read, its work, and what a notebook then shows.
 FEATURES = {
@@ -163,7 +164,7 @@ def served(folder, factor, features):
         dropped = lambda: upload(page, "Collar files", folder / "collars.csv")  # noqa: E731
         yield "read tracks", {"dashboard": timed(answered, dropped, ".results h3:text('collars.csv')")}
         for name in list(TOPICS)[1:]:
-            yield name, {"dashboard": timed(answered, lambda name=name: topic(name), ".results h3")}
+            yield name, {"dashboard": timed(answered, lambda name=name: topic(name), ANY_RESULT)}
 
 
 PARTS = {"api": api, "notebook": notebook, "command": command, "dashboard": served, "compiling": compiling}

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 
+import pytest
 from click.testing import CliRunner
 
 from workbench.cli import cli, install_checks
@@ -59,6 +60,7 @@ def test_lab_copies_what_is_missing_and_never_touches_a_students_work(tmp_path):
     assert "use --folder mine" in copy(tmp_path, "mine").stderr
 
 
+@pytest.mark.slow
 def test_check_passes_and_leaves_nothing_to_compile(tmp_path):
     done = subprocess.run([sys.executable, "-c", AFTER_THE_CHECK], cwd=tmp_path, capture_output=True, text=True)
     assert not done.returncode, done.stdout + done.stderr[-3000:]

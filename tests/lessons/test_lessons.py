@@ -23,6 +23,7 @@ def test_there_are_six_lessons():
     assert [path.name[0] for path in SOLUTIONS] == list("123456")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", SOLUTIONS, ids=lambda path: path.stem)
 def test_a_solution_runs_and_shows_what_it_says(path, tmp_path):
     client = NotebookClient(nbformat.read(path, 4), timeout=120, resources={"metadata": {"path": tmp_path}})
@@ -33,6 +34,7 @@ def test_a_solution_runs_and_shows_what_it_says(path, tmp_path):
     assert not [output for output in outputs if "warning" in output.get("text", "").lower()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", SOLUTIONS, ids=lambda path: path.stem)
 def test_a_students_version_runs_untouched_and_its_hints_and_controls_work(path, monkeypatch):
     notebook, controls, verdicts, check = for_students(json.loads(path.read_bytes())), [], [], Lesson.check

@@ -43,6 +43,7 @@ def run_cell(tmp_path):
     manager.shutdown_kernel(now=True)
 
 
+@pytest.mark.slow
 def test_importing_changes_nothing_each_figure_stands_alone_and_stopped_cells_say_how_to_go_on(run_cell):
     def html(source):
         outputs = run_cell(source)

@@ -32,6 +32,7 @@ def test_a_map_can_be_shown_and_saved_more_than_once(tmp_path):
     assert "tick / 1000" in (tmp_path / "b.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_images_are_whole_and_as_fine_as_asked(figure, chromium, tmp_path):
     for dpi in 96, 288:
         wb.plots.save(figure, tmp_path / f"{dpi}.png", dpi=dpi)

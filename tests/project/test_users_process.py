@@ -7,6 +7,7 @@ import sys
 import threading
 
 import numpy as np
+import pytest
 from support.scenarios import write_raster
 
 IMPORT_EVERYTHING = """
@@ -53,12 +54,14 @@ pyproj.Transformer.from_crs(26711, 26911).transform(582000, 5740000)
 """
 
 
+@pytest.mark.slow
 def test_importing_changes_no_setting_of_another_library():
     environment = os.environ | {"PROJ_NETWORK": "ON"}
     done = subprocess.run([sys.executable, "-c", IMPORT_EVERYTHING], env=environment, capture_output=True, text=True)
     assert done.stdout.strip() == "[]", done.stderr
 
 
+@pytest.mark.slow
 def test_no_datum_grid_is_fetched_for_us_but_the_users_own_calls_still_fetch(tmp_path):
     asked = []
 
