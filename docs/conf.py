@@ -15,4 +15,5 @@ napoleon_use_rtype = False
 toc_object_entries_show_parents = "hide"
 html_theme = "furo"
 html_static_path, html_css_files = ["static"], ["manual.css"]
+html_show_search_summary = False  # a browser cannot fetch those from a file
 html_show_copyright = html_show_sphinx = html_copy_source = False
