@@ -125,7 +125,7 @@ class Map(_Chart):
         figure.update(min_border_right=0, toolbar_location="left")
         # Bokeh's `select` would walk every model of the figure, for each of these.
         renderers = {renderer.name: renderer for renderer in figure.renderers}
-        self._bar = next(model for model in figure.right if isinstance(model, ColorBar))
+        self._bar: Any = next(model for model in figure.right if isinstance(model, ColorBar))
         self._image = renderers["layer"]
         self._bar.update(major_label_text_font_size="11px", padding=6)
         # A byte a cell is sent, with 0 for no data. The colour bar keeps the mapper in true units.
