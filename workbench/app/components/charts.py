@@ -130,7 +130,7 @@ class Map(_Chart):
         self._bar.update(major_label_text_font_size="11px", padding=6)
         # A byte a cell is sent, with 0 for no data. The colour bar keeps the mapper in true units.
         self._shades = self._image.glyph.color_mapper = LinearColorMapper(
-            self._bar.color_mapper.palette, low=1, high=255, low_color=GREY
+            palette=self._bar.color_mapper.palette, low=1, high=255, low_color=GREY
         )
         self._grazing = renderers["grazing"]
         self._grazing.glyph.color_mapper = LinearColorMapper(palette=seasons.GRAZED_SHADES, low=0, high=255)
