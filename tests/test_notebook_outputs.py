@@ -67,6 +67,9 @@ def test_importing_changes_nothing_each_figure_stands_alone_and_stopped_cells_sa
     assert stopped["traceback"] == ["Stopped after generation 3. In a notebook, sys.last_value.run is the run."]
     assert run_cell("import sys\nassert sys.last_value.run == 3") == []
 
+    bar = run_cell("from workbench.display import progress_bar\nwith progress_bar('{n}/{total}', 3, 3, True): pass")
+    assert {output.get("name") for output in bar} == {"stdout"} and "3/3" in str(bar), "it is no widget"
+
     run_cell("lesson = wb.lessons.Lesson(4)")
     for source in "raise KeyboardInterrupt", "@wb.lessons.interact(a=[1])\ndef draw(a): raise KeyboardInterrupt":
         assert [output["traceback"] for output in run_cell(source) if "traceback" in output] == [[INTERRUPTED]]

@@ -94,9 +94,26 @@ def show_control(control: "ipywidgets.Widget", name: str) -> None:
 
 
 def progress_bar(layout: str, done: int, total: int, shown: bool, **options: Any) -> Any:
-    """It is redrawn in a terminal or a notebook. A log file gets a line now and then."""
-    from tqdm.auto import tqdm
+    """Make a bar that is redrawn in a terminal or a notebook. A log file gets a line now and then.
 
+    Parameters
+    ----------
+    layout : str
+        What stands before the bar, in tqdm's format.
+    done, total : int
+    shown : bool
+    **options
+        For tqdm.
+
+    Returns
+    -------
+    tqdm.tqdm
+        It is text in a notebook too, where a widget would turn into an error once the kernel had stopped.
+    """
+    from tqdm import tqdm
+
+    if in_notebook():
+        options = {"file": sys.stdout, "ncols": 90} | options  # Jupyter shows stderr in red
     interval = 0.2 if sys.stderr.isatty() or in_notebook() else 10
     layout += " {bar} {remaining} left{postfix}"
     return tqdm(initial=done, total=total, disable=not shown, bar_format=layout, mininterval=interval, **options)
